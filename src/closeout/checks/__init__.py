@@ -1,0 +1,1 @@
+"""From a shell call to check results."""

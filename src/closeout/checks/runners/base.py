@@ -1,0 +1,75 @@
+"""What every runner module provides."""
+
+from collections.abc import Mapping, Sequence
+from typing import Literal, Protocol
+
+from closeout.checks.model import Files
+from closeout.domain.evidence import Counts, Diagnostics, Kind, Language
+from closeout.domain.record import Record
+
+
+class Request(Record, frozen=True):
+    """What a runner's arguments ask of it. Words are raw here; the caller digests them."""
+
+    kind: Kind
+    program: str
+    """The runner with its subcommand, in one spelling: `pytest`, `cargo clippy`."""
+    directory: str | None = None
+    """Where it acts if not where it was started (`-C`, `--manifest-path`), as typed."""
+    options: tuple[str, ...] = ()
+    targets: tuple[str, ...] = ()
+    """Relative to where it acts, or absolute; `pkg/*` is a folder without those below it."""
+    filters: tuple[str, ...] = ()
+    reach: tuple[str, ...] = ()
+    """As `Check.reach`, but relative to where it acts, which is ".". """
+    shown: tuple[str, ...] = ()
+    """The words that a label may show: known flags, without values that users choose."""
+    inert: bool = False
+    """It checks nothing: `--version`, `--collect-only`, a watcher."""
+    edits: bool = False
+    """It rewrites source files: `--fix`, `-u`."""
+    lenient: bool = False
+    """Its exit code is 0 whatever it finds: `--exit-zero`."""
+
+
+class Summary(Record, frozen=True):
+    """What one execution of a runner said about itself."""
+
+    start: int
+    end: int
+    """The span, in the text given, of the lines that this was read from."""
+    verdict: Literal["pass", "fail"] | None
+    """`pass` needs the runner's closing words, whole. Any sure sign of failure gives `fail`."""
+    counts: Counts | None = None
+    diagnostics: Diagnostics | None = None
+    closed: bool = True
+    """False if the runner prints a line per package or binary and no total, so that a `pass`
+    holds only if none of its output is missing."""
+
+
+class Runner(Protocol):
+    """A runner is a module with these names."""
+
+    NAME: str
+    KIND: Kind
+    """What its output is taken for when no command line tells."""
+    LANGUAGE: Language | None
+    STREAM: Literal["stdout", "stderr", "both"]
+    """Where its summary goes."""
+    FAILURE_LINES: tuple[str, ...]
+    """One example of each shape of line that alone tells of a failure in its summary. A filter
+    such as `grep` hides no failure if it lets all of these through."""
+
+    def request(
+        self, argv: Sequence[str], env: Mapping[str, str], files: Files, directory: str | None
+    ) -> Request | None:
+        """Read a command line whose first word is a bare program name; None if it is not ours.
+
+        `env` has the variables that the call set. `directory` is where it starts.
+        """
+
+    def summaries(self, text: str) -> list[Summary]:
+        """One per execution found, in order. `text` has no colour, CRLF or line prefixes."""
+
+    def is_result(self, exit_code: int) -> bool:
+        """False for the codes that mean "could not run": bad usage, interrupted."""

@@ -1,0 +1,1 @@
+"""Contracts, evidence and verdicts. Pure: no I/O and no clock."""

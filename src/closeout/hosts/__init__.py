@@ -1,0 +1,1 @@
+"""One folder per host: installer, live adapter, log reader."""

@@ -1,0 +1,1 @@
+"""Cost, calibration and skill candidates."""

@@ -1,0 +1,1 @@
+"""The use cases. Every front end calls these and holds no logic."""

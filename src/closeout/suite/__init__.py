@@ -1,0 +1,1 @@
+"""Whether the tests ask less than they did."""
