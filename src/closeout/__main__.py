@@ -1,0 +1,3 @@
+from closeout.cli import main
+
+main()

@@ -1,0 +1,61 @@
+"""Runs: each stored once, whichever contracts it may answer."""
+
+from collections.abc import Iterable, Sequence
+
+from closeout.domain.evidence import Kind, Run
+from closeout.ledger.database import Ledger, decode, encode
+
+RECENT = 60
+"""How many of a check's latest runs are looked at, beside all those on the very same content."""
+
+
+def put(ledger: Ledger, workspace: str, runs: Sequence[Run]) -> None:
+    """Store runs. One seen live is never replaced by its copy from a log, unless unfinished."""
+    ledger.execute_many(
+        """INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE
+           SET topic = excluded.topic, snapshot = excluded.snapshot, body = excluded.body
+           WHERE ? OR json_extract(body, '$.origin') = 'log' OR json_extract(body, '$.running')""",
+        [
+            (
+                *(run.id, workspace, run.check.kind, run.check.key, run.started, run.snapshot),
+                *(encode(run), run.origin != "log"),
+            )
+            for run in runs
+        ],
+    )
+
+
+def remove(ledger: Ledger, ids: Iterable[str]) -> None:
+    ledger.execute_many("DELETE FROM runs WHERE id = ?", [(id,) for id in ids])
+
+
+def relevant(
+    ledger: Ledger,
+    workspace: str,
+    keys: Iterable[str],
+    kinds: Iterable[Kind],
+    snapshots: Iterable[str | None] = (),
+) -> list[Run]:
+    """The latest runs of these checks and kinds, and theirs on these snapshots; oldest first."""
+    bodies: dict[str, str] = {}
+    topics = [("key", key) for key in keys] + [("topic", kind) for kind in kinds]
+    for column, value in topics:
+        select = f"SELECT id, body FROM runs {{}} WHERE workspace = ? AND {column} = ?"
+        latest = select.format("") + " ORDER BY started DESC LIMIT ?"
+        bodies.update(ledger.rows(latest, workspace, value, RECENT))
+        for snapshot in set(snapshots) - {None}:
+            same = select.format("INDEXED BY runs_by_snapshot") + " AND snapshot = ?"
+            bodies.update(ledger.rows(same, workspace, value, snapshot))
+    return sorted((decode(body, Run) for body in bodies.values()), key=lambda run: run.started)
+
+
+def between(ledger: Ledger, workspace: str, start: int, end: int) -> list[Run]:
+    """Tests, lints, type checks and builds that started in this time, oldest first."""
+    sql = """SELECT body FROM runs WHERE workspace = ? AND started BETWEEN ? AND ?
+             AND topic IN ('test', 'lint', 'typecheck', 'build') ORDER BY started"""
+    return ledger.records(Run, sql, workspace, start, end)
+
+
+def used_by(ledger: Ledger, contract: str) -> list[Run]:
+    sql = "SELECT body FROM runs JOIN uses ON run = id WHERE contract = ? ORDER BY started"
+    return ledger.records(Run, sql, contract)

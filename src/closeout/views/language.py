@@ -1,0 +1,27 @@
+"""Which language people read, and the catalogue for it."""
+
+import json
+import locale
+import os
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+
+
+def chosen(setting: str) -> str:
+    """`en` or `zh`: the setting if it names one, else the locale's."""
+    if setting != "auto":
+        return setting
+    names = map(os.environ.get, ("LC_ALL", "LC_MESSAGES", "LANG"))
+    name = next(filter(None, names), None) or locale.getlocale()[0] or ""
+    return "zh" if name.lower().startswith(("zh", "chinese")) else "en"
+
+
+@cache
+def translator(language: str) -> Callable[[str], str]:
+    if language == "en":
+        return str
+    catalogue: dict[str, str] = json.loads(
+        Path(__file__).with_name(f"{language}.json").read_bytes()
+    )
+    return lambda template: catalogue.get(template, template)
