@@ -45,6 +45,8 @@ class Summary(Record, frozen=True):
     closed: bool = True
     """False if the runner prints a line per package or binary and no total, so that a `pass`
     holds only if none of its output is missing."""
+    tail_tells: bool = False
+    """Though not `closed`, a failure anywhere would show in its last lines, on either stream."""
 
 
 class Runner(Protocol):
@@ -73,3 +75,13 @@ class Runner(Protocol):
 
     def is_result(self, exit_code: int) -> bool:
         """False for the codes that mean "could not run": bad usage, interrupted."""
+
+
+def unless_signalled(exit_code: int) -> bool:
+    """`is_result` for a runner with no code of its own for bad usage."""
+    return exit_code not in (126, 127, 129, 130, 137, 143)
+
+
+def zero_or_one(exit_code: int) -> bool:
+    """`is_result` for a runner that keeps every higher code for its own troubles."""
+    return exit_code in (0, 1)

@@ -1,0 +1,108 @@
+"""Node's own test runner, with its spec and TAP reporters."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from closeout.checks.model import Files
+from closeout.checks.runners.base import Request, Summary, zero_or_one
+from closeout.checks.runners.flags import Flags, split
+from closeout.checks.runners.lines import Lines, Match, named, tested, unfinished
+from closeout.checks.runners.place import Place
+from closeout.domain.evidence import Counts
+
+NAME = "node"
+KIND = "test"
+LANGUAGE = "javascript"
+STREAM = "stdout"
+FAILURE_LINES = ("# fail 1", "ℹ fail 1", "# cancelled 1", "ℹ cancelled 1")
+
+FLAGS = Flags(
+    "words",
+    neutral="""--test --test-reporter= --test-reporter-destination= --test-concurrency=
+        --test-timeout= --test-force-exit --experimental-test-coverage --test-coverage-include=
+        --test-coverage-exclude= --enable-source-maps --no-warnings --disable-warning=
+        --no-deprecation --trace-warnings --trace-deprecation --trace-uncaught --expose-gc
+        --max-old-space-size= --experimental-vm-modules --experimental-strip-types
+        --experimental-transform-types --experimental-test-module-mocks --experimental-sqlite""",
+    option="""--import= -r|--require= --loader|--experimental-loader= --env-file= -C|--conditions=
+        --test-isolation|--experimental-test-isolation= --test-global-setup= --test-coverage-lines=
+        --test-coverage-branches= --test-coverage-functions= --tsconfig=""",
+    filter="""--test-name-pattern= --test-skip-pattern= --test-only --test-shard=
+        --test-rerun-failures=""",
+    unknown="-e|--eval= -p|--print=",
+    inert="-h -v -c|--check --watch",
+    edits="--test-update-snapshots",
+)
+
+_TEST_FILE = re.compile(r"[._-](?:test|spec)\.[cm]?[jt]s$")
+_CLOSING = Lines(
+    r"([#ℹ]) tests \d+\n(?:\1 suites \d+\n)?\1 pass (\d+)\n\1 fail (\d+)\n\1 cancelled (\d+)\n"
+    r"\1 skipped (\d+)\n\1 todo (\d+)$",
+    "# tests ",
+    "ℹ tests ",
+)
+# A todo test may fail freely. A suite that throws is in no count, and shows only here.
+_FAILURE = Lines(
+    r" *not ok \d+ - ((?:(?! # ).)*)\n +---\n +duration_ms| *✖ (.*) \([\d.]+ms\)$"
+    r"|ℹ (?:fail|cancelled) [1-9]|# (?:fail|cancelled) [1-9]",
+    "not ok ",
+    "✖ ",
+    " fail ",
+    " cancelled ",
+)
+_REPEATED = Lines(r"test at .*\n(?=✖ )", "test at ")
+_UNCOVERED = Lines(r"[#ℹ] Error: [\d.]+% \w+ coverage does not meet", "does not meet")
+
+
+def request(
+    argv: Sequence[str], env: Mapping[str, str], files: Files, directory: str | None
+) -> Request | None:
+    found = FLAGS.read([*split(env.get("NODE_OPTIONS")), *argv[1:]])
+    words = found.words + found.rest
+    if not words and not found.has("--test"):
+        return None
+    # What follows a script's name is the script's: `node build.js --test` runs no tests.
+    own = argv[: argv.index(words[0])] if words and words[0] in argv else argv
+    if "--test" not in own:
+        if not words or not _TEST_FILE.search(words[0]) or found.has("-c", "-e", "-p"):
+            return None
+        for word in words[1:]:
+            found.add("unknown", word)
+        words = words[:1]
+    place = Place(files, directory)
+    targets = place.targets(words)
+    # Left to search, it passes over `*.spec.js`, `__tests__` and, in some versions, TypeScript.
+    reach = [path for path in place.expand(targets) if re.search(r"\.[cm]?[jt]sx?$", path)]
+    for folder in [path for path in targets if path not in reach and "*" not in path]:
+        reach += place.expand(f"{folder}/*.test.{suffix}" for suffix in ("js", "mjs", "cjs"))
+    reach = [path for path in reach if "*" not in path]
+    return found.request("test", "node --test", targets=targets, reach=reach)
+
+
+def summaries(text: str) -> list[Summary]:
+    signs = _FAILURE.all(text)
+    recapped = _recapped(text)
+    signs = [sign for sign in reversed(signs) if sign.start() not in recapped]
+    found, since = [], 0
+    for match in _CLOSING.all(text):
+        own = []
+        while signs and signs[-1].start() < match.end():
+            own.append(signs.pop())
+        found.append(_read(match, own, _UNCOVERED.any(text, since, match.end())))
+        since = match.end()
+    return found + unfinished(signs[::-1])
+
+
+def _recapped(text: str) -> set[int]:
+    """Where the spec reporter repeats a failure after the summary that has counted it."""
+    closings = _CLOSING.all(text)
+    return {match.end() for match in _REPEATED.all(text, closings[0].end())} if closings else set()
+
+
+def _read(match: Match, signs: list[Match], uncovered: bool) -> Summary:
+    passed, failed, cancelled, skipped, todo = map(int, match.groups()[1:])
+    counts = Counts(passed, failed + cancelled, skipped + todo, failures=named(signs))
+    return tested(match, counts, broken=bool(signs), whole=not uncovered)
+
+
+is_result = zero_or_one

@@ -1,0 +1,52 @@
+"""From what a terminal was sent to the plain lines that a runner meant."""
+
+import re
+
+from closeout.domain.events import GAP
+
+HEAD, TAIL = 250_000, 750_000
+"""Characters kept of a longer text. Runners sum up last, and this bounds every later search."""
+
+_ESCAPE = re.compile(
+    r"\x1b(?:\[[0-?]{0,64}[ -/]?[@-~]|\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\)|[(][B0]|[78=>])"
+)
+_TASK = r"(?:test|lint|check|build|type|tsc|e2e|ci|unit|spec|verify|format)[\w:-]{0,40}+"
+_PREFIX = re.compile(
+    rf"""\n(
+        [@\w][\w@/.-]{{0,80}}+[: ]{_TASK}(?<=:)             # turbo, pnpm -r, bun --filter
+      | \[(?!(?:warn|error|info|debug)\])[a-z0-9@/][\w@/:.-]{{0,60}}+\]  # mise, concurrently
+      | [a-z][\w.-]{{0,60}}+(?<=[-_]\d)[ ]{{1,40}}+\|       # docker compose
+    )(?:[ ]|$)""",
+    re.VERBOSE | re.MULTILINE,
+)
+_TIMESTAMP = re.compile(r"\n\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{7}Z ")  # GitHub Actions
+
+
+def clean(text: str) -> str:
+    """Drop colour, CRLF, redrawn lines and task prefixes. A `GAP` stays where it is."""
+    if len(text) > HEAD + TAIL + len(GAP):
+        text = text[:HEAD] + GAP + text[-TAIL:]
+    text = _ESCAPE.sub("", text)
+    if "\r" in text:
+        text = "\n".join(line.rstrip("\r").rpartition("\r")[2] for line in text.split("\n"))
+    return _untangle(_TIMESTAMP.sub("\n", "\n" + text))[1:]
+
+
+def _untangle(text: str) -> str:
+    """Strip prefixes, and bring together each task's lines where parallel tasks took turns."""
+    before, *rest = _PREFIX.split(text)
+    pieces = [before]
+    tasks: dict[str, list[str]] = {}
+
+    def flush() -> None:
+        pieces.extend("\n" + "\n".join(lines) for lines in tasks.values())
+        tasks.clear()
+
+    for prefix, following in zip(rest[::2], rest[1::2], strict=True):
+        line, newline, unprefixed = following.partition("\n")
+        tasks.setdefault(prefix, []).append(line)
+        if newline:
+            flush()
+            pieces.append(newline + unprefixed)
+    flush()
+    return "".join(pieces)

@@ -1,0 +1,145 @@
+"""The Test Anything Protocol, versions 13 and 14, and the programs that speak or sum it up."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from closeout.checks.model import Files
+from closeout.checks.runners.base import Request, Summary, unless_signalled
+from closeout.checks.runners.flags import Flags
+from closeout.checks.runners.lines import Lines, Match, Verdict, names
+from closeout.checks.runners.place import Place
+from closeout.domain.events import GAP
+from closeout.domain.evidence import Counts
+
+NAME = "tap"
+KIND = "test"
+LANGUAGE = None
+STREAM = "stdout"
+FAILURE_LINES = ("not ok 1 - adds", "Bail out! no database", "1..2", "Result: FAIL")
+
+FLAGS = {
+    "bats": Flags(
+        neutral="-t|--tap -p|--pretty -T|--timing -F|--formatter= -j|--jobs= -x|--trace",
+        option="-r|--recursive",
+        filter="-f|--filter= --filter-tags= --filter-status=",
+        inert="-h -v -c|--count",
+    ),
+    "prove": Flags(
+        neutral="-v|--verbose -q|--quiet -c|--color --nocolor --timer -j|--jobs= -f|--failures",
+        option="-l|--lib -b|--blib -I= -r|--recurse -e|--exec=",
+        inert="-h -V -D|--dry",
+    ),
+    "tap": Flags(neutral="-R|--reporter= -b|--bail -j|--jobs=", filter="-g|--grep=", inert="-h -v"),
+    "tape": Flags(option="-r|--require="),
+}
+
+_LINE = Lines(
+    r"(?P<indent>(?:    )*)(?:(?P<point>ok|not ok)(?: (?P<number>\d+))?(?: (?P<rest>.*))?$"
+    r"|1\.\.(?P<plan>\d+) *(?:#.*)?$|(?P<bail>Bail out!)|(?P<version>TAP version 1[34]$))",
+    "ok",
+    "1..",
+    "Bail out!",
+    "TAP version",
+)
+_DIRECTIVE = re.compile(r"(?:^|\s)#\s*(?:skip|todo)", re.IGNORECASE)
+_HARNESS = Lines(r"Files=\d+, Tests=(\d+),.*\nResult: (PASS|FAIL|NOTESTS)$", "Files=")
+
+
+def request(
+    argv: Sequence[str], env: Mapping[str, str], files: Files, directory: str | None
+) -> Request:
+    found = FLAGS[argv[0]].read(argv[1:])
+    targets = Place(files, directory).targets(found.words + found.rest)
+    return found.request("test", argv[0], targets=targets)
+
+
+@dataclass
+class _Stream:
+    """One TAP document. Subtests are counted in place of the point that sums them up."""
+
+    start: int
+    end: int = 0
+    declared: bool = False
+    plan: int | None = None
+    plan_last: bool = False
+    bailed: bool = False
+    numbers: list[int] = field(default_factory=list)
+    points: list[tuple[int, str, str]] = field(default_factory=list)
+    """The depth, outcome and name of each test that counts."""
+
+    def ends_before(self, line: Match) -> bool:
+        if line["indent"]:
+            return False
+        if line["version"] or self.bailed or self.plan_last:
+            return True
+        if line["plan"]:
+            return self.plan is not None
+        return line["number"] == "1" and self.plan is None and bool(self.numbers)
+
+    def take(self, line: Match) -> None:
+        self.end = line.end()
+        self.bailed = self.bailed or bool(line["bail"])
+        self.declared = self.declared or bool(line["version"])
+        if line["point"]:
+            self._point(line)
+        elif line["plan"] and not line["indent"]:
+            self.plan, self.plan_last = int(line["plan"]), bool(self.numbers)
+
+    def _point(self, line: Match) -> None:
+        depth, rest = len(line["indent"]), line["rest"] or ""
+        outcome = "excused" if _DIRECTIVE.search(rest) else line["point"]
+        children = []
+        while self.points and self.points[-1][0] > depth:
+            children.append(self.points.pop())
+        if outcome == "excused":  # which covers its subtests too
+            children = []
+        self.points += [(depth, *child[1:]) for child in reversed(children)]
+        if not children or (outcome == "not ok" and all(c[1] != outcome for c in children)):
+            self.points.append((depth, outcome, rest.removeprefix("- ").partition(" #")[0]))
+        if not depth:
+            self.numbers.append(int(line["number"] or len(self.numbers) + 1))
+
+    def summary(self, text: str) -> list[Summary]:
+        if not self.declared and (self.plan is None or not (self.numbers or self.bailed)):
+            return []
+        outcomes = [outcome for _, outcome, _ in self.points]
+        complete = sorted(self.numbers) == list(range(1, len(self.numbers) + 1))
+        complete = complete and len(self.numbers) == self.plan
+        counts = Counts(
+            passed=outcomes.count("ok"),
+            failed=outcomes.count("not ok"),
+            skipped=outcomes.count("excused"),
+            failures=names(name for _, outcome, name in self.points if outcome == "not ok"),
+            partial=not complete or self.bailed or GAP in text[self.start : self.end],
+        )
+        verdict: Verdict = None if counts.partial else "pass"
+        if counts.failed or self.bailed:
+            verdict = "fail"
+        return [Summary(self.start, self.end, verdict, counts)]
+
+
+def summaries(text: str) -> list[Summary]:
+    if harnessed := _HARNESS.all(text):
+        return [_harness(match) for match in harnessed]
+    if "1.." not in text and "TAP version" not in text:
+        return []
+    streams: list[_Stream] = []
+    for line in _LINE.all(text):
+        if line["point"] and not line["number"] and (line["rest"] or "").startswith(" "):
+            continue  # `go test` prints "ok  \tpackage"
+        if not streams or streams[-1].ends_before(line):
+            streams.append(_Stream(line.start()))
+        streams[-1].take(line)
+    return [summary for stream in streams for summary in stream.summary(text)]
+
+
+def _harness(match: Match) -> Summary:
+    """`prove` gives one total, skipped tests included."""
+    if match[2] == "FAIL":
+        return Summary(match.start(), match.end(), "fail")
+    verdict: Verdict = "pass" if match[2] == "PASS" else None
+    return Summary(match.start(), match.end(), verdict, Counts(passed=int(match[1])))
+
+
+is_result = unless_signalled
