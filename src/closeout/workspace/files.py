@@ -1,0 +1,55 @@
+"""The project's files, for code that must never read outside them."""
+
+import os
+
+from closeout.domain.errors import CloseoutError
+from closeout.workspace.confinement import beneath, confine, resolve
+from closeout.workspace.names import as_text, on_disk
+from closeout.workspace.reading import read_regular
+from closeout.workspace.writing import write_atomically
+
+__all__ = ["ProjectFiles", "confine", "write_atomically"]
+
+MAX_TEXT_BYTES = 1 << 20
+
+
+class ProjectFiles:
+    """Paths are relative to `root`. One that leads out of it is treated as missing."""
+
+    def __init__(self, root: str) -> None:
+        self.root = os.path.realpath(root)
+
+    def read(self, path: str) -> str | None:
+        data = self.read_bytes(path, MAX_TEXT_BYTES)
+        return None if data is None else data.decode("utf-8-sig", "replace")
+
+    def read_bytes(self, path: str, limit: int) -> bytes | None:
+        """None if it is missing, outside, not a regular file or over `limit` bytes."""
+        real = self._locate(path)
+        return None if real is None else read_regular(real, limit)
+
+    def exists(self, path: str) -> bool:
+        real = self._locate(path)
+        return real is not None and os.path.exists(real)
+
+    def is_dir(self, path: str) -> bool:
+        real = self._locate(path)
+        return real is not None and os.path.isdir(real)
+
+    def names(self, folder: str) -> list[str]:
+        real = self._locate(folder)
+        try:
+            return [] if real is None else sorted(map(as_text, os.listdir(real)))
+        except OSError:
+            return []
+
+    def relative(self, absolute: str) -> str | None:
+        real = resolve(os.path.join(self.root, on_disk(absolute)))
+        inside = None if real is None else beneath(self.root, real)
+        return None if inside is None else as_text(inside)
+
+    def _locate(self, path: str) -> str | None:
+        try:
+            return str(confine(self.root, path))
+        except CloseoutError:
+            return None

@@ -1,0 +1,90 @@
+"""Which entries of a folder are content: the tracked, and what is neither ignored nor a cache."""
+
+import os
+from collections.abc import Container
+from typing import NamedTuple
+
+from closeout.domain.record import digest
+from closeout.workspace import caches
+from closeout.workspace.gitignore import Patterns, patterns
+from closeout.workspace.reading import read_regular
+from closeout.workspace.repository import (
+    MAX_SETTINGS_BYTES,
+    Repository,
+    open_repository,
+    user_excludes,
+)
+
+_NAMED_CACHES = Patterns(caches.BY_NAME)
+
+
+class Scope(NamedTuple):
+    """The rules in force in one folder. Paths and prefixes are spelled as on disk."""
+
+    key: str
+    """Differs whenever `dismisses` may answer differently."""
+    user_rules: bytes
+    prefix: str = ""
+    layers: tuple[tuple[int, Patterns], ...] = ()
+    """Ignore files, strongest first, each with the length of its folder's prefix."""
+    repositories: tuple[tuple[int, Repository], ...] = ()
+    dismissed: bool = False
+    """The folder is itself ignored, and is only entered for what is tracked in it."""
+
+    def dismisses(self, name: str, is_folder: bool) -> bool:
+        """Whether an entry is ignored or a cache. It is content all the same if it is tracked."""
+        if self.dismissed or _NAMED_CACHES.verdict(name, is_folder):
+            return True
+        path = self.prefix + name
+        for start, rules in self.layers:
+            if (verdict := rules.verdict(path[start:], is_folder)) is not None:
+                return verdict
+        return False
+
+    def tracks(self, name: str) -> bool:
+        return any(each.tracks(self.prefix[start:] + name) for start, each in self.repositories)
+
+    def tracked(self, names: list[str]) -> set[str]:
+        found = (each.tracked_in(self.prefix[start:], names) for start, each in self.repositories)
+        return set().union(*found)
+
+    def index_states(self) -> str:
+        return " ".join(f"{start}:{each.index_state}" for start, each in self.repositories)
+
+    def below(self, name: str, dismissed: bool) -> "Scope":
+        """What a subfolder inherits."""
+        key = digest(self.key, "dismissed") if dismissed else self.key
+        prefix = f"{self.prefix}{name}/"
+        return Scope(key, self.user_rules, prefix, self.layers, self.repositories, dismissed)
+
+    def entered(self, folder: str, names: Container[str]) -> "Scope":
+        """With the rules that the folder brings itself. `names` are its entries."""
+        scope = self
+        if ".git" in names and (repository := open_repository(folder)):
+            # The ignore files of an outer repository do not reach into an inner one.
+            scope = self._replace(
+                key=digest(self.key, len(self.prefix), "repository"),
+                layers=(),
+                repositories=(*self.repositories, (len(self.prefix), repository)),
+                dismissed=False,
+            )
+            scope = scope.with_rules(self.user_rules).with_rules(repository.excludes)
+        if ".gitignore" in names:
+            own = read_regular(os.path.join(folder, ".gitignore"), MAX_SETTINGS_BYTES)
+            scope = scope.with_rules(own or b"")
+        return scope.with_rules(caches.by_marker(folder, names)) if self.prefix else scope
+
+    def with_rules(self, source: bytes) -> "Scope":
+        if not source:
+            return self
+        start = len(self.prefix)
+        return self._replace(
+            key=digest(self.key, start, source.hex()),
+            layers=((start, patterns(source)), *self.layers),
+        )
+
+
+def outermost() -> Scope:
+    """What the root inherits. It is the same without git, so `git init` changes nothing."""
+    rules = user_excludes()
+    return Scope(digest(caches.BY_NAME.hex()), rules).with_rules(rules)

@@ -1,0 +1,223 @@
+"""One pass over the workspace: list each folder, stat each file, and read only what changed."""
+
+import os
+import sys
+from array import array
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from functools import partial
+
+from msgspec.structs import replace
+
+from closeout.domain.record import digest
+from closeout.domain.text import say
+from closeout.workspace.content import examine, is_junction
+from closeout.workspace.deadline import check_deadline, refusal
+from closeout.workspace.merkle import ABSENT, DIGEST_SIZE, EMPTY, position
+from closeout.workspace.names import as_text, on_disk
+from closeout.workspace.reading import NO_FOLLOW
+from closeout.workspace.scope import Scope
+from closeout.workspace.snapshot import Folder, split_names
+from closeout.workspace.stamps import UNTRUSTED, stamped_fields
+
+MAX_ENTRIES = 500_000
+MAX_DEPTH = 100
+
+_BATCH = 1024
+_BY_DESCRIPTOR = os.scandir in os.supports_fd and os.stat in os.supports_dir_fd
+_FOLDER_FLAGS = os.O_RDONLY | getattr(os, "O_DIRECTORY", 0) | NO_FOLLOW
+
+
+class Walk:
+    """Fills `folders` as it goes, so that a walk that is cut short leaves its work to the next."""
+
+    def __init__(
+        self,
+        root: str,
+        known: Mapping[str, Folder],
+        excluded: frozenset[str],
+        deadline: float | None,
+    ) -> None:
+        self._root = root
+        self._known = known
+        self._excluded = excluded
+        self._deadline = deadline
+        self.folders: dict[str, Folder] = {}
+        self.entries = 0
+        self.effort = 0.0
+        """The work that `known` did not spare us, counted in small files read."""
+
+    def visit(self, scope: Scope) -> bytes:
+        """The id of the folder that inherits this scope."""
+        check_deadline(self._deadline)
+        prefix = as_text(scope.prefix)
+        if prefix.count("/") > MAX_DEPTH:
+            raise refusal(
+                say("Folders in the workspace are nested over {limit} deep.", limit=MAX_DEPTH)
+            )
+        path = os.path.join(self._root, scope.prefix[:-1]) if prefix else self._root
+        try:
+            scope, folder = self._read(path, prefix, scope)
+        except OSError as error:
+            if prefix and isinstance(error, FileNotFoundError | NotADirectoryError):
+                return EMPTY  # It was removed after its parent was listed.
+            raise refusal(
+                say(
+                    "Cannot read {path}: {cause}. Make it readable, or list it in .gitignore.",
+                    path=as_text(path),
+                    cause=error.strerror or str(error),
+                )
+            ) from error
+
+        children = b""
+        if folder.subfolders:
+            dismissed = set(_real_names(folder.dismissed))
+            below = (
+                scope.below(name, name in dismissed) for name in _real_names(folder.subfolders)
+            )
+            children = b"".join(map(self.visit, below))
+        if folder.id is not None and folder.children == children:
+            return folder.id
+        folder = replace(folder, children=children)
+        folder_id, _ = folder.build()
+        self.folders[prefix] = replace(folder, id=folder_id)
+        return folder_id
+
+    def _read(self, path: str, prefix: str, scope: Scope) -> tuple[Scope, Folder]:
+        folder = self._known.get(prefix, Folder())
+        with _opened(path) as descriptor:
+            # A folder's own mtime could spare us the listing, but not every file system keeps it.
+            names, subfolders = _list(path if descriptor is None else descriptor)
+            scope = scope.entered(path, names)
+            basis = digest(scope.key, "/".join(names), "/".join(subfolders))
+            if folder.basis != basis or folder.indexes not in (None, scope.index_states()):
+                chosen = self._choose(scope, basis, names, set(subfolders))
+                folder = _carry_over(folder, chosen)
+            files = _real_names(folder.files)
+            self._count(len(files) + 1)
+            self.folders[prefix] = folder
+            stamps = self._stamps(path, descriptor, files)
+        if stamps.tobytes() != folder.stamps or UNTRUSTED in stamps:
+            self._refresh(path, prefix, files, stamps)
+        return scope, self.folders[prefix]
+
+    def _choose(self, scope: Scope, basis: str, names: list[str], subfolders: set[str]) -> Folder:
+        kept, dismissed = [], []
+        for name in names:
+            check_deadline(self._deadline)
+            if name == ".git" or scope.prefix + name in self._excluded:
+                continue
+            if scope.dismisses(name, name in subfolders):
+                dismissed.append(name)
+            else:
+                kept.append(name)
+        tracked = scope.tracked(dismissed) if dismissed else set()
+        kept += tracked
+        self.effort += len(names) / 10
+        files = sorted(as_text(name) for name in kept if name not in subfolders)
+        return Folder(
+            basis=basis,
+            indexes=scope.index_states() if dismissed else None,
+            files="/".join(sorted(files, key=position)),
+            subfolders=as_text("/".join(sorted(subfolders.intersection(kept)))),
+            dismissed=as_text("/".join(sorted(subfolders & tracked))),
+        )
+
+    def _count(self, entries: int) -> None:
+        self.entries += entries
+        if self.entries > MAX_ENTRIES:
+            raise refusal(
+                say(
+                    "The workspace has over {limit} files and folders. List generated ones in "
+                    ".gitignore, or work in a smaller folder.",
+                    limit=MAX_ENTRIES,
+                )
+            )
+
+    def _stamps(self, path: str, descriptor: int | None, files: list[str]) -> "array[int]":
+        """The hot loop of a warm snapshot, written so that no Python code runs per file."""
+        if descriptor is None:
+            files = [os.path.join(path, name) for name in files]
+        lstat = partial(os.lstat, dir_fd=descriptor)
+        stamps = array("q")
+        while len(stamps) < len(files):
+            check_deadline(self._deadline)
+            batch = files[len(stamps) : len(stamps) + _BATCH]
+            try:
+                stamps.extend(map(hash, map(stamped_fields, map(lstat, batch))))
+            except FileNotFoundError:
+                stamps.append(UNTRUSTED)
+        return stamps
+
+    def _refresh(self, path: str, prefix: str, files: list[str], now: "array[int]") -> None:
+        folder = self.folders[prefix]
+        stamps, changed = array("q", folder.stamps), array("q", folder.changed)
+        digests = bytearray(folder.digests)
+        try:
+            for at in [at for at, was in enumerate(stamps) if was != now[at] or was == UNTRUSTED]:
+                check_deadline(self._deadline)
+                content = examine(os.path.join(path, files[at]), self._deadline)
+                stamps[at] = content.stamp
+                changed[at] = 0 if content.digest == ABSENT else content.changed
+                digests[at * DIGEST_SIZE : (at + 1) * DIGEST_SIZE] = content.digest
+                self.effort += 1 + content.size / 20_000
+        finally:
+            self.folders[prefix] = replace(
+                folder,
+                stamps=stamps.tobytes(),
+                changed=changed.tobytes(),
+                digests=bytes(digests),
+                newest=max(changed),
+                id=folder.id if digests == folder.digests else None,
+            )
+
+
+def _carry_over(old: Folder, chosen: Folder) -> Folder:
+    """The newly chosen entries, with what is already known of them."""
+    if (chosen.files, chosen.subfolders) == (old.files, old.subfolders):
+        return replace(old, basis=chosen.basis, indexes=chosen.indexes, dismissed=chosen.dismissed)
+    places = {name: at for at, name in enumerate(old.file_names())}
+    rows = [places.get(name, len(places)) for name in chosen.file_names()]
+
+    def column(packed: bytes, width: int) -> bytes:
+        packed += bytes(width)  # The row for new files: no trusted stamp, and no content yet.
+        return b"".join([packed[row * width : (row + 1) * width] for row in rows])
+
+    changed = column(old.changed, 8)
+    return replace(
+        chosen,
+        stamps=column(old.stamps, 8),
+        changed=changed,
+        digests=column(old.digests, DIGEST_SIZE),
+        newest=max(array("q", changed), default=0),
+    )
+
+
+@contextmanager
+def _opened(folder: str) -> Iterator[int | None]:
+    """A descriptor where the system has them: it saves resolving the path for every file."""
+    if not _BY_DESCRIPTOR:
+        yield None
+        return
+    descriptor = os.open(folder, _FOLDER_FLAGS)
+    try:
+        yield descriptor
+    finally:
+        os.close(descriptor)
+
+
+def _list(folder: str | int) -> tuple[list[str], list[str]]:
+    """All names, and those of real folders."""
+    names, subfolders = [], []
+    with os.scandir(folder) as entries:
+        for entry in entries:
+            names.append(entry.name)
+            if entry.is_dir(follow_symlinks=False) and not (
+                sys.platform == "win32" and is_junction(entry.stat(follow_symlinks=False))
+            ):
+                subfolders.append(entry.name)
+    return names, subfolders
+
+
+def _real_names(joined: str) -> list[str]:
+    return split_names(on_disk(joined))
