@@ -1,0 +1,152 @@
+"""What Claude Code's tool results and task notifications say about a command.
+
+Hooks and the transcript carry the same objects and the same text.
+"""
+
+import re
+from pathlib import Path, PureWindowsPath
+
+import msgspec
+
+from closeout.domain.events import GAP, Ending, Output, Shell
+from closeout.domain.record import Record
+from closeout.hosts.logs_paths import spilt
+
+SHELLS: dict[str, Shell] = {"Bash": "bash", "PowerShell": "powershell"}
+EDITORS = frozenset({"Edit", "Write", "MultiEdit", "NotebookEdit"})
+EXCUSED = ("grep", "egrep", "fgrep", "rg", "find", "diff", "test", "[")
+
+_KEPT = 30_000
+_KEPT_OF_FAILURE = 10_000
+_EXIT = re.compile(r"(?:Error: )?Exit code (-?\d{1,10})(?:\n|\Z)")
+_CUT = re.compile(r"\n\.\.\. \[(\d{1,12}) (characters|lines) truncated\] \.\.\.")
+_CWD_RESET = re.compile(r"\n?Shell cwd was reset to [^\n]*\Z")
+_BACKGROUND = re.compile(
+    r"^Command (?:running in background with ID: |was manually backgrounded by user with ID: "
+    r"|[^\n]{0,200}? moved to the background (?:\(ID|with ID): )([\w-]+)",
+    re.MULTILINE,
+)
+_PREVIEW = re.compile(r"<persisted-output>\n[^\n]*\n\nPreview [^\n]*\n(.*)", re.DOTALL)
+_SUMMARY_CODE = re.compile(r"(?:with exit code (-?\d{1,10})|\(exit code (-?\d{1,10})[^()]*\))\Z")
+_TRAILER = re.compile(r"\n*\[exited with code -?\d+\]\s*\Z")
+
+
+class Result(Record, frozen=True):
+    ending: Ending
+    exit_code: int | None = None
+    output: Output = Output()
+    excused: tuple[str, ...] = ()
+    task: str | None = None
+    """The background task that the command became."""
+
+
+class Response(msgspec.Struct, rename="camel"):
+    """A shell call's `tool_response`, which is `toolUseResult` in the transcript."""
+
+    stdout: str
+    stderr: str = ""
+    interrupted: bool = False
+    return_code_interpretation: str | None = None
+    exit_meaning: str | None = None
+    background_task_id: str | None = None
+    persisted_output_path: str | None = None
+
+
+class Notification(Record, frozen=True):
+    task: str
+    call: str | None
+    """Older versions do not tell it."""
+    ending: Ending
+    exit_code: int | None
+    output_file: str | None
+
+
+def succeeded(response: Response, transcript: Path | None = None) -> Result:
+    """A call that was no error, which does not mean exit 0.
+
+    Long output is read from the folder of the session whose `transcript` is given.
+    """
+    if response.background_task_id:
+        return Result("running", output=Output(response.stdout), task=response.background_task_id)
+    text = _with_gaps(response.stdout)
+    if response.persisted_output_path:
+        name = PureWindowsPath(response.persisted_output_path).name
+        whole = spilt(transcript.with_suffix("") / "tool-results" / name) if transcript else None
+        text = text + GAP if whole is None else whole
+    elif len(text) == _KEPT:
+        text += GAP
+    output = Output(text, _with_gaps(_CWD_RESET.sub("", response.stderr)).strip() or None)
+    if response.interrupted:
+        return Result("killed", output=output)
+    excused = response.return_code_interpretation or response.exit_meaning
+    return Result("exited", 1 if excused else 0, output)
+
+
+def shown(text: str) -> Result:
+    """The same from the model's text alone, which is all that a subagent's transcript has."""
+    if "background" in text and (moved := _BACKGROUND.search(text)):
+        return Result("running", output=Output(text[: moved.start()]), task=moved[1])
+    if preview := _PREVIEW.match(text):
+        # The file that it names is not read: a command could have printed that name.
+        text = preview[1].removesuffix("\n...\n</persisted-output>") + GAP
+    elif text == "(Bash completed with no output)":
+        text = ""
+    return Result("exited", 0, Output(_with_gaps(_CWD_RESET.sub("", text))), EXCUSED)
+
+
+def failed(error: str, *, interrupted: bool = False) -> Result:
+    """`PostToolUseFailure.error`, or the text of a result with `is_error`."""
+    code = _EXIT.match(error)
+    if not code:
+        stopped = interrupted or error.startswith(("[Request interrupted", "Command timed out"))
+        return Result("killed" if stopped else "not-run")
+    text = _CWD_RESET.sub("", error[code.end() :])
+    # It was cut to its first 30,000 characters before its middle was taken out.
+    end_lost = any(
+        unit == "characters" and int(count) >= _KEPT - _KEPT_OF_FAILURE
+        for count, unit in _CUT.findall(text)
+    )
+    output = Output(_with_gaps(text) + (GAP if end_lost else ""))
+    if text.startswith("Command timed out after") and code[1] in ("143", "137", "124"):
+        return Result("timed-out", output=output)
+    if interrupted or text.startswith("[Request interrupted"):
+        return Result("killed", output=output)
+    return Result("exited", int(code[1]), output)
+
+
+def notifications(prompt: str) -> list[Notification]:
+    """The ends of background tasks in a prompt. Those of subagents have no exit code."""
+    if not prompt.lstrip().startswith("<task-notification>"):
+        return []
+    found = []
+    for block in prompt.split("</task-notification>")[:-1]:
+        # The summary quotes the command, so the other tags are read only from before it.
+        head, _, rest = block.partition("<summary>")
+        task, status = _tag(head, "task-id"), _tag(head, "status")
+        if not task or status not in ("completed", "failed", "killed", "stopped"):
+            continue
+        code = _SUMMARY_CODE.search(rest.rpartition("</summary>")[0])
+        exit_code = int(code[1] or code[2]) if code else None
+        ending: Ending = "killed" if status in ("killed", "stopped") else "exited"
+        if status == "failed" and exit_code == 0:
+            exit_code = None
+        call, file = _tag(head, "tool-use-id"), _tag(head, "output-file")
+        found.append(Notification(task, call, ending, exit_code, file))
+    return found
+
+
+def notified(notification: Notification) -> Result:
+    """A background command's end, with its output if the host's file is still there."""
+    path = Path(notification.output_file or "")
+    own = (path.parent.name, path.name) == ("tasks", f"{notification.task}.output")
+    text = spilt(path) if own else None
+    output = Output(GAP if text is None else _TRAILER.sub("", text))
+    return Result(notification.ending, notification.exit_code, output, EXCUSED)
+
+
+def _tag(text: str, name: str) -> str | None:
+    return text.partition(f"<{name}>")[2].partition(f"</{name}>")[0] or None
+
+
+def _with_gaps(text: str) -> str:
+    return _CUT.sub(GAP, text) if " truncated] ..." in text else text

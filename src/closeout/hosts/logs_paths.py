@@ -1,0 +1,29 @@
+"""Paths in a log, which may come from another system than ours, and files that a host spilt."""
+
+import ntpath
+import os
+import posixpath
+from pathlib import Path
+
+from closeout.domain.events import GAP
+
+SPILL_LIMIT = 4 * 1024 * 1024
+
+
+def resolve(cwd: str, path: str | None) -> str:
+    if not path:
+        return cwd
+    flavour = ntpath if ntpath.splitdrive(cwd)[0] else posixpath
+    return str(flavour.normpath(flavour.join(cwd, path)))
+
+
+def spilt(path: Path) -> str | None:
+    """Output that the host kept in a file; of a long one, the end. None if it is gone."""
+    try:
+        if path.is_symlink() or not path.is_file():
+            return None
+        with path.open("rb") as file:
+            start = file.seek(max(0, file.seek(0, os.SEEK_END) - SPILL_LIMIT))
+            return (GAP if start else "") + file.read(SPILL_LIMIT).decode("utf-8", "replace")
+    except OSError:
+        return None
