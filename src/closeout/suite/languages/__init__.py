@@ -1,0 +1,1 @@
+"""Finding the tests in a source file: one module per language."""

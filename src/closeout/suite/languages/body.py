@@ -1,0 +1,133 @@
+"""What a test's body does, in any language, and the facts that are kept of it."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+
+from closeout.domain.record import digest
+from closeout.suite.model import ALWAYS, Case
+
+_LONGEST_NAME = 160
+_MOST_CALLS = 12
+_HELPER_DEPTH = 3
+
+_LAYOUT = str.maketrans("", "", " \t\r\n\"'`(),;\\")
+_STRING = r"""(?:"(?:\\.|[^"\\\n])*+"?|'(?:\\.|[^'\\\n])*+'?)"""
+_STRINGS = re.compile(_STRING)
+_NAME = re.compile(r"[^\W\d]\w*+")
+_CALL = re.compile(r"\b(\w++)!?\(")
+_ASSERTING = re.compile(r"_?(assert|expect|verify|check|should|must|require|ensure)", re.IGNORECASE)
+# The words of assertion libraries, and the literals: what is left is what an assertion is about.
+_VOCABULARY = re.compile(
+    r"\.(?:to[A-Z]\w*|to|be|is\w*|ok|that|\w*[eE]quals?|eql?|[tT]rue|[fF]alse|Nil|NoError)\b"
+    r"|\b(?:[aA]ssert\w*|expect|require|await|self|this|t|is|[tT]rue|[fF]alse|None|null|nil)\b"
+)
+_TOKEN = re.compile(rf"{_STRING}|\w+|[<>]|!=")
+_OR_TRUE = re.compile(
+    r"(?:\bor|\|\|) (?:[tT]rue|1)\b\s*(?:[,);]|$)|(?:assert |\()[tT]rue (?:or|\|\|)"
+)
+_ALWAYS_FAILS = re.compile(r"assert!?[ (]+(?:[fF]alse|0)\b")
+
+
+def plain(text: str) -> str:
+    """The text without what a formatter may change."""
+    return text.translate(_LAYOUT)
+
+
+@dataclass
+class Body:
+    """Filled in statement by statement. The strings are source text, digested by `case`."""
+
+    assertions: list[str] = field(default_factory=list)
+    muted: list[str] = field(default_factory=list)
+    skips: list[str] = field(default_factory=list)
+    rows: list[str] = field(default_factory=list)
+    calls: list[str] = field(default_factory=list)
+    statements: list[str] = field(default_factory=list)
+    returns: list[int] = field(default_factory=list)
+    """For each conditional return, the number of assertions before it."""
+
+    def asserts(self, text: str, guard: str, live: bool) -> None:
+        """Note an assertion, with the conditions around it."""
+        counts = live and not (is_vacuous(text) and not guard)
+        (self.assertions if counts else self.muted).append(guard + text)
+
+    def runs(self, text: str) -> None:
+        self.calls += _CALL.findall(text)
+        self.statements.append(text)
+
+    def skip(self, guard: str) -> None:
+        self.skips.append(guard or ALWAYS)
+
+
+Helpers = Callable[[str], Body | None]
+"""The body of the function of this name in the same file."""
+
+
+def is_vacuous(assertion: str) -> bool:
+    """It holds whatever the code does: only literals, `x == x`, or `… or True`."""
+    if _OR_TRUE.search(assertion):
+        return True
+    if _ALWAYS_FAILS.match(assertion):
+        return False
+    subject = _VOCABULARY.sub("", assertion)
+    if not _NAME.search(_STRINGS.sub("", subject)):
+        return True
+    tokens = _TOKEN.findall(subject)
+    half = len(tokens) // 2
+    return tokens[:half] == tokens[half:]
+
+
+def case(
+    names: Iterable[str],
+    text: str,
+    body: Body,
+    helpers: Helpers,
+    salt: bytes,
+    *,
+    skips: Iterable[str] = (),
+    rows: Iterable[str] = (),
+    marks: Iterable[str] = (),
+    collected: bool = True,
+) -> Case:
+    """The facts about a test. `text` is its body without comments; the keywords come from
+    around it: decorators, groups and the file."""
+
+    def digests(texts: Iterable[str]) -> tuple[str, ...]:
+        return tuple(t if t == ALWAYS else digest(plain(t), salt=salt)[:10] for t in texts)
+
+    used, outside = _follow(body, helpers)
+    bodies = [body, *used]
+    assertions = [text for each in bodies for text in each.assertions]
+    # The expected values are often a helper's arguments. One from another file goes by its name.
+    checkers = {name for name in body.calls if (helper := helpers(name)) and helper.assertions}
+    if not assertions and not body.muted:
+        checkers = {name for name in outside if _ASSERTING.match(name)}
+    if checkers:
+        assertions += [s for s in body.statements if not checkers.isdisjoint(_CALL.findall(s))]
+    subjects = [n for n in outside if not _ASSERTING.match(n) and not _VOCABULARY.match(f".{n}")]
+    return Case(
+        name=" > ".join(names)[-_LONGEST_NAME:],
+        body=digest(plain(text), salt=salt),
+        shape=digest(plain(_NAME.sub("", text)), salt=salt),
+        calls=digests(subjects[:_MOST_CALLS]),
+        assertions=digests(assertions),
+        muted=digests(text for each in bodies for text in each.muted),
+        exits=sum(before < len(body.assertions) for before in body.returns),
+        skips=digests(sorted({*skips, *(text for each in bodies for text in each.skips)})),
+        rows=digests([*rows, *(text for each in bodies for text in each.rows)]),
+        marks=tuple(sorted(set(marks))),
+        collected=collected,
+    )
+
+
+def _follow(body: Body, helpers: Helpers) -> tuple[list[Body], list[str]]:
+    """The helpers of the same file that a body uses, and the names of all else that it calls."""
+    seen: dict[str, Body | None] = {}
+    names = body.calls
+    for _ in range(_HELPER_DEPTH):
+        fresh = {name: helpers(name) for name in names if name not in seen}
+        seen |= fresh
+        names = [name for helper in fresh.values() if helper for name in helper.calls]
+    used = [helper for helper in seen.values() if helper and helper is not body]
+    return used, [name for name, helper in seen.items() if not helper or helper is body]

@@ -1,0 +1,66 @@
+"""The tests that `go test` finds in a file."""
+
+import re
+from functools import cache
+
+from closeout.domain.record import digest
+from closeout.suite.languages import syntax
+from closeout.suite.languages.body import Body, case
+from closeout.suite.languages.syntax import Dialect, children, field, text
+from closeout.suite.model import ALWAYS, Outline, Setting
+
+_DIALECT = Dialect(
+    assertion=re.compile(
+        r"\b(t|tb|tt|b|f|T\(\))\.(Error|Fatal|Fail)\w*\(|\b(assert|require|is|qt)\.\w+\(|^panic\("
+        r"|\b(s|suite)\.(Require|Assert|Equal|NoError|Error|True|False|Nil|NotNil|Len)\b|\bExpect\("
+    ),
+    skip=re.compile(r"\b(t|tb|tt|b|f|T\(\))\.Skip(f|Now)?\(|\bos\.Exit\(0\)"),
+    subtest=re.compile(r"\b(t|s|suite)\.Run\("),
+)
+_TEST = re.compile(r"(Test|Fuzz|Example)($|[^a-z])")
+_CONSTRAINT = re.compile(r"^//go:build (.+)|^// \+build (.+)", re.MULTILINE)
+_PLATFORM = re.compile(
+    r"_(aix|android|darwin|dragonfly|freebsd|illumos|ios|js|linux|netbsd|openbsd|plan9|solaris"
+    r"|wasip1|windows|386|amd64|arm|arm64|loong64|mips\w*|ppc64\w*|riscv64|s390x|wasm)_test\.go"
+)
+_OUTPUT = re.compile(r"//\s*(?:Unordered o|O)utput:.*", re.DOTALL)
+
+
+def outline(path: str, source: str, salt: bytes) -> Outline:
+    root = syntax.parse("go", source)
+    values = syntax.declarations(root)
+    declared = [
+        (field(node, "name"), node, block)
+        for node in children(root)
+        if node.type in ("function_declaration", "method_declaration")
+        and (block := node.child_by_field_name("body"))
+    ]
+    blocks = {name: block for name, _, block in declared}
+
+    @cache
+    def helper(name: str) -> Body | None:
+        return syntax.read(blocks[name], _DIALECT, values) if name in blocks else None
+
+    constraint = _CONSTRAINT.search(source.partition("\npackage ")[0])
+    skips = [constraint[1] or constraint[2]] if constraint else []
+    skips += _PLATFORM.findall(path)
+    tests = []
+    settings = []
+    for name, node, block in declared:
+        if name == "TestMain":
+            if _hides_result(text(block)):
+                mark = digest(text(block), salt=salt)
+                settings.append(Setting("", name, "loosens", (mark,), language="go"))
+        elif _TEST.match(name):
+            body = syntax.read(block, _DIALECT, values)
+            if name.startswith("Example"):  # it runs only if a comment gives its output
+                body.assertions += _OUTPUT.findall((block.text or b"").decode())
+                body.skips += [] if body.assertions else [ALWAYS]
+            suite = re.findall(r"(\w+)\)", field(node, "receiver"))
+            tests.append(case([*suite, name], text(block), body, helper, salt, skips=skips))
+    return Outline("go", tuple(tests), tuple(settings))
+
+
+def _hides_result(main: str) -> bool:
+    """A `TestMain` that runs no tests, or exits 0 whatever they did."""
+    return "os.Exit(0)" in main or not re.search(r"\.Run\(\)|\(m\b|, m\b", main)

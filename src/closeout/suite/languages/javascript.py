@@ -1,0 +1,200 @@
+"""The tests of a JavaScript or TypeScript file, for the runners with `test`, `it` and `describe`."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import cache
+
+from tree_sitter import Node
+
+from closeout.domain.record import digest
+from closeout.suite.languages import syntax
+from closeout.suite.languages.body import Body, case
+from closeout.suite.languages.syntax import Dialect, children, text
+from closeout.suite.model import ALWAYS, Case, Outline, Setting
+
+_DIALECT = Dialect(
+    assertion=re.compile(
+        r"\b(expect|assert)\w*\s*[.(<]|\.should\b|^throw\b|\bfail\(|\b(strict|deep\w*)Equal\("
+        r"|\bt\.(is|not|true|false|ok|equal|same|truthy|falsy|deepEqual|throws\w*|like|match)\("
+    ),
+    skip=re.compile(
+        r"\b(this|t|ctx|context|test|testInfo)\.(skip|todo|fixme)\(|\btest\.fail\("
+        r"|^(skip|pending)\(|\bprocess\.exit\(0?\)"
+    ),
+    subtest=re.compile(r"\bt\.(test|step)\("),
+    catches=re.compile(r"catch"),
+)
+_TESTS = {"test", "it", "specify"}
+_GROUPS = {"describe", "suite", "context"}
+_HOOKS = {"before", "beforeAll", "beforeEach"}
+_SKIPPING = {"skip", "todo", "fixme", "fail", "fails", "failing"}
+_CONDITIONAL = {"skipIf", "runIf", "todoIf", "if"}
+_NOT_TESTS = {"use", "extend", "step", "configure", "setTimeout", "slow", "info"}
+_FUNCTIONS = {"arrow_function", "function_expression", "function_declaration"}
+_OPTION = re.compile(r"\b(skip|todo|fails|only)['\"]?\s*:\s*(?!false\b)([^\s,}][^,}]*)")
+
+
+@dataclass(frozen=True)
+class _Scope:
+    names: tuple[str, ...] = ()
+    skips: tuple[str, ...] = ()
+    rows: tuple[str, ...] = ()
+    values: dict[str, Node] = field(default_factory=dict)
+
+
+def parse(path: str, source: str) -> Node:
+    suffix = path.rpartition(".")[2]
+    grammar = "tsx" if suffix == "tsx" else "typescript" if suffix[-2:] == "ts" else "javascript"
+    return syntax.parse(grammar, source)
+
+
+def outline(path: str, source: str, salt: bytes) -> Outline:
+    root = parse(path, source)
+    file = _File(salt)
+    tests = tuple(file.block(root, _Scope()))
+    if not tests and (body := syntax.read(root, _DIALECT, {})).assertions:
+        # A plain script of assertions is one test.
+        tests = (case([path.rpartition("/")[2]], text(root), body, file.helper, salt),)
+    # Under Mocha and Playwright, `.only` silences the other files too.
+    focus = Setting("", ".only", "loosens", tuple(file.focused), language="javascript")
+    return Outline("javascript", tests, (focus,) if file.focused else ())
+
+
+class _File:
+    def __init__(self, salt: bytes) -> None:
+        self.salt = salt
+        self.functions: dict[str, Node] = {}
+        self.focused: list[str] = []
+        self.read = cache(lambda function: _read(function, {}))
+
+    def helper(self, name: str) -> Body | None:
+        return self.read(self.functions[name]) if name in self.functions else None
+
+    def block(self, node: Node, scope: _Scope) -> Iterator[Case]:
+        statements = children(node)
+        values = syntax.declarations(node)
+        named = {syntax.field(s, "name"): s for s in statements if s.type in _FUNCTIONS}
+        self.functions |= {k: v for k, v in (values | named).items() if v.type in _FUNCTIONS}
+        skips = [skip for statement in statements for skip in _skips_all(statement)]
+        scope = replace(scope, skips=(*scope.skips, *skips), values=scope.values | values)
+        for statement in statements:
+            yield from self.visit(statement, scope)
+            if statement.type == "return_statement":
+                scope = _skipped(scope, ALWAYS)
+
+    def visit(self, node: Node, scope: _Scope) -> Iterator[Case]:
+        match node.type:
+            case "statement_block":
+                yield from self.block(node, scope)
+                return
+            case "call_expression":
+                words, given = _callee(node)
+                if words and words[0].lstrip("xf") in _TESTS | _GROUPS:
+                    yield from self.declared(node, words, given, scope)
+                    return
+                if words[-1:] == ["forEach"] and (callee := node.child_by_field_name("function")):
+                    scope = _repeated(scope, callee.child_by_field_name("object"))
+            case "for_in_statement":
+                scope = _repeated(scope, syntax.iterated(node))
+            case "if_statement":
+                scope = _skipped(scope, syntax.field(node, "condition"))
+        for child in node.named_children:
+            if child.named_child_count:
+                yield from self.visit(child, scope)
+
+    def declared(
+        self, node: Node, words: list[str], given: dict[str, Node], scope: _Scope
+    ) -> Iterator[Case]:
+        """The tests of a call such as `test.skip.each(rows)(title, options, function)`."""
+        arguments = children(node.child_by_field_name("arguments"))
+        if not arguments or any(
+            w in _NOT_TESTS or w.startswith(("before", "after")) for w in words
+        ):
+            return
+        title, *rest = arguments
+        function = next((each for each in reversed(arguments) if each.type in _FUNCTIONS), None)
+        if function is None and rest:
+            function = self.functions.get(text(rest[-1]), rest[-1])
+        if function is None and title.type not in ("string", "template_string"):
+            return
+        name = "" if title == function else text(title).strip("'\"`")
+        scope = replace(scope, names=(*scope.names, name))
+        options = dict(_OPTION.findall(" ".join(text(n) for n in rest if n.type == "object")))
+        if options.pop("only", None) or "only" in words or words[0].startswith("f"):
+            self.focused.append(digest(name, salt=self.salt))
+        if words[0].startswith("x") or not _SKIPPING.isdisjoint(words) or function is None:
+            scope = _skipped(scope, ALWAYS)
+        for value in options.values():
+            scope = _skipped(scope, ALWAYS if re.match(r"true|['\"`]", value) else value)
+        for word, argument in given.items():
+            if word in _CONDITIONAL:
+                scope = _skipped(scope, word + text(argument))
+            elif word in ("each", "for"):
+                scope = _repeated(scope, argument)
+        inside = (function.child_by_field_name("body") or function) if function else None
+        if not _GROUPS.isdisjoint(word.lstrip("xf") for word in words):
+            yield from self.visit(inside, scope) if inside else ()
+            return
+        body = _read(function, scope.values) if function else Body()
+        source = text(inside).strip("{}")
+        yield case(
+            scope.names, source, body, self.helper, self.salt, skips=scope.skips, rows=scope.rows
+        )
+
+
+def _read(function: Node, values: dict[str, Node]) -> Body:
+    return syntax.read(function.child_by_field_name("body") or function, _DIALECT, values)
+
+
+def _callee(call: Node) -> tuple[list[str], dict[str, Node]]:
+    """The words of `a.b(x).c(…)`, and the first argument that each inner word was given."""
+    words: list[str] = []
+    given: dict[str, Node] = {}
+    argument = None
+    node = call.child_by_field_name("function")
+    while node is not None:
+        if node.type == "call_expression":
+            arguments = node.child_by_field_name("arguments")
+            is_list = arguments is not None and arguments.type == "arguments"
+            argument = next(iter(children(arguments)), None) if is_list else arguments
+            node = node.child_by_field_name("function")
+            continue
+        is_member = node.type == "member_expression"
+        words.append(syntax.field(node, "property") if is_member else text(node))
+        if argument:
+            given[words[-1]], argument = argument, None
+        node = node.child_by_field_name("object") if is_member else None
+    return words[::-1], given
+
+
+def _skips_all(statement: Node) -> list[str]:
+    """The conditions on which a statement among tests keeps them all from running."""
+    if statement.type not in ("expression_statement", "if_statement"):
+        return []
+    call = statement.named_child(0)
+    if statement.type == "if_statement":
+        leaves = re.match(
+            r"[{\s]*(return|process\.exit\(0?\))", syntax.field(statement, "consequence")
+        )
+        return [text(call)] if leaves else []
+    if call is None or call.type != "call_expression":
+        return []
+    words, _ = _callee(call)
+    arguments = children(call.child_by_field_name("arguments"))
+    if words and words[-1] in _HOOKS:
+        return [skip for each in arguments for skip in _read(each, {}).skips]
+    if words == ["process", "exit"] and re.fullmatch(r"0?", "".join(map(text, arguments))):
+        return [ALWAYS]
+    if words in (["test", "skip"], ["test", "fixme"], ["this", "skip"]):
+        titled = arguments and arguments[0].type in ("string", "template_string")
+        return [] if titled else [text(arguments[0]) if arguments else ALWAYS]
+    return []
+
+
+def _skipped(scope: _Scope, condition: str) -> _Scope:
+    return replace(scope, skips=(*scope.skips, condition))
+
+
+def _repeated(scope: _Scope, table: Node | None) -> _Scope:
+    return replace(scope, rows=(*scope.rows, *syntax.rows(table, scope.values))) if table else scope

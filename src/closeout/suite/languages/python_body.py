@@ -1,0 +1,189 @@
+"""What a Python function asserts and skips. Only statements are visited, which keeps it quick."""
+
+import ast
+import re
+import warnings
+from collections.abc import Sequence
+from itertools import accumulate
+
+from closeout.suite.languages.body import Body
+
+Function = ast.FunctionDef | ast.AsyncFunctionDef
+
+_COMMENT = re.compile(r"""("(?:\\.|[^"\\\n])*+"?|'(?:\\.|[^'\\\n])*+'?)|#.*""")
+_ASSERTION = re.compile(
+    r"_?assert|(fail\w*|raises\w*|warns|deprecated_call|expect)$", re.IGNORECASE
+)
+_SKIPS = {"skip", "xfail", "skipTest", "SkipTest"}
+_SKIPPERS = {"", "pytest", "unittest", "self", "cls"}
+_EXITS = {"sys.exit", "os._exit", "pytest.exit", "exit", "SystemExit"}
+_CATCHES_ASSERTIONS = re.compile(r"\b(Exception|BaseException|AssertionError)\b")
+
+
+class Source:
+    """A parsed file, with the text of its nodes and the names that its imports go by."""
+
+    def __init__(self, text: str) -> None:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # odd escapes in the user's strings
+            self.module = ast.parse(text)
+        self._data = text.encode()
+        self._starts = [0, 0, *accumulate(map(len, self._data.splitlines(keepends=True)))]
+        self.values = assignments(self.module.body)
+        self._aliases = {
+            alias.asname: alias.name
+            for node in self.module.body
+            if isinstance(node, ast.Import | ast.ImportFrom)
+            for alias in node.names
+            if alias.asname
+        }
+
+    def text(self, first: ast.stmt | ast.expr, last: ast.stmt | ast.expr | None = None) -> str:
+        last = last or first
+        start = self._starts[first.lineno] + first.col_offset
+        end = self._starts[last.end_lineno or last.lineno] + (last.end_col_offset or 0)
+        text = self._data[start:end].decode()
+        return _COMMENT.sub(r"\1", text) if "#" in text else text
+
+    def name(self, node: ast.expr | None) -> str:
+        """`a.b.c` for that name, or for a call of it."""
+        match node:
+            case ast.Name(id=name):
+                return self._aliases.get(name, name)
+            case ast.Attribute(value=value, attr=attribute):
+                return f"{self.name(value)}.{attribute}"
+            case ast.Call(func=inner) | ast.Await(value=inner) | ast.Subscript(value=inner):
+                return self.name(inner)
+        return ""
+
+    def resolve(self, node: ast.expr, local: dict[str, ast.expr] | None = None) -> ast.expr:
+        """The value that a name was given in this file."""
+        if isinstance(node, ast.Name):
+            return (local or {}).get(node.id) or self.values.get(node.id, node)
+        return node
+
+    def rows(self, node: ast.expr, local: dict[str, ast.expr] | None = None) -> list[str]:
+        """The items of a table that are not marked as skipped. What is no literal is one item."""
+        match self.resolve(node, local):
+            case ast.List(elts=items) | ast.Tuple(elts=items) | ast.Set(elts=items):
+                texts = map(self.text, items)
+                return [text for text in texts if not re.search(r"marks=.*(skip|xfail)", text)]
+            case ast.Dict(values=items):
+                return [self.text(item) for item in items]
+            case ast.BinOp(left=left, op=ast.Add(), right=right):
+                return self.rows(left, local) + self.rows(right, local)
+            case ast.Call(func=ast.Attribute(value=table, attr="items" | "values"), args=[]):
+                return self.rows(table, local)
+            case other:
+                return [self.text(other)]
+
+
+def assignments(statements: Sequence[ast.stmt]) -> dict[str, ast.expr]:
+    values = {}
+    for node in statements:
+        match node:
+            case ast.Assign(targets=[ast.Name(id=name)], value=value):
+                values[name] = value
+            case ast.AnnAssign(target=ast.Name(id=name), value=ast.expr() as value):
+                values[name] = value
+    return values
+
+
+def read(statements: Sequence[ast.stmt], source: Source) -> Body:
+    reader = _Reader(source, assignments(statements))
+    reader.block(statements, "", True)
+    return reader.body
+
+
+class _Reader:
+    """`guard` is the text of the conditions around a statement. `live` is false where a failed
+    assertion would not fail the test."""
+
+    def __init__(self, source: Source, local: dict[str, ast.expr]) -> None:
+        self.source = source
+        self.local = local
+        self.body = Body()
+        self.nested = False
+
+    def block(self, statements: Sequence[ast.stmt], guard: str, live: bool) -> None:
+        for node in statements:
+            self.statement(node, guard, live)
+            if isinstance(node, ast.Return | ast.Continue | ast.Break):
+                live = False
+                if guard and not self.nested:
+                    self.body.returns.append(len(self.body.assertions))
+
+    def statement(self, node: ast.stmt, guard: str, live: bool) -> None:
+        match node:
+            case ast.If() | ast.While():
+                self.branch(node, guard, live)
+            case ast.For() | ast.AsyncFor():
+                before = len(self.body.assertions)
+                self.body.runs(self.source.text(node.iter))
+                self.block(node.body + node.orelse, guard, live)
+                if len(self.body.assertions) > before:
+                    self.body.rows += self.source.rows(node.iter, self.local)
+            case ast.Try() | ast.TryStar():
+                self.block(node.body, guard, live and not any(map(self.swallows, node.handlers)))
+                for handler in node.handlers:
+                    self.block(handler.body, f"{guard} except", live)
+                self.block(node.orelse + node.finalbody, guard, live)
+            case ast.With() | ast.AsyncWith():
+                for item in node.items:
+                    self.simple(item.context_expr, item.context_expr, guard, live)
+                    live = live and not self.suppresses(item.context_expr)
+                self.block(node.body, guard, live)
+            case ast.Match():
+                for option in node.cases:
+                    self.block(option.body, f"{guard} case", live)
+            case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
+                outer, self.nested = self.nested, True
+                self.block(node.body, guard, live)
+                self.nested = outer
+            case ast.Expr(value=ast.Constant()):
+                pass
+            case ast.Expr(value=value) | ast.Assign(value=value) | ast.Return(value=value):
+                self.simple(node, value, guard, live)
+            case ast.Raise(exc=value):
+                self.simple(node, value, guard, live)
+            case ast.Assert() | ast.AnnAssign() | ast.AugAssign():
+                self.simple(node, None, guard, live)
+
+    def branch(self, node: ast.If | ast.While, guard: str, live: bool) -> None:
+        condition = self.source.text(node.test)
+        if "__main__" in condition:
+            return
+        fixed = bool(node.test.value) if isinstance(node.test, ast.Constant) else None
+        self.body.runs(condition)
+        self.block(node.body, f"{guard} {condition}", live and fixed is not False)
+        self.block(node.orelse, f"{guard} not {condition}", live and fixed is not True)
+
+    def simple(
+        self, node: ast.stmt | ast.expr, value: ast.expr | None, guard: str, live: bool
+    ) -> None:
+        text = self.source.text(node)
+        name = self.source.name(value) if isinstance(value, ast.Call | ast.Await) else ""
+        if isinstance(node, ast.Raise):
+            name = self.source.name(value)
+        owner, _, last = name.rpartition(".")
+        if last == "importorskip" and isinstance(value, ast.Call) and value.args:
+            self.body.skip(guard + self.source.text(value.args[0]))
+        elif (last in _SKIPS and owner in _SKIPPERS) or (name in _EXITS and not self.nested) or (last in ("add_marker", "applymarker") and re.search(r"skip|xfail", text)):
+            self.body.skip(guard)
+        elif isinstance(node, ast.Assert):
+            self.body.asserts(f"assert {self.source.text(node.test)}", guard, live)
+        elif _ASSERTION.match(last) or name.startswith("expect."):
+            self.body.asserts(text, guard, live)
+        if live:
+            self.body.runs(text)
+
+    def swallows(self, handler: ast.ExceptHandler) -> bool:
+        if handler.type and not _CATCHES_ASSERTIONS.search(self.source.text(handler.type)):
+            return False
+        handling = self.source.text(handler.body[0], handler.body[-1])
+        return not re.search(r"\b(raise|assert\w*|fail)\b", handling)
+
+    def suppresses(self, manager: ast.expr) -> bool:
+        name = self.source.name(manager).rpartition(".")[2]
+        catches = name in ("suppress", "raises", "assertRaises")
+        return catches and _CATCHES_ASSERTIONS.search(self.source.text(manager)) is not None

@@ -1,0 +1,152 @@
+"""Configuration that asks less of a runner than it did."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from closeout.domain.evidence import Language, Weakening
+from closeout.domain.record import digest
+from closeout.domain.text import Text, listing, say
+from closeout.suite import globs
+from closeout.suite.model import Outline, Rule, Setting
+from closeout.suite.naming import folder_of, is_set_aside, is_test_file, language_of
+from closeout.suite.settings.reading import shadowed
+
+_CHOOSING: tuple[Rule, ...] = ("includes", "excludes", "members")
+
+
+class _Subject(NamedTuple):
+    """What is configured. Its settings may move between the files of one folder."""
+
+    folder: str
+    runner: str
+    language: Language | None
+
+
+class _Found(NamedTuple):
+    path: str
+    setting: Setting
+
+
+def weakenings(
+    before: Mapping[str, Outline], after: Mapping[str, Outline], paths: Collection[str]
+) -> Iterator[Weakening]:
+    old, new = _by_subject(before), _by_subject(after)
+    added = after.keys() - before.keys()
+    for subject in sorted(old.keys() | new.keys(), key=str):
+        was, now = old[subject], new[subject]
+        if eased := list(_eased(was, now)):
+            path = eased[0].path
+            names = listing(dict.fromkeys(setting.name for _, setting in eased))
+            text = say("{path} asks less than it did: {settings}", path=path, settings=names)
+            if shadowed(path):
+                text = say("{path} stands in for {runner}", path=path, runner=subject.runner)
+            facts = {(s.name, s.values, s.level) for _, s in eased}
+            yield _weakening(subject, path, text, facts)
+        yield from _narrowed(subject, was, now, paths, added)
+
+
+def _by_subject(outlines: Mapping[str, Outline]) -> dict[_Subject, list[_Found]]:
+    found = defaultdict(list)
+    for path in sorted(outlines):
+        # These two are kept below the folder that they act on.
+        is_below = shadowed(path) or path.endswith(".config/nextest.toml")
+        folder = folder_of(folder_of(path) if is_below else path)
+        for setting in outlines[path].settings:
+            found[_Subject(folder, setting.runner, setting.language)].append(_Found(path, setting))
+    return found
+
+
+def _weakening(subject: _Subject, path: str, text: Text, facts: Collection[object]) -> Weakening:
+    return Weakening(
+        id=digest("settings", *subject, sorted(map(str, facts))),
+        text=text,
+        path=path,
+        language=subject.language,
+        scope=subject.folder,
+        runner=subject.runner,
+    )
+
+
+def _eased(was: Sequence[_Found], now: Sequence[_Found]) -> Iterator[_Found]:
+    yield from _uncovered(now, was, "loosens")
+    yield from _uncovered(was, now, "tightens")
+    old, new = _levels(was), _levels(now)
+    for key in old | new:
+        found = new.get(key) or old[key]
+        earlier, later = (
+            side[key].setting.level if key in side else found.setting.default for side in (old, new)
+        )
+        if earlier is not None and later is not None and later < earlier:
+            yield found
+
+
+def _uncovered(these: Sequence[_Found], those: Sequence[_Found], rule: Rule) -> Iterator[_Found]:
+    known = {(s.name, value) for _, s in those if s.rule == rule for value in s.values}
+    for found in these:
+        name, values = found.setting.name, found.setting.values
+        if found.setting.rule == rule and not all(
+            any((name, value[:end]) in known for end in range(len(value) + 1)) for value in values
+        ):
+            yield found
+
+
+def _levels(every: Sequence[_Found]) -> dict[object, _Found]:
+    return {(f.setting.name, f.setting.values): f for f in every if f.setting.rule == "level"}
+
+
+def _narrowed(
+    subject: _Subject,
+    was: Sequence[_Found],
+    now: Sequence[_Found],
+    paths: Collection[str],
+    added: Collection[str],
+) -> Iterator[Weakening]:
+    """Globs are judged by the files that they lose, so that tidying them up is no change."""
+    old, new = ([f for f in side if f.setting.rule in _CHOOSING] for side in (was, now))
+    changed = [f for f in new if f not in old] + [f for f in old if f not in new]
+    if not changed:
+        return
+    path, first = changed[0]
+    if not paths:  # nothing to try them on
+        text = say("{path} asks less than it did: {settings}", path=path, settings=first.name)
+        yield _weakening(subject, path, text, changed)
+        return
+    had_members = any(setting.rule == "members" for _, setting in old)
+    chose, chooses = _chooser(old, had_members), _chooser(new, had_members)
+    prefix = f"{subject.folder}/" if subject.folder else ""
+    lost = sorted(
+        each
+        for each in paths
+        if each.startswith(prefix)
+        and _is_input(each, first, added)
+        and not chooses(relative := each.removeprefix(prefix))
+        and chose(relative)
+    )
+    if lost:
+        text = say("{path} now leaves out {files}", path=path, files=listing(lost))
+        yield _weakening(subject, path, text, lost)
+
+
+def _is_input(path: str, setting: Setting, added: Collection[str]) -> bool:
+    """Leaving this file out would lose something. A new test is no loss; new code is."""
+    if setting.language == "rust" and path.endswith("/Cargo.toml"):
+        return path not in added and not is_set_aside(path)
+    if language_of(path) != setting.language:
+        return False
+    if setting.runner == "tsc" and "ts" not in path.rpartition(".")[2]:
+        return False
+    return is_test_file(path) and path not in added if setting.tests else not is_set_aside(path)
+
+
+def _chooser(every: Sequence[_Found], with_members: bool) -> Callable[[str], bool]:
+    lists: dict[str, list[str]] = defaultdict(list)
+    for _, setting in every:
+        if setting.rule == "excludes":
+            lists[""] += setting.values
+        elif setting.rule == "includes" or with_members:
+            # TypeScript takes both `files` and `include`; other lists must each agree.
+            lists["include" if setting.name == "files" else setting.name] += setting.values
+    excluded = globs.matcher(lists.pop("", []))
+    required = [globs.matcher(listed) for listed in lists.values()]
+    return lambda path: all(matches(path) for matches in required) and not excluded(path)

@@ -1,0 +1,94 @@
+"""What is remembered of a test file, a configuration or a script: names, digests and counts."""
+
+from typing import Literal
+
+from closeout.domain.evidence import Check, Language
+from closeout.domain.record import Record
+
+VERSION = 1
+"""Changes whenever the same file would be outlined differently."""
+ALWAYS = "always"
+"""In `Case.skips`: skipped on no condition."""
+
+
+class Case(Record, frozen=True):
+    """One test. Its digests ignore layout, comments and the style of quotes."""
+
+    name: str
+    """With the classes or groups around it, joined by ` > `."""
+    body: str = ""
+    shape: str = ""
+    """The body without its identifiers, which survives renaming the code under test."""
+    calls: tuple[str, ...] = ()
+    """What it calls, assertions aside."""
+    assertions: tuple[str, ...] = ()
+    """Those that can fail it, with those of the helpers in its file."""
+    muted: tuple[str, ...] = ()
+    """Those that cannot: always true, never reached, or caught."""
+    exits: int = 0
+    """Conditional returns that come before an assertion."""
+    skips: tuple[str, ...] = ()
+    """The conditions on which it is skipped or expected to fail."""
+    rows: tuple[str, ...] = ()
+    """Its parameter sets, table rows and subtests."""
+    marks: tuple[str, ...] = ()
+    """Names of the marks and tags by which a runner can select it."""
+    collected: bool = True
+    """False if its class, or a later test of the same name, keeps the runner from it."""
+
+
+Rule = Literal["loosens", "tightens", "level", "includes", "excludes", "members"]
+
+
+class Setting(Record, frozen=True):
+    """One thing in a configuration that decides how much a runner asks.
+
+    - `loosens`: each of `values` asks less, as an ignored rule does.
+    - `tightens`: each asks more, as a selected rule does.
+    - `level`: a greater `level` asks more, as a coverage threshold does; `values` say where.
+    - `includes`, `excludes`: `values` are globs, relative to the file's folder.
+    - `members`: as `includes`, but having none narrows nothing that was there: a workspace's list.
+
+    A value covers those that begin with it, as the rule `E` covers `E501`.
+    """
+
+    runner: str
+    name: str
+    rule: Rule
+    values: tuple[str, ...] = ()
+    level: float = 0
+    default: float | None = None
+    """The level without this setting; None if that is not known."""
+    language: Language | None = None
+    tests: bool = True
+    """Its globs choose among test files, and not among all source files."""
+
+
+class Step(Record, frozen=True):
+    """One command of a task."""
+
+    check: Check
+    decisive: bool = True
+    """If it fails, so does the task."""
+    guards: int = 0
+    """How many conditions stand between the task's start and this command."""
+    lenient: bool = False
+    """An argument makes it check nothing, or exit 0 whatever it finds."""
+    calls: str = ""
+    """The task of the same file that it runs, if it is one."""
+
+
+class Task(Record, frozen=True):
+    text: str
+    """A digest of its definition."""
+    steps: tuple[Step, ...] = ()
+    """The commands that can be reached and may check something."""
+
+
+class Outline(Record, frozen=True):
+    language: Language | None = None
+    tests: tuple[Case, ...] = ()
+    settings: tuple[Setting, ...] = ()
+    tasks: dict[str, Task] = {}  # noqa: RUF012 - msgspec copies an empty default
+    unreadable: str = ""
+    """A digest of the content, if it could not be outlined."""

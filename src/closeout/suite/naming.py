@@ -1,0 +1,97 @@
+"""What a path alone says: whose test file it is, and whether a runner would look there."""
+
+import re
+
+from closeout.domain.evidence import Language
+
+_SUFFIXES: dict[Language, str] = {
+    "python": "py pyi",
+    "javascript": "js jsx mjs cjs ts tsx mts cts",
+    "go": "go",
+    "rust": "rs",
+    "java": "java kt",
+    "ruby": "rb",
+    "php": "php",
+    "dotnet": "cs fs vb",
+}
+_LANGUAGES = {suffix: name for name, listed in _SUFFIXES.items() for suffix in listed.split()}
+
+_TEST_NAMES: dict[Language, re.Pattern[str]] = {
+    "python": re.compile(r"(test_.*|.*_test|tests)\.py"),
+    "javascript": re.compile(r"(.+[.](test|spec)|.+[_-]test|test)\.\w+"),
+    "go": re.compile(r"[^_.].*_test\.go"),
+    "java": re.compile(r"(Test.*|.*Tests?|.*TestCase)\.\w+"),
+    "ruby": re.compile(r"(.+_(spec|test)|test_(?!helper).+)\.rb"),
+    "php": re.compile(r".+Test\.php"),
+    "dotnet": re.compile(r".+Tests?\.\w+"),
+}
+_FOREIGN = re.compile(
+    r"/(node_modules|bower_components|vendor|_vendor|third[_-]party|site-packages|venv|\.[^/]+)/"
+)
+_NOT_RUN = re.compile(
+    r"/(_*(test[_-]?)?fixtures?_*|test[_-]?data|__mocks__|__snapshots__|examples?|samples?"
+    r"|templates?|[^/]*\{\{[^/]*|dist|build|target|obj|[^/]+\.egg(-info)?)/"
+)
+_TEST_FOLDER = re.compile(r"/(tests?|__tests__|specs?|testing|e2e)/")
+_HELPER = re.compile(
+    r"(^|[/._-])(helpers?|utils?|support|setup|teardown|common|mocks?|config|d)[/.]|(^|/)_[^_]",
+    re.IGNORECASE,
+)
+
+
+def language_of(path: str) -> Language | None:
+    return _LANGUAGES.get(path.rpartition(".")[2])
+
+
+def is_foreign(path: str) -> bool:
+    """It is somebody else's code, or lies in a hidden folder."""
+    return _FOREIGN.search(f"/{path}") is not None
+
+
+def is_set_aside(path: str) -> bool:
+    """It lies among fixtures, examples, built or foreign files."""
+    # A Java package may well be called `example` or `build`.
+    folders = "/" + re.split(r"(?<=src/test/)(?:java|kotlin)/", path, maxsplit=1)[0]
+    if path.endswith(".go"):  # `go test ./...` enters every folder but these
+        return is_foreign(path) or "/testdata/" in folders or "/_" in folders
+    return is_foreign(folders) or _NOT_RUN.search(folders) is not None
+
+
+def in_test_folder(path: str) -> bool:
+    return _TEST_FOLDER.search(f"/{path}") is not None
+
+
+def has_test_name(path: str) -> bool:
+    """Its language's runners would take it for a test file, wherever it lies."""
+    folder, _, name = path.rpartition("/")
+    match language_of(name):
+        case None:
+            return False
+        case "rust":
+            return folder.rpartition("/")[2] == "tests"
+        case "java" if "src/test/" not in path:
+            return False
+        case "javascript" if not _TEST_NAMES["javascript"].fullmatch(name):
+            # Mocha and node run what is in `test`, and Jest what is below `__tests__`.
+            below = f"/{path}".partition("/__tests__/")[2]
+            inside = name if folder.rpartition("/")[2] == "test" else below
+            return bool(inside) and not _HELPER.search(inside)
+        case language:
+            return _TEST_NAMES[language].fullmatch(name) is not None
+
+
+def is_test_file(path: str) -> bool:
+    return has_test_name(path) and not is_set_aside(path)
+
+
+def folder_of(path: str) -> str:
+    return path.rpartition("/")[0]
+
+
+def folders_above(path: str) -> list[str]:
+    """The folders that hold a path, nearest first, down to "" for the root."""
+    folders = []
+    while path:
+        path = folder_of(path)
+        folders.append(path)
+    return folders

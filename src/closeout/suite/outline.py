@@ -1,0 +1,57 @@
+"""Which files can weaken a project's checks, and the facts that are kept of each."""
+
+from importlib import import_module
+
+from closeout.domain.evidence import Language
+from closeout.domain.record import digest
+from closeout.suite.model import Outline
+from closeout.suite.naming import (
+    has_test_name,
+    in_test_folder,
+    is_set_aside,
+    language_of,
+)
+from closeout.suite.settings import reading
+
+LIMIT = 2_000_000
+"""The largest file, in bytes, that is outlined."""
+
+
+def watched(path: str) -> bool:
+    """A change to this file may make a check ask less."""
+    if is_set_aside(path.replace(".config/nextest.toml", "nextest.toml")):
+        return False
+    return reading.configures(path) or tests_language(path) is not None
+
+
+def tests_language(path: str) -> Language | None:
+    """The language of the tests that this file may hold, if they can be read."""
+    match language := language_of(path):
+        case "rust":
+            return language
+        case "go":
+            return language if has_test_name(path) else None
+        case "java" if path.endswith(".java"):
+            return language if "src/test/" in path else None
+        case "python" | "javascript" if not reading.configures(path):
+            return language if has_test_name(path) or in_test_folder(path) else None
+    return None
+
+
+def outline(path: str, data: bytes, salt: bytes) -> Outline:
+    """The facts about a watched file. It never raises: a bad file is marked `unreadable`."""
+    if len(data) <= LIMIT:
+        try:
+            return _outline(path, data.decode("utf-8-sig", "replace").replace("\r\n", "\n"), salt)
+        except Exception:  # each parser has errors of its own, and any of them means the same
+            pass
+    return Outline(unreadable=digest(data, salt=salt))
+
+
+def _outline(path: str, text: str, salt: bytes) -> Outline:
+    if language := tests_language(path):
+        found: Outline = import_module(f"closeout.suite.languages.{language}").outline(
+            path, text, salt
+        )
+        return found
+    return Outline(settings=tuple(reading.settings(path, text, salt)))

@@ -1,0 +1,1 @@
+"""Reading how much a runner's configuration asks of it."""

@@ -1,0 +1,74 @@
+"""What a `conftest.py` does to the choice of tests, to their results and to the exit code."""
+
+import ast
+import re
+from collections.abc import Iterator
+
+from closeout.suite.languages import python_body
+from closeout.suite.languages.body import plain
+from closeout.suite.languages.python_body import Function, Source
+from closeout.suite.model import Setting
+from closeout.suite.settings.formats import Entry
+from closeout.suite.settings.pytest import TOOL
+from closeout.suite.settings.rules import Effect
+
+# A hook of these stands in for pytest's own step by returning something.
+_REPLACES = re.compile(
+    r"pytest_(ignore_collect|collection|pycollect_make\w+|runtestloop|runtest_protocol"
+    r"|pyfunc_call|report_teststatus|cmdline_main)"
+)
+_SOFTENS = re.compile(
+    r"\b(skip|skipif|xfail|pytest_deselected|force_result|_exit|exit)\b"
+    r"|\bitems(\[.{0,20}\]\s*=[^=]|\.(remove|pop|clear)\()|\bdel \w*\.?items"
+    r"|\.(outcome|wasxfail|excinfo|testsfailed|obj|runtest|keyword|markexpr|deselect)\s*=[^=]"
+    r"|\.exitstatus\s*=(?!=|\s*[1-9])|\bargs(\[:\]\s*=|\.(append|extend)\()"
+)
+_HARDENS = re.compile(r"\.exitstatus\s*=\s*([1-9]|[\w.]*TESTS_FAILED)")
+
+
+def settings(text: str, salt: bytes) -> Iterator[Setting]:
+    source = Source(text)
+    for name, effect in _effects(source):
+        yield TOOL.setting(Entry(name, None), effect, salt)
+
+
+def _effects(source: Source) -> Iterator[tuple[str, Effect]]:
+    loose = []
+    for node in source.module.body:
+        if isinstance(node, Function):
+            yield from ((node.name, effect) for effect in _function(node, source))
+        elif not isinstance(node, ast.ClassDef):
+            loose.append(node)
+            if "collect_ignore" in (text := source.text(node)):
+                yield from (("collect_ignore", effect) for effect in _ignored(node, text))
+            elif re.search(r"\bpytest_[a-z]+_\w+\s*[(=]|\batexit\b.*_exit", text):
+                yield "conftest.py", Effect("loosens", plain(text))
+    for condition in python_body.read(loose, source).skips:
+        yield "skip", Effect("loosens", plain(condition))
+
+
+def _function(node: Function, source: Source) -> Iterator[Effect]:
+    text = source.text(node.body[0], node.body[-1])
+    if node.name.startswith("pytest_"):
+        if node.name == "pytest_configure":
+            text = re.sub(r"addinivalue_line\([^)]*", "", text)  # it only describes marks
+        if _HARDENS.search(text):
+            yield Effect("tightens")
+        elif _SOFTENS.search(text) or (_REPLACES.fullmatch(node.name) and "return " in text):
+            yield Effect("loosens", plain(text))
+        return
+    skips = python_body.read(node.body, source).skips
+    if any("autouse=True" in source.text(each) for each in node.decorator_list):
+        yield from (Effect("loosens", plain(condition)) for condition in skips)
+    elif node.decorator_list:
+        # A new fixture serves new tests, so only one that was there can have come to skip.
+        yield Effect("level", level=-len(skips))
+
+
+def _ignored(node: ast.stmt, text: str) -> list[Effect]:
+    match node:
+        case ast.Assign(value=ast.List(elts=items)) | ast.AugAssign(value=ast.List(elts=items)):
+            globs = [str(item.value) for item in items if isinstance(item, ast.Constant)]
+            if len(globs) == len(items):
+                return [Effect("excludes", f"**/{g}" if g.startswith("*") else g) for g in globs]
+    return [Effect("loosens", plain(text))]

@@ -1,0 +1,54 @@
+"""Comparing two states of a project, each given as its files' text."""
+
+from textwrap import dedent
+
+from closeout.suite import compare, inventory
+from closeout.suite.outline import outline, watched
+
+SALT = b"salt"
+
+
+class Project:
+    """`checks.model.Files` over a dictionary."""
+
+    root = "/home/dev/app"
+
+    def __init__(self, texts):
+        self.texts = texts
+
+    def read(self, path):
+        return self.texts.get(path)
+
+    def exists(self, path):
+        return path in self.texts or self.is_dir(path)
+
+    def is_dir(self, path):
+        return any(each.startswith(path.rstrip("/") + "/") for each in self.texts)
+
+
+def weakenings(start, changes):
+    """What these changes weaken. A file that is changed to None is deleted."""
+    start = {path: dedent(text) for path, text in start.items()}
+    now = {path: dedent(text) for path, text in (start | changes).items() if text is not None}
+    before, after = (
+        {
+            path: outline(path, text.encode(), SALT)
+            for path, text in side.items()
+            if watched(path) and start.get(path) != now.get(path)
+        }
+        for side in (start, now)
+    )
+    files = Project(now)
+    return compare.weakenings(before, after, inventory.test_files(now, files), now, files)
+
+
+def told(start, changes):
+    """The messages, one a line; a warning begins with `!`."""
+    return "\n".join(f"{'!' * w.warning}{w.text}" for w in weakenings(start, changes))
+
+
+def edited(start, path, old, new):
+    """The messages after one replacement in one file."""
+    text = dedent(start.get(path, ""))
+    assert old in text
+    return told(start, {path: text.replace(old, new, 1)})
