@@ -1,0 +1,91 @@
+"""What DSH's own record of a shell call says. Unlike the rendered text, output cannot forge it."""
+
+import os
+from contextlib import suppress
+
+from closeout.domain.events import GAP, Ending, Output
+from closeout.domain.record import Record
+from closeout.hosts.dsh import results
+from closeout.hosts.dsh.results import Result
+
+SPILL_LIMIT = 2_000_000
+"""Bytes read from the full copy of a long output. Beyond that, its middle is a gap."""
+
+
+class Value(Record, frozen=True, rename="camel"):
+    pass
+
+
+class Stream(Value, frozen=True):
+    text: str = ""
+    truncated: bool = False
+    spill_path: str | None = None
+
+
+class Sandbox(Value, frozen=True):
+    runner_failed: bool = False
+
+
+class ShellValue(Value, frozen=True):
+    kind: str
+    exit_code: int | None = None
+    signal: str | None = None
+    timed_out: bool = False
+    aborted: bool = False
+    stopped: str | None = None
+    stdout: Stream = Stream()
+    stderr: Stream = Stream()
+    sandbox: Sandbox = Sandbox()
+    job_id: str | None = None
+
+
+class Chunk(Value, frozen=True):
+    text: str
+    channel: str = "stdout"
+    gap_before: bool = False
+
+
+def one_shot(value: ShellValue) -> Result:
+    if value.job_id:
+        return Result("running", job=value.job_id)
+    ending = _ending(value)
+    output = Output(_whole(value.stdout), _whole(value.stderr))
+    return Result(ending, value.exit_code if ending == "exited" else None, output)
+
+
+def job(status: str, detail: str | None, chunks: tuple[Chunk, ...], lossy: bool) -> Result:
+    """A background job's end, with as much of its output as DSH still holds."""
+
+    def stream(name: str) -> str:
+        own = (chunk for chunk in chunks if chunk.channel == name)
+        return GAP * lossy + "".join(GAP * chunk.gap_before + chunk.text for chunk in own)
+
+    state = results.job_status(status, detail)
+    return Result(state.ending, state.exit_code, Output(stream("stdout"), stream("stderr")))
+
+
+def _ending(value: ShellValue) -> Ending:
+    if value.kind != "foreground":
+        return "lost"
+    if value.sandbox.runner_failed:
+        return "not-run"
+    if value.timed_out:
+        return "timed-out"
+    if value.signal or value.aborted or value.stopped is not None or value.exit_code is None:
+        return "killed"
+    return "exited"
+
+
+def _whole(stream: Stream) -> str:
+    """DSH keeps the end of a long stream, and the whole of it in a file."""
+    if not stream.truncated:
+        return stream.text
+    head = ""
+    if stream.spill_path and os.path.isfile(stream.spill_path):
+        with suppress(OSError), open(stream.spill_path, "rb") as file:
+            head = file.read(SPILL_LIMIT).decode(errors="replace")
+            if not file.read(1) and head.endswith(stream.text.lstrip("\ufffd")):
+                return head
+    # Only a head that cannot overlap the end, or a summary could be counted twice.
+    apart = len(head.encode()) - len(stream.text.encode())
+    return head.encode()[: max(apart, 0)].decode(errors="ignore") + GAP + stream.text
