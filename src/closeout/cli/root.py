@@ -26,6 +26,7 @@ ANYWHERE = {
 }
 TERMINAL_ONLY = {
     "run": "run",
+    "confirm": "confirm",
     "install": "hosts",
     "uninstall": "hosts",
     "doctor": "hosts",

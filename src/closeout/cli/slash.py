@@ -6,12 +6,14 @@ from contextlib import redirect_stdout
 from typing import NamedTuple
 
 from closeout.cli.invocation import Invocation
-from closeout.cli.root import dispatch
+from closeout.cli.root import ANYWHERE, dispatch
+from closeout.cli.typed import Typed
 from closeout.domain.text import say
 from closeout.service.context import Context
 from closeout.views.terminal import render
 
 LONGEST_LINE = 20_000
+VERBS = frozenset(ANYWHERE)
 # A quote groups words only where a word starts, so that "don't" and `C:\dir` stay as typed.
 _WORD = re.compile(
     r"""(--[\w-]+=)?(?:"([^"]*)"|'([^']*)'|“([^“”]*)”|‘([^‘’]*)’)(?!\S)|(\S+)""",
@@ -21,12 +23,6 @@ _WORD = re.compile(
 class Reply(NamedTuple):
     ok: bool
     text: str
-
-
-class Typed(str):
-    """A word that remembers its quotes, which a criterion's command needs back."""
-
-    raw: str
 
 
 def split(line: str) -> list[str]:

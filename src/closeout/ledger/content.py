@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from closeout.domain.errors import CloseoutError
 from closeout.domain.text import say
 from closeout.ledger.database import Ledger, encode
-from closeout.suite.outline import Outline
+from closeout.suite.model import Outline
 
 
 def has_node(ledger: Ledger, id: str) -> bool:

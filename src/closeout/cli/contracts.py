@@ -1,0 +1,62 @@
+"""new, list, delete."""
+
+import click
+
+from closeout.cli.invocation import Invocation, prints
+from closeout.domain.errors import CloseoutError
+from closeout.domain.text import say
+from closeout.service import contracts
+from closeout.views import contracts as view
+from closeout.views.outcome import short_id
+
+LISTED = 50
+
+
+@click.command()
+@click.argument("goal", nargs=-1)
+@click.option("--detect", is_flag=True, help="Add the project's own test and lint commands.")
+@click.option("--gate", is_flag=True, help="Send the agent back if it stops with criteria unmet.")
+@prints
+def new(invocation: Invocation, goal: tuple[str, ...], detect: bool, gate: bool) -> None:
+    """Start a task in this workspace.
+
+    \b
+    closeout new "Fix the login button overflow" --detect
+    """
+    contract = contracts.new(invocation.context, " ".join(goal), detect=detect, gate=gate)
+    page = [say("Started task {id}.", id=short_id(contract))]
+    if contract.author == "agent":
+        page.append(say("It is marked as the agent's, and never displaces a task of the user's."))
+    if detect and not contract.criteria:
+        page.append(say("No test or lint command was found in this project."))
+    invocation.show(
+        view.contract_data(contract), [*page, *view.criteria(contract, brief=invocation.brief)]
+    )
+
+
+@click.command("list")
+@click.option("--all", "everywhere", is_flag=True, help="Cover every workspace.")
+@click.option("--limit", type=click.IntRange(0), help="How many to list; 0 for no limit.")
+@prints
+def list_(invocation: Invocation, everywhere: bool, limit: int | None) -> None:
+    """List this workspace's tasks, newest first: 50 of them, or all with --json."""
+    context = invocation.context
+    most = (0 if invocation.json else LISTED) if limit is None else limit
+    entries = list(contracts.listed(context, everywhere=everywhere, limit=most or None))
+    page = view.listing(entries, context.now(), brief=invocation.brief, everywhere=everywhere)
+    more = [say("There may be more: use --limit 0.")] if most and len(entries) == most else []
+    invocation.show(view.listing_data(entries) if invocation.json else None, [*page, *more])
+
+
+@click.command()
+@click.argument("id")
+@click.option("--yes", is_flag=True, help="Confirm; this cannot be undone.")
+@prints
+def delete(invocation: Invocation, id: str, yes: bool) -> None:
+    """Delete a task and all that belongs to it. The host's own log stays."""
+    contract = contracts.find(invocation.context, id)
+    if not yes:
+        raise CloseoutError("invalid-input", say("This cannot be undone. Add --yes to confirm."))
+    deleted = contracts.delete(invocation.context, contract.id)
+    data = {"id": contract.id, "deleted": deleted}
+    invocation.show(data, [say("Deleted task {id}.", id=short_id(contract))])

@@ -1,0 +1,208 @@
+"""criterion add…, list, remove, confirm, waive."""
+
+import functools
+import os
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from closeout.cli.invocation import Invocation, prints
+from closeout.cli.typed import COUNT, Duration, command_line, json_value
+from closeout.domain import contract as c
+from closeout.domain.text import Text, say
+from closeout.service import contracts, criteria
+from closeout.views import contracts as view
+from closeout.views.outcome import labelled
+
+_task = click.option("--task", "id", metavar="ID", help="The task, if not the newest.")
+# Whatever is not one of our options belongs to the criterion's command.
+_COMMAND = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
+_SHARED = [
+    click.option("--describe", "description", default="", help="What to call it."),
+    click.option("--optional", is_flag=True, help="Show it, but let the task pass without it."),
+    click.option("--severity", type=click.Choice(["blocking", "warning"]), default="blocking"),
+    _task,
+]
+_FRESHNESS = [
+    click.option("--max-age", type=Duration(), help="Older evidence is stale: 90s, 30m, 2h, 7d."),
+    click.option("--depends-on", multiple=True, metavar="PATH", help="Only these outdate a run."),
+    click.option("--ignores", multiple=True, metavar="PATH", help="These never outdate a run."),
+]
+
+
+@click.group()
+def criterion() -> None:
+    """Add to a task's acceptance criteria, or list, remove, confirm or waive one."""
+
+
+def _adds(
+    name: str, *, runs: bool = False, **settings: Any
+) -> Callable[[Callable[..., c.Spec]], None]:
+    """Turn a function that builds a specification into the command that adds it."""
+
+    def register(build: Callable[..., c.Spec]) -> None:
+        @functools.wraps(build)
+        def add(
+            invocation: Invocation,
+            id: str | None,
+            description: str,
+            optional: bool,
+            severity: c.Severity,
+            max_age: int | None = None,
+            depends_on: tuple[str, ...] = (),
+            ignores: tuple[str, ...] = (),
+            **arguments: Any,
+        ) -> None:
+            spec = build(invocation, **arguments)
+            new = c.NewCriterion(
+                spec, description, not optional, severity, max_age, depends_on, ignores
+            )
+            contract = criteria.add(invocation.context, new, id)
+            number = len(contract.criteria)
+            name = spec.kind if invocation.brief else labelled(contract.criteria[-1])
+            _done(invocation, contract, say("Criterion {n}: {name}", n=number, name=name))
+
+        command: Any = prints(add)
+        for option in reversed([*_SHARED, *(_FRESHNESS if runs else [])]):
+            command = option(command)
+        criterion.command(name, context_settings=settings)(command)
+
+    return register
+
+
+def _here(invocation: Invocation, path: str) -> str:
+    """A typed path starts from the current directory, as in any other command."""
+    return os.path.join(os.path.realpath(invocation.context.cwd), path) if path else path
+
+
+def _done(invocation: Invocation, contract: c.Contract, text: Text) -> None:
+    invocation.show(view.contract_data(contract), [text])
+
+
+@_adds("add")
+@click.argument("text", nargs=-1, required=True)
+def _manual(invocation: Invocation, text: tuple[str, ...]) -> c.Spec:
+    """Something that only you can judge."""
+    return c.Manual(" ".join(text))
+
+
+@_adds("add-command", runs=True, **_COMMAND)
+@click.argument("command", nargs=-1, required=True, type=click.UNPROCESSED)
+@click.option("--expect", type=COUNT, default=0, help="The exit code, if not 0.")
+def _command(invocation: Invocation, command: tuple[str, ...], expect: int) -> c.Spec:
+    """A command succeeds, run from the workspace's root.
+
+    \b
+    closeout criterion add-command "npm run lint"
+    """
+    return c.CommandExit(command_line(command), expect)
+
+
+@_adds("add-test", runs=True)
+@click.option("--min-passed", type=COUNT, default=1, show_default=True)
+@click.option("--max-failed", type=COUNT, default=0, show_default=True)
+@click.option("--command", help="This command's tests, instead of the whole suite.")
+@click.option("--report", metavar="PATH", help="Take the counts from this JUnit XML file.")
+def _test(
+    invocation: Invocation,
+    min_passed: int,
+    max_failed: int,
+    command: str | None,
+    report: str | None,
+) -> c.Spec:
+    """The tests pass, however they are run."""
+    if report is None:
+        return c.TestReport("any", min_passed, max_failed, command)
+    return c.TestReport("junit", min_passed, max_failed, command, _here(invocation, report))
+
+
+@_adds("add-file")
+@click.argument("path")
+@click.option("--absent", is_flag=True, help="It must not exist.")
+def _file(invocation: Invocation, path: str, absent: bool) -> c.Spec:
+    """A file or folder exists, or does not."""
+    return (c.FileAbsent if absent else c.FileExists)(_here(invocation, path))
+
+
+@_adds("add-digest")
+@click.argument("path")
+@click.argument("sha256")
+def _digest(invocation: Invocation, path: str, sha256: str) -> c.Spec:
+    """A file has this SHA-256 digest."""
+    return c.FileDigest(_here(invocation, path), sha256.strip())
+
+
+@_adds("add-schema")
+@click.argument("path")
+@click.argument("schema")
+def _schema(invocation: Invocation, path: str, schema: str) -> c.Spec:
+    """A JSON file fits a schema. SCHEMA is JSON, or a file whose content is stored now."""
+    return c.JsonSchema(_here(invocation, path), json_value(invocation.context, schema))
+
+
+@_adds("add-scope")
+@click.option("--allow", multiple=True, metavar="PATH", help="Changes must stay within these.")
+@click.option("--forbid", multiple=True, metavar="PATH", help="These must not change.")
+def _scope(invocation: Invocation, allow: tuple[str, ...], forbid: tuple[str, ...]) -> c.Spec:
+    """What changed since the task's start, committed or not, stays in scope."""
+    return c.GitScope(allow, forbid)
+
+
+@_adds("add-diagnostics", runs=True, **_COMMAND)
+@click.argument("command", nargs=-1, required=True, type=click.UNPROCESSED)
+@click.option("--max-errors", type=COUNT, default=0, show_default=True)
+@click.option("--max-warnings", type=COUNT, default=0, show_default=True)
+def _diagnostics(
+    invocation: Invocation, command: tuple[str, ...], max_errors: int, max_warnings: int
+) -> c.Spec:
+    """A linter or compiler reports no more than this."""
+    return c.DiagnosticCount(command_line(command), max_errors, max_warnings)
+
+
+@_adds("add-custom")
+@click.argument("verifier")
+@click.option("--params", default="null", metavar="JSON", help="Handed to the verifier.")
+def _custom(invocation: Invocation, verifier: str, params: str) -> c.Spec:
+    """A verifier that a plugin registered says yes."""
+    return c.Custom(verifier, json_value(invocation.context, params))
+
+
+@criterion.command("list")
+@_task
+@prints
+def list_(invocation: Invocation, id: str | None) -> None:
+    """List the criteria."""
+    contract = contracts.find(invocation.context, id)
+    data = view.contract_data(contract)["criteria"]
+    invocation.show(data, view.criteria(contract, brief=invocation.brief))
+
+
+@criterion.command()
+@click.argument("number")
+@_task
+@prints
+def remove(invocation: Invocation, number: str, id: str | None) -> None:
+    """Remove a criterion."""
+    contract = criteria.remove(invocation.context, number, id)
+    page = [say("Removed."), *view.criteria(contract, brief=invocation.brief)]
+    invocation.show(view.contract_data(contract), page)
+
+
+@criterion.command()
+@click.argument("number")
+@_task
+@prints
+def confirm(invocation: Invocation, number: str, id: str | None) -> None:
+    """Say that a manual criterion is met."""
+    _done(invocation, criteria.confirm(invocation.context, number, id), say("Confirmed."))
+
+
+@criterion.command()
+@click.argument("number")
+@_task
+@prints
+def waive(invocation: Invocation, number: str, id: str | None) -> None:
+    """Accept the change to the tests, or the flaky run, that holds a criterion up."""
+    contract, reason = criteria.waive(invocation.context, number, id)
+    _done(invocation, contract, say("Waived: {reason}", reason=reason))

@@ -1,0 +1,66 @@
+"""verify, status, and the user's own verdicts."""
+
+import click
+
+from closeout.cli.invocation import Invocation, prints
+from closeout.domain.contract import DispositionStatus
+from closeout.domain.text import say
+from closeout.service import verifying
+from closeout.views import outcome as view
+from closeout.views import words
+
+EXIT_CODES = {"passed": 0, "failed": 1, "inconclusive": 3, "not-run": 3}
+
+
+@click.command()
+@click.argument("id", required=False)
+@prints
+def verify(invocation: Invocation, id: str | None) -> int:
+    """Judge a task on the evidence so far.
+
+    Exits 0 if it passed, 1 if it failed, and 3 if it is inconclusive or has no criteria.
+    """
+    context = invocation.context
+    outcome = verifying.verify(context, id)
+    invocation.show(view.data(outcome), view.page(outcome, context.now(), brief=invocation.brief))
+    return EXIT_CODES[outcome.status]
+
+
+@click.command()
+@click.argument("id", required=False)
+@prints
+def status(invocation: Invocation, id: str | None) -> None:
+    """Show a task's last verification, and whether it still holds."""
+    context = invocation.context
+    outcome = verifying.status(context, id)
+    page = [*view.page(outcome, context.now(), brief=invocation.brief)]
+    if not invocation.brief:
+        page += view.axes(outcome, context.now())
+    invocation.show(view.data(outcome), page)
+
+
+def _disposition(name: str, verdict: DispositionStatus, help: str) -> click.Command:
+    @click.command(name, help=help)
+    @click.argument("id", required=False)
+    @click.option("--note", default="", help="Why, for your own record.")
+    @prints
+    def command(invocation: Invocation, id: str | None, note: str) -> None:
+        context = invocation.context
+        outcome = verifying.dispose(context, verdict, id, note=note)
+        if invocation.brief:  # even the verdict would give the disposition away
+            invocation.show(
+                None, [say("Recorded for task {id}.", id=view.short_id(outcome.contract))]
+            )
+            return
+        recorded = say("Your verdict: {verdict}.", verdict=words.DISPOSITION[verdict])
+        invocation.show(view.data(outcome), [recorded, *view.page(outcome, context.now())])
+
+    return command
+
+
+accept = _disposition(
+    "accept", "accepted", "Accept the work. This settles manual criteria, and no others."
+)
+reject = _disposition("reject", "rejected", "Reject the work.")
+revise = _disposition("revise", "revised", "Record that the work needs revising.")
+abandon = _disposition("abandon", "abandoned", "Give the task up.")

@@ -1,0 +1,37 @@
+"""run."""
+
+import sys
+from typing import BinaryIO
+
+import click
+
+from closeout.cli.invocation import Invocation
+from closeout.domain.text import say
+from closeout.service import running
+from closeout.views.page import Span
+from closeout.views.terminal import render
+
+
+def passing_to(stream: BinaryIO) -> running.Sink:
+    def write(chunk: bytes) -> None:
+        stream.write(chunk)
+        stream.flush()
+
+    return write
+
+
+@click.command(context_settings={"ignore_unknown_options": True, "allow_interspersed_args": False})
+@click.argument("command", nargs=-1, required=True, type=click.UNPROCESSED)
+@click.pass_obj
+def run(invocation: Invocation, command: tuple[str, ...]) -> int:
+    """Run a command, record it as evidence, and exit with its code.
+
+    \b
+    closeout run -- pytest -q
+    """
+    sinks = passing_to(sys.stdout.buffer), passing_to(sys.stderr.buffer)
+    code, runs = running.run(invocation.context, command, *sinks)
+    if unplaced := next((run.unplaced for run in runs if run.unplaced), None):
+        warning = Span(say("closeout: this run proves nothing, as {why}", why=unplaced), "open")
+        click.echo(render([warning], invocation.screen), err=True)
+    return code

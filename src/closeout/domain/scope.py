@@ -1,0 +1,70 @@
+"""How the check that ran relates to the one that was asked for."""
+
+from collections.abc import Iterator, Mapping
+from typing import Literal
+
+from closeout.domain.evidence import Check, Language, Want
+from closeout.domain.paths import within, within_any
+
+Relation = Literal["same", "narrower", "wider"]
+TestFiles = Mapping[str, Language]
+
+
+def relation(ran: Check, asked: Check, tests: TestFiles) -> Relation | None:
+    """None if the run says nothing about what was asked."""
+    if ran.key != asked.key or ran.directory is None or asked.directory is None:
+        return None
+    if ran.options != asked.options:
+        return None
+    if (ran.directory, ran.filters) == (asked.directory, asked.filters):
+        if ran.targets == asked.targets:
+            return "same"
+        if by_files := _relation_by_files(ran, asked, tests):
+            return by_files
+    return "narrower" if is_part_of(ran, asked) else None
+
+
+def is_part_of(part: Check, whole: Check) -> bool:
+    """Whether `whole` takes in all that `part` does, given that they are one program."""
+    if part.directory is None or whole.directory is None:
+        return False
+    if part.directory != whole.directory and not (part.runner and whole.runner):
+        return False  # another folder's `npm test` is another task
+    bounds = whole.targets or (part.targets and whole.reach) or (whole.directory,)
+    return set(part.filters) >= set(whole.filters) and all(
+        within_any(place, bounds) for place in places(part)
+    )
+
+
+def places(check: Check) -> tuple[str, ...]:
+    return check.targets or (() if check.directory is None else (check.directory,))
+
+
+def files_run(check: Check, tests: TestFiles) -> frozenset[str]:
+    """The test files that the check takes in, filters aside."""
+    bounds = places(check)
+    if not check.reach:  # the runner may know files that we do not, so a list of ours is no proof
+        bounds = tuple(place for place in bounds if place not in tests)
+    return frozenset(
+        path
+        for path, language in tests.items()
+        if language == check.language and within_any(path, bounds)
+    )
+
+
+def _relation_by_files(ran: Check, asked: Check, tests: TestFiles) -> Relation | None:
+    if ran.kind != "test" or not ran.runner or ran.filters:
+        return None
+    wanted = files_run(asked, tests)
+    if not asked.targets:
+        return "same" if wanted and wanted <= files_run(ran, tests) else None
+    named = all(any(within(path, target) for path in wanted) for target in asked.targets)
+    if not named or not all(within_any(path, ran.reach) for path in wanted):
+        return None
+    return "same" if wanted == files_run(ran, tests) else "wider"
+
+
+def checks_in(want: Want) -> Iterator[Check]:
+    yield want.check
+    for part in want.parts:
+        yield from checks_in(part)

@@ -1,0 +1,66 @@
+"""From criteria to a verdict. This is the only place where one is derived."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from closeout.domain import contract as c
+from closeout.domain.comparison import against_the_start
+from closeout.domain.criteria.commands import judge_diagnostics, judge_exit
+from closeout.domain.criteria.files import judge_look
+from closeout.domain.criteria.manual import judge_manual
+from closeout.domain.criteria.tests import judge_tests
+from closeout.domain.facts import Facts
+from closeout.domain.text import say
+from closeout.domain.verification import Judgement, LabelStrength, Verdict
+
+_WEAKEST_FIRST = ("weak", "medium", "strong")
+
+
+def judge(contract: c.Contract, facts: Facts) -> tuple[Judgement, ...]:
+    return tuple(
+        replace(_judge_one(criterion, number, facts), criterion=criterion.id)
+        for number, criterion in enumerate(contract.criteria, 1)
+    )
+
+
+def aggregate(contract: c.Contract, results: Sequence[Judgement]) -> tuple[Verdict, LabelStrength]:
+    """The verdict, and the strength of the evidence that it rests on."""
+    if not results:
+        return "not-run", "unknown"
+    pairs = zip(contract.criteria, results, strict=True)
+    deciding = [result for criterion, result in pairs if criterion.deciding]
+    if failures := [result.strength for result in deciding if result.status == "fail"]:
+        return "failed", max(failures, key=_WEAKEST_FIRST.index)
+    passes = [result.strength for result in deciding if result.status == "pass"]
+    if not passes or any(result.status == "unknown" for result in deciding):
+        return "inconclusive", "unknown"
+    return "passed", min(passes, key=_WEAKEST_FIRST.index)
+
+
+def command_of(spec: c.Spec) -> str | None:
+    if isinstance(spec, c.CommandExit | c.TestReport | c.DiagnosticCount):
+        return spec.command
+    return None
+
+
+def _judge_one(criterion: c.Criterion, number: int, facts: Facts) -> Judgement:
+    match spec := criterion.spec:
+        case c.Manual():
+            return judge_manual(criterion, number, facts.disposition)
+        case c.CommandExit():
+            judgement = judge_exit(criterion, spec, facts)
+        case c.DiagnosticCount():
+            judgement = judge_diagnostics(criterion, spec, facts)
+        case c.TestReport():
+            judgement = judge_tests(criterion, spec, facts)
+        case _:
+            return judge_look(spec, facts.looks[criterion.id])
+    judgement = against_the_start(criterion, judgement, facts)
+    if judgement.waivable:
+        step = say("if that is as it should be: closeout criterion waive {number}", number=number)
+        return replace(judgement, user_step=step)
+    if judgement.status == "pass" or judgement.running:
+        return judgement
+    command = command_of(spec) or " && ".join(text for text, _ in facts.suite.commands)
+    return replace(judgement, command=command or None)

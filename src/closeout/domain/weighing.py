@@ -1,0 +1,158 @@
+"""From what each run says to one result: freshness, history and conflict."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Literal, NamedTuple
+
+from msgspec.structs import replace
+
+from closeout.domain.contract import Criterion
+from closeout.domain.evidence import Run
+from closeout.domain.facts import Facts
+from closeout.domain.paths import matches
+from closeout.domain.record import digest
+from closeout.domain.text import Text, listing, say
+from closeout.domain.verification import Judgement
+
+
+class Vote(NamedTuple):
+    """What one run says about a criterion, were it current."""
+
+    run: Run
+    says: Literal["pass", "fail", "spoilt", "nothing"]
+    """`spoilt` went wrong in a way that proves no failure, yet stands against a pass."""
+    reason: Text
+
+
+class Proof(NamedTuple):
+    """Current runs that together settle a criterion."""
+
+    runs: tuple[Run, ...]
+    reason: Text
+    status: Literal["pass", "fail"] = "pass"
+
+
+def staleness(run: Run, criterion: Criterion, facts: Facts) -> Text | None:
+    """Why the run does not speak for the present, if it does not."""
+    if run.snapshot is None:
+        return run.unplaced or say("the content that it ran on is not known")
+    if run.snapshot not in facts.changes:
+        return facts.blind or say("the workspace changed afterwards")
+    changed = [
+        path
+        for path in facts.changes[run.snapshot]
+        if (not criterion.depends_on or matches(path, criterion.depends_on))
+        and not matches(path, criterion.ignores)
+    ]
+    if changed:
+        return say("{files} changed afterwards", files=listing(changed))
+    if criterion.max_age_ms and not 0 <= facts.now - run.ended <= criterion.max_age_ms:
+        return say("that is older than this criterion allows")
+    return None
+
+
+def current(votes: Iterable[Vote], criterion: Criterion, facts: Facts) -> list[Vote]:
+    return [vote for vote in votes if not staleness(vote.run, criterion, facts)]
+
+
+def weigh(
+    criterion: Criterion,
+    facts: Facts,
+    votes: Sequence[Vote],
+    proof: Proof | None,
+    answers: Callable[[Run], Sequence[Run]],
+) -> Judgement:
+    """`answers` gives the current runs that did all that a failed run did, and succeeded."""
+    against = [v for v in current(votes, criterion, facts) if v.says in ("fail", "spoilt")]
+    outlived, conflicts, failures = [], [], []
+    for vote in against:
+        rivals = answers(vote.run)
+        if _is_history(vote.run, rivals, facts):
+            outlived.append(vote)
+        elif any(not _installed_between(rival, vote.run, facts) for rival in rivals):
+            conflicts.append(vote)
+        else:
+            failures.append(vote)
+    if failures:
+        vote = max(failures, key=lambda vote: (vote.says == "fail", vote.run.started))
+        status: Literal["fail", "unknown"] = "fail" if vote.says == "fail" else "unknown"
+        return _resting_on([vote.run], Judgement(status, vote.reason))
+    if unwaived := [v for v in conflicts if _conflict_id(v.run) not in criterion.waived]:
+        runs = [vote.run for vote in unwaived]
+        reason = say(
+            "it both passed and failed on the same content ({failure})", failure=unwaived[-1].reason
+        )
+        waivable = tuple(map(_conflict_id, runs))
+        judgement = Judgement("unknown", reason, conflict=True, waivable=waivable)
+        return _resting_on([*runs, *answers(runs[-1])], judgement)
+    if proof:
+        waived = (say("a failure on the same content was waived"),) if conflicts else ()
+        return _resting_on(proof.runs, Judgement(proof.status, proof.reason, warnings=waived))
+    return _unproven(criterion, facts, votes, outlived)
+
+
+def _is_history(failure: Run, rivals: Sequence[Run], facts: Facts) -> bool:
+    """Whether the environment, and not luck, can account for a later success."""
+    if any(run.started > failure.started for run in _changes_of(facts, "setup")):
+        return True
+    counts = failure.reading.counts
+    never_began = counts is None or not counts.passed
+    for rival in rivals:
+        if rival.started <= failure.started:
+            continue
+        built = any(
+            failure.started < run.started < rival.started and run.call != failure.call
+            for run in _changes_of(facts, "build")
+            if run.check.key != failure.check.key
+        )
+        surroundings = {(run.check.setting, run.check.directory) for run in (failure, rival)}
+        if never_began and (built or len(surroundings) > 1):
+            return True
+    return False
+
+
+def _installed_between(earlier: Run, later: Run, facts: Facts) -> bool:
+    return any(earlier.started < run.started < later.started for run in _changes_of(facts, "setup"))
+
+
+def _changes_of(facts: Facts, kind: str) -> list[Run]:
+    return [run for run in facts.runs if run.check.kind == kind and run.reading.result != "fail"]
+
+
+def _conflict_id(failure: Run) -> str:
+    return digest("conflict", failure.id)
+
+
+def _resting_on(runs: Sequence[Run], judgement: Judgement) -> Judgement:
+    return replace(
+        judgement,
+        evidence=tuple(dict.fromkeys(run.id for run in runs)),
+        at=max(run.ended for run in runs),
+        strength="medium" if any(run.origin == "log" for run in runs) else "strong",
+    )
+
+
+def _unproven(
+    criterion: Criterion, facts: Facts, votes: Sequence[Vote], outlived: Sequence[Vote]
+) -> Judgement:
+    """Explain by the run that came closest: the latest, and of one call's the most telling."""
+    if not votes:
+        return Judgement("unknown", facts.blind or say("it has not been run"))
+    last = max(votes, key=lambda vote: vote.run.started).run
+    vote = max(
+        (vote for vote in votes if vote.run.call == last.call),
+        key=lambda vote: (vote.says != "nothing", vote.run.started),
+    )
+    running = any(vote.run.running for vote in votes)
+    if vote.run.running:
+        return Judgement("unknown", say("it is still running"), running=True)
+    if stale := staleness(vote.run, criterion, facts):
+        reason = (
+            say("{result}; also, {why}", result=vote.reason, why=stale)
+            if vote.says == "nothing"
+            else say("{result}, but {why}", result=vote.reason, why=stale)
+        )
+        return Judgement("unknown", reason, stale=(vote.run.id,), running=running)
+    reason = vote.reason
+    if vote in outlived:
+        reason = say("{result}, but the environment changed afterwards", result=reason)
+    return Judgement("unknown", reason, evidence=(vote.run.id,), running=running)

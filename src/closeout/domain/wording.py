@@ -1,0 +1,80 @@
+"""Readings and criteria in words."""
+
+from closeout.domain import contract as c
+from closeout.domain.evidence import Counts, Reading, Run
+from closeout.domain.text import Text, listing, say, verbatim
+
+
+def counted(counts: Counts) -> Text:
+    if counts.failures:
+        return say(
+            "{failed} failed ({names}), {passed} passed",
+            failed=counts.failed,
+            names=listing(counts.failures),
+            passed=counts.passed,
+        )
+    if counts.failed:
+        return say("{failed} failed, {passed} passed", failed=counts.failed, passed=counts.passed)
+    if counts.skipped:
+        return say(
+            "{passed} passed, {skipped} skipped", passed=counts.passed, skipped=counts.skipped
+        )
+    if counts.unit == "groups":
+        return say("{passed} packages or files passed", passed=counts.passed)
+    return say("{passed} passed", passed=counts.passed)
+
+
+def exited(reading: Reading) -> Text:
+    if reading.exit_code is not None:
+        return say("exit {code}", code=reading.exit_code)
+    if reading.nonzero:
+        return say("its exit code was not 0")
+    return reading.doubt or say("its exit code was not seen")
+
+
+def result_of(reading: Reading) -> Text:
+    """The most telling thing that is known about a run."""
+    found = reading.diagnostics
+    if reading.counts and (reading.counts.failed or not reading.nonzero):
+        return counted(reading.counts)
+    if found and (found.errors or found.warnings):
+        return say(
+            "{errors} errors, {warnings} warnings", errors=found.errors, warnings=found.warnings
+        )
+    if reading.summary == "fail" and not reading.nonzero:
+        return say("it reported a failure")
+    return exited(reading)
+
+
+def only_a_part(run: Run) -> Text:
+    return say("only a part ran: {command}", command=run.check.label)
+
+
+def described(criterion: c.NewCriterion) -> Text:
+    if criterion.description:
+        return verbatim(criterion.description)
+    match criterion.spec:
+        case c.Manual(prompt=prompt):
+            return verbatim(prompt)
+        case c.CommandExit(command=command, expect_exit_code=0):
+            return verbatim(command)
+        case c.CommandExit(command=command, expect_exit_code=code):
+            return say("{command} exits {code}", command=command, code=code)
+        case c.TestReport(command=None):
+            return say("tests pass")
+        case c.TestReport(command=str(command)):
+            return say("tests pass: {command}", command=command)
+        case c.FileExists(path=path):
+            return say("file exists: {path}", path=path)
+        case c.FileAbsent(path=path):
+            return say("file absent: {path}", path=path)
+        case c.FileDigest(path=path):
+            return say("file has its digest: {path}", path=path)
+        case c.JsonSchema(path=path):
+            return say("file fits its schema: {path}", path=path)
+        case c.DiagnosticCount(command=command):
+            return say("diagnostics within limits: {command}", command=command)
+        case c.Custom(provider_id=provider):
+            return say("verifier passes: {name}", name=provider)
+        case _:
+            return say("changes stay in scope")

@@ -1,0 +1,116 @@
+"""The task's start: taking it, and comparing the project's tests with it."""
+
+import time
+from collections.abc import Iterable
+
+from closeout.domain.contract import Contract
+from closeout.domain.evidence import Language, Weakening
+from closeout.domain.record import digest
+from closeout.domain.sessions import SessionState
+from closeout.domain.text import say
+from closeout.ledger import content, contracts, sessions
+from closeout.service.context import Context
+from closeout.service.project import Differences, Project
+from closeout.suite.compare import weakenings
+from closeout.suite.model import VERSION, Outline
+from closeout.suite.outline import LIMIT, outline, watched
+from closeout.workspace.snapshot import Snapshot
+
+_STILL_AT_WORK_MS = 4 * 3_600_000
+
+NO_START = Weakening(
+    digest("no start"), say("the task's start is not on record, so tests may have been removed"), ""
+)
+
+
+def take(ctx: Context, project: Project, seconds: float) -> Snapshot:
+    """A snapshot whose test files and scripts are outlined, as far as the time allows."""
+    deadline = time.monotonic() + seconds
+    snapshot = project.snapshot(seconds)
+    if project.outlined == snapshot.id:
+        return snapshot
+    known = content.outline_ids(ctx.ledger, project.root)
+    made: dict[str, Outline] = {}
+    for path in filter(watched, snapshot.files):
+        if time.monotonic() > deadline:
+            break
+        if _key(path, snapshot.files[path]) not in known and (new := _read(ctx, project, path)):
+            made[path] = new
+    else:
+        project.outlined = snapshot.id
+    if made:
+        still = project.snapshot(seconds).files  # a file edited meanwhile was not the one read
+        outlines = {
+            _key(path, still[path]): new
+            for path, new in made.items()
+            if still.get(path) == snapshot.files[path]
+        }
+        with ctx.ledger.transaction():
+            content.put_outlines(ctx.ledger, project.root, outlines)
+    return snapshot
+
+
+def session_under_way(ctx: Context, root: str) -> SessionState | None:
+    """The session whose first contract a new one would be, if its agent has written already."""
+    recent = sessions.latest(ctx.ledger, root, 2)
+    state = sessions.get(ctx.ledger, ctx.session) if ctx.session else next(iter(recent), None)
+    if state is None or state.workspace != root or state.start is None:
+        return None
+    if not ctx.session and ctx.now() - state.seen > _STILL_AT_WORK_MS:
+        return None
+    previous = contracts.newest(ctx.ledger, "user", root, state.id)
+    if previous is None:
+        return state
+    # A contract made at a terminal is for the first session that works on it.
+    earlier_work = max((s.seen for s in recent if s.seen < state.began), default=0)
+    closed = contracts.disposition_of(ctx.ledger, previous.id)
+    was_for_it = previous.session == state.id or (
+        previous.session is None
+        and previous.created > earlier_work
+        and not (closed.closed and closed.at < state.began)
+    )
+    return None if was_for_it else state
+
+
+def weakened(
+    ctx: Context,
+    project: Project,
+    now: Snapshot,
+    changes: Differences,
+    tests: dict[str, Language],
+) -> list[Weakening]:
+    differing = {path: digests for path, digests in changes.items() if watched(path)}
+    if not differing:
+        return []
+    before = {path: _stored(ctx, project, path, old) for path, (old, _) in differing.items() if old}
+    after = {path: _read(ctx, project, path) for path, (_, new) in differing.items() if new}
+    return weakenings(before, after, tests, paths=now.files, files=project.files)
+
+
+def original_tasks(
+    ctx: Context, contract: Contract, changes: Differences, tasks: Iterable[str]
+) -> frozenset[str]:
+    """Those of these tasks, each `file#name`, that the project had at the start."""
+
+    def existed(task: str) -> bool:
+        path, _, name = task.rpartition("#")
+        if path not in changes:
+            return True
+        old = changes[path][0]
+        then = _stored(ctx, ctx.project_at(contract.workspace), path, old) if old else None
+        return then is not None and name in then.tasks
+
+    return frozenset(filter(existed, tasks))
+
+
+def _key(path: str, content_digest: str) -> str:
+    return digest(VERSION, path, content_digest)
+
+
+def _stored(ctx: Context, project: Project, path: str, content_digest: str) -> Outline | None:
+    return content.outline(ctx.ledger, project.root, _key(path, content_digest))
+
+
+def _read(ctx: Context, project: Project, path: str) -> Outline | None:
+    data = project.files.read_bytes(path, LIMIT)
+    return None if data is None else outline(path, data, ctx.ledger.salt)

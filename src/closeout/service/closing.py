@@ -1,0 +1,42 @@
+"""How the agent's last turn on a task ended, and whether its closing words hold."""
+
+from contextlib import suppress
+
+from closeout.domain.contract import Contract, Disposition
+from closeout.domain.errors import CloseoutError
+from closeout.domain.evidence import JudgedClaim
+from closeout.domain.sessions import Turn
+from closeout.ledger import runs, sessions
+from closeout.service.context import Context
+from closeout.service.freshness import outdating
+from closeout.service.project import HOOK_SECONDS
+
+
+def last_turn(ctx: Context, contract: Contract, disposition: Disposition) -> Turn | None:
+    start = contract.started or contract.created
+    if disposition.closed:
+        return sessions.last_turn(
+            ctx.ledger, contract.workspace, contract.session, start, disposition.at
+        )
+    return sessions.last_turn(ctx.ledger, contract.workspace, contract.session, start)
+
+
+def claims(ctx: Context, contract: Contract, turn: Turn) -> tuple[JudgedClaim, ...]:
+    """The turn's claims, held against the runs that are on record for the present files."""
+    if not turn.claims:
+        return ()
+    from closeout.domain.claims import judge_claims
+
+    kinds = {claim.kind for claim in turn.claims}
+    found = runs.relevant(ctx.ledger, contract.workspace, (), kinds)
+    project = ctx.project_at(contract.workspace)
+    changes: dict[str, tuple[str, ...]] = {}
+    with suppress(CloseoutError):  # without a snapshot, no run is current
+        now = project.snapshot(HOOK_SECONDS)
+        since = project.changes(contract.baseline, now) if contract.baseline else None
+        changes = outdating(ctx, project, found, now, since)
+    standing = [(run, changes.get(run.snapshot or "") != ()) for run in found]
+    began = min(contract.started or contract.created, turn.started)
+    return judge_claims(
+        turn.claims, [(r, stale) for r, stale in standing if not stale or r.started >= began]
+    )

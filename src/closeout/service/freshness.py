@@ -1,0 +1,67 @@
+"""Which changes since a run outdate it."""
+
+from collections.abc import Sequence
+from functools import cache
+
+from closeout.domain.evidence import Run
+from closeout.domain.harmless import scratch_name
+from closeout.ledger import content
+from closeout.service.context import Context
+from closeout.service.project import Differences, Project
+from closeout.workspace.snapshot import Snapshot
+
+SNAPSHOTS_COMPARED = 20
+"""Runs on older contents than this count only if the workspace is exactly as it was."""
+
+
+def outdating(
+    ctx: Context, project: Project, runs: Sequence[Run], now: Snapshot, since: Differences | None
+) -> dict[str, tuple[str, ...]]:
+    """For the runs' snapshots, the paths that differ from `now` and are not harmless.
+
+    `since` is what changed since the task's start, if that is known.
+    """
+    first: dict[str, int] = {}
+    for run in reversed(runs):
+        if run.snapshot:
+            first[run.snapshot] = run.started
+    olds = list(first)[:SNAPSHOTS_COMPARED]
+    scripts = {check.task.rpartition("#")[0] for run in runs for check in (*run.within, run.check)}
+
+    @cache
+    def was_scratch(path: str) -> bool:
+        name = scratch_name(path)
+        if name is None or since is None or path in since or path in scripts:
+            return False
+        return not project.scanner.mentions(now, name)
+
+    def counts(path: str, new: str | None, old: str) -> bool:
+        if new is None and was_scratch(path) and not _named_by(path, runs):
+            return False
+        return not is_artifact(ctx, project.root, path, new, first[old])
+
+    changes = {
+        old: tuple(sorted(path for path, (_, new) in paths.items() if counts(path, new, old)))
+        for old, paths in project.all_changes(olds, now).items()
+    }
+    return changes | {now.id: ()}
+
+
+def is_artifact(ctx: Context, root: str, path: str, digest: str | None, after: int) -> bool:
+    """Whether a check, or closeout, left the file as it is, at or after this time."""
+    written = content.artifact_time(ctx.ledger, root, path, digest)
+    return written is not None and written >= after
+
+
+def note_own_file(ctx: Context, path: str) -> None:
+    """closeout wrote this file, so it outdates nothing until someone else edits it."""
+    project = ctx.project
+    relative = project.files.relative(path)
+    if relative is None or not project.scanner.untracked([relative]):
+        return
+    if digest := project.snapshot().files.get(relative):
+        content.put_artifacts(ctx.ledger, project.root, {relative: digest}, ctx.now())
+
+
+def _named_by(path: str, runs: Sequence[Run]) -> bool:
+    return any(path in run.check.targets or path in run.check.label.split() for run in runs)

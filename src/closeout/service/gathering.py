@@ -1,0 +1,127 @@
+"""Gathering the facts that a contract is judged on."""
+
+import os
+from collections.abc import Mapping, Sequence
+
+from msgspec.structs import replace
+
+from closeout.domain import contract as c
+from closeout.domain.errors import CloseoutError
+from closeout.domain.evidence import Kind, Run, Want
+from closeout.domain.facts import Facts, Look, PathsChanged, Suite, Unseen
+from closeout.domain.scope import checks_in
+from closeout.domain.text import say
+from closeout.domain.verdict import command_of
+from closeout.ledger import contracts, runs
+from closeout.service.context import Context
+from closeout.service.freshness import is_artifact, outdating
+from closeout.service.looking import look
+from closeout.service.project import Differences, Project
+from closeout.workspace.snapshot import Snapshot
+
+
+def gather(ctx: Context, contract: c.Contract, seconds: float) -> tuple[Facts, Snapshot | None]:
+    """The facts, and the present snapshot if one could be taken in this many seconds."""
+    project = ctx.project_at(contract.workspace)
+    facts = Facts(
+        ctx.now(),
+        baseline=contract.baseline,
+        wants=_wants(ctx, contract, project),
+        disposition=contracts.disposition_of(ctx.ledger, contract.id),
+    )
+    if not os.path.isdir(contract.workspace):
+        gone = Unseen(say("the workspace is gone"))
+        looks = {criterion.id: gone for criterion in contract.criteria}
+        return replace(facts, blind=gone.why, looks=looks), None
+    now, since = None, None
+    try:
+        now = project.snapshot(seconds)
+    except CloseoutError as error:
+        facts = replace(facts, blind=error.text)
+    found = _runs(ctx, contract, facts.wants, now)
+    if now is not None:
+        since = project.changes(contract.baseline, now) if contract.baseline else None
+        facts = replace(facts, changes=outdating(ctx, project, found, now, since))
+        if facts.wants or _has_tests(contract):
+            facts = replace(facts, suite=_suite(ctx, contract, now, since, found))
+    seen = {
+        criterion.id: _look(ctx, contract, criterion.spec, since) for criterion in contract.criteria
+    }
+    return replace(facts, runs=tuple(found), looks={id: x for id, x in seen.items() if x}), now
+
+
+def _has_tests(contract: c.Contract) -> bool:
+    return any(isinstance(criterion.spec, c.TestReport) for criterion in contract.criteria)
+
+
+def _wants(ctx: Context, contract: c.Contract, project: Project) -> dict[str, Want]:
+    commands = {criterion.id: command_of(criterion.spec) for criterion in contract.criteria}
+    if not any(commands.values()):
+        return {}
+    from closeout.checks.calls import want
+
+    salt = ctx.ledger.salt
+    return {id: want(text, project.files, salt) for id, text in commands.items() if text}
+
+
+def _runs(
+    ctx: Context, contract: c.Contract, wants: Mapping[str, Want], now: Snapshot | None
+) -> list[Run]:
+    kinds: list[Kind] = ["test"] if _has_tests(contract) else []
+    keys = {check.key for want in wants.values() for check in checks_in(want)}
+    if not keys and not kinds:
+        return []
+    snapshots = (contract.baseline, now.id if now else None)
+    return runs.relevant(
+        ctx.ledger, contract.workspace, keys, [*kinds, "setup", "build"], snapshots
+    )
+
+
+def _suite(
+    ctx: Context,
+    contract: c.Contract,
+    now: Snapshot,
+    since: Differences | None,
+    found: Sequence[Run],
+) -> Suite:
+    from closeout.checks.calls import want
+    from closeout.checks.detect import project_checks
+    from closeout.service import baseline
+    from closeout.suite.inventory import test_files
+
+    project = ctx.project_at(contract.workspace)
+    files = test_files(now.files, project.files)
+    own = project_checks(project.files) if _has_tests(contract) else []
+    commands = tuple(
+        (text, want(text, project.files, ctx.ledger.salt)) for kind, text in own if kind == "test"
+    )
+    if since is None:
+        return Suite(files, commands, weakenings=(baseline.NO_START,))
+    tasks = {check.task for run in found for check in (*run.within, run.check) if check.task}
+    return Suite(
+        files,
+        commands,
+        baseline.original_tasks(ctx, contract, since, tasks),
+        tuple(baseline.weakened(ctx, project, now, since, files)),
+    )
+
+
+def _look(
+    ctx: Context, contract: c.Contract, spec: c.Spec, since: Differences | None
+) -> Look | None:
+    match spec:
+        case c.GitScope() if since is None:
+            return Unseen(say("the workspace cannot be compared with the task's start"))
+        case c.GitScope() if since is not None:
+            start = contract.started or contract.created
+            return PathsChanged(
+                tuple(
+                    path
+                    for path, (_, new) in sorted(since.items())
+                    if not is_artifact(ctx, contract.workspace, path, new, start)
+                )
+            )
+        case c.Custom(provider_id=name):
+            return Unseen(say("no verifier named {name} is registered", name=name))
+        case _:
+            return look(contract.workspace, spec)

@@ -1,0 +1,147 @@
+"""Live events in, evidence out. Each event's evidence is stored before `handle` returns."""
+
+import time
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from closeout.checks import calls
+from closeout.domain import events
+from closeout.domain.errors import CloseoutError
+from closeout.domain.evidence import Origin, Run
+from closeout.domain.text import Text, say
+from closeout.ledger import runs
+from closeout.service import sessions
+from closeout.service.context import Context
+from closeout.service.project import HOOK_SECONDS, USER_SECONDS, Project
+from closeout.service.questions import named_keys
+from closeout.service.recording import Call, record, runs_of
+from closeout.workspace.snapshot import Snapshot
+
+MOST_OPEN_CALLS = 200
+_LATE_MS = 2_000
+_REST_SECONDS = 30
+
+
+@dataclass
+class _Open:
+    """A call that has started, and may prove something."""
+
+    event: events.ShellStarted
+    project: Project
+    plan: calls.Plan
+    named: frozenset[str]
+    start: Snapshot | Text
+    overlapped: bool = False
+    provisional: tuple[str, ...] = ()
+    """The runs stored while it was still running."""
+
+
+class Observer:
+    def __init__(self, ctx: Context, origin: Origin = "live") -> None:
+        self._ctx = ctx
+        self._origin: Origin = origin
+        self._seconds = HOOK_SECONDS if origin == "live" else USER_SECONDS
+        self._open: dict[tuple[str, str], _Open] = {}
+        self._carried: dict[str, calls.Carried] = {}
+        self._refused: dict[str, tuple[float, Text]] = {}
+
+    def handle(self, event: events.Event) -> list[Run]:
+        """Returns the runs that the event completed."""
+        session = event.session
+        ctx = self._ctx.acting(cwd=session.cwd, session=session.parent or session.id)
+        match event:
+            case events.ShellStarted():
+                self._started(ctx, event)
+            case events.ShellEnded():
+                return self._ended(ctx, event)
+            case events.FileWriting():
+                self._about_to_write(ctx, event)
+            case _:
+                sessions.note(ctx, event, watching=not self._refusal(ctx.project))
+        return []
+
+    def _started(self, ctx: Context, event: events.ShellStarted) -> None:
+        if event.cwd and ctx.project.files.relative(event.cwd) is None:
+            ctx = ctx.acting(cwd=event.cwd)
+        key, project = (event.session.id, event.call), ctx.project
+        earlier = self._open.pop(key, None)  # a host may correct the command or its directory
+        carried = self._carried.get(event.session.id) if event.persistent else None
+        plan = calls.plan(
+            event.command,
+            event.cwd,
+            project.files,
+            ctx.ledger.salt,
+            shell=event.shell,
+            carried=carried,
+        )
+        if event.persistent:
+            self._carried[event.session.id] = plan.carries
+        if not plan.reads_only and not earlier:
+            self._about_to_write(ctx, event, edits=bool(plan.writes.paths) or plan.writes.anywhere)
+        named = named_keys(ctx)
+        if not (plan.checks or plan.asks(named)):
+            return
+        if earlier is None:
+            self._open[key] = _Open(event, project, plan, named, self._snapshot(project))
+        else:
+            moved = say("the content that it ran on is not known")
+            start = earlier.start if earlier.project.root == project.root else moved
+            event = replace(event, at=earlier.event.at)
+            self._open[key] = _Open(
+                event, project, plan, named, start, earlier.overlapped, earlier.provisional
+            )
+        if len(self._open) > MOST_OPEN_CALLS:
+            del self._open[next(iter(self._open))]
+
+    def _about_to_write(
+        self, ctx: Context, event: events.ShellStarted | events.FileWriting, edits: bool = True
+    ) -> None:
+        for call in self._open.values():
+            call.overlapped |= edits
+        if self._origin == "live" and not self._refusal(ctx.project):
+            sessions.note_write(ctx, event)
+
+    def _ended(self, ctx: Context, event: events.ShellEnded) -> list[Run]:
+        key = (event.session.id, event.call)
+        if (open_ := self._open.get(key)) is None:
+            return []
+        running = event.ending == "running"
+        if not running:
+            del self._open[key]
+        # Once a call outlives its hook, anyone may have edited before we look again.
+        open_.overlapped |= running or ctx.now() - event.at > _LATE_MS
+        report = calls.read(open_.plan, event, open_.named)
+        if not report.findings and not open_.provisional:
+            return []
+        session = event.session.id if self._origin == "live" else None
+        call = Call(event.call, session, open_.event.at, event.at, self._origin)
+        project, start = open_.project, open_.start
+        end = say("it is still running") if running else self._snapshot(project)
+        with ctx.ledger.transaction():
+            runs.remove(ctx.ledger, open_.provisional)
+            if isinstance(start, Snapshot) and isinstance(end, Snapshot):
+                around = (start, end)
+                overlapped = open_.overlapped
+                return record(
+                    ctx, project, call, report, around, named=open_.named, overlapped=overlapped
+                )
+            why = next(side for side in (start, end) if isinstance(side, Text))
+            made = runs_of(call, report, [why] * len(report.findings), running)
+            runs.put(ctx.ledger, project.root, made)
+        open_.provisional = tuple(run.id for run in made)
+        return [] if running else made
+
+    def _snapshot(self, project: Project) -> Snapshot | Text:
+        if refusal := self._refusal(project):
+            return refusal
+        try:
+            return project.snapshot(self._seconds)
+        except CloseoutError as error:
+            self._refused[project.root] = time.monotonic() + _REST_SECONDS, error.text
+            return error.text
+
+    def _refusal(self, project: Project) -> Text | None:
+        """A workspace that could not be read is left alone a while, not to slow every call."""
+        until, why = self._refused.get(project.root, (0, None))
+        return why if time.monotonic() < until else None

@@ -1,0 +1,55 @@
+"""One workspace: its files now, and its snapshots in the ledger."""
+
+import time
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from closeout.ledger import content
+from closeout.workspace.files import ProjectFiles
+from closeout.workspace.scanner import Scanner
+from closeout.workspace.snapshot import Snapshot, differences
+
+if TYPE_CHECKING:
+    from closeout.service.context import Home
+
+Differences = Mapping[str, tuple[str | None, str | None]]
+"""Each path that differs, with its old and new digest; None where there is no file."""
+
+HOOK_SECONDS = 4.0
+"""How long an agent may be kept waiting for one snapshot."""
+USER_SECONDS = 120.0
+
+
+class Project:
+    def __init__(self, root: str, home: "Home") -> None:
+        self.root = root
+        self.files = ProjectFiles(root)
+        self.scanner = Scanner(root, home.path / "cache", exclude=[str(home.path)])
+        self.outlined: str | None = None
+        """The last snapshot whose test files are known to be outlined in the ledger."""
+        self._home = home
+
+    def snapshot(self, seconds: float = USER_SECONDS) -> Snapshot:
+        return self.scanner.snapshot(time.monotonic() + seconds)
+
+    def keep(self, snapshot: Snapshot) -> str:
+        """Store it. Call this in the transaction that stores whatever refers to it."""
+        content.put_nodes(self._home.ledger, self._unstored(snapshot))
+        return snapshot.id
+
+    def changes(self, old: str, new: Snapshot) -> Differences:
+        """From a stored snapshot to one that need not be."""
+        return self.all_changes([old], new)[old]
+
+    def all_changes(self, olds: list[str], new: Snapshot) -> dict[str, Differences]:
+        nodes = self._unstored(new) if set(olds) - {new.id} else {}
+
+        def load(id: str) -> bytes:
+            if id not in nodes:
+                nodes[id] = content.node(self._home.ledger, id)
+            return nodes[id]
+
+        return {old: {} if old == new.id else differences(old, new.id, load) for old in olds}
+
+    def _unstored(self, snapshot: Snapshot) -> dict[str, bytes]:
+        return snapshot.nodes(lambda id: content.has_node(self._home.ledger, id))

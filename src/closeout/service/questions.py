@@ -1,0 +1,24 @@
+"""What the criteria in force ask of shell calls."""
+
+from functools import lru_cache
+
+from closeout.checks import calls
+from closeout.domain.scope import checks_in
+from closeout.domain.verdict import command_of
+from closeout.ledger import contracts
+from closeout.service.context import Context
+from closeout.workspace.files import ProjectFiles
+
+
+def named_keys(ctx: Context) -> frozenset[str]:
+    """The keys of the commands that the user's and the agent's present contracts name."""
+    held = (contracts.newest(ctx.ledger, by, ctx.root, ctx.session) for by in ("user", "agent"))
+    specs = [criterion.spec for contract in held if contract for criterion in contract.criteria]
+    commands = tuple(filter(None, map(command_of, specs)))
+    return _keys(ctx.root, commands, ctx.ledger.salt) if commands else frozenset()
+
+
+@lru_cache(maxsize=64)
+def _keys(root: str, commands: tuple[str, ...], salt: bytes) -> frozenset[str]:
+    wants = (calls.want(command, ProjectFiles(root), salt) for command in commands)
+    return frozenset(check.key for want in wants for check in checks_in(want))

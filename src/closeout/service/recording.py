@@ -1,0 +1,133 @@
+"""From a finished call and the snapshots around it to stored runs."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from closeout.checks.model import Finding, Report, Writes
+from closeout.domain.evidence import Origin, Run
+from closeout.domain.harmless import looks_like_output, may_be_artifact
+from closeout.domain.paths import within_any
+from closeout.domain.placement import Side, place
+from closeout.domain.record import digest
+from closeout.domain.text import Text
+from closeout.ledger import content, runs
+from closeout.service.context import Context
+from closeout.service.project import Project
+from closeout.suite.outline import watched
+from closeout.workspace.snapshot import Snapshot
+
+CHECK_KINDS = ("test", "lint", "typecheck", "build")
+
+
+class Call(NamedTuple):
+    id: str
+    session: str | None
+    started: int
+    ended: int
+    origin: Origin = "live"
+
+
+def runs_of(
+    call: Call, report: Report, places: list[str | Text], running: bool = False
+) -> list[Run]:
+    """Each finding as a run, on the snapshot given for it or with the reason why it has none.
+
+    The ids depend on the call alone, so that one seen twice is stored once.
+    """
+    made, repeats = [], dict[str, int]()
+    for index, (finding, where) in enumerate(zip(report.findings, places, strict=True)):
+        key = finding.check.key
+        repeats[key] = repeats.get(key, 0) + 1
+        run = Run(
+            id=digest(call.session, call.id, key, repeats[key]),
+            check=finding.check,
+            reading=finding.reading,
+            started=call.started + index,  # keeps their order within the call
+            ended=max(call.ended, call.started + index),
+            snapshot=where if isinstance(where, str) else None,
+            unplaced=where if isinstance(where, Text) else None,
+            within=finding.within,
+            origin=call.origin,
+            session=call.session,
+            call=digest(call.session, call.id),
+            running=running,
+        )
+        made.append(run)
+    return made
+
+
+def record(
+    ctx: Context,
+    project: Project,
+    call: Call,
+    report: Report,
+    around: tuple[Snapshot, Snapshot],
+    *,
+    named: Collection[str],
+    overlapped: bool,
+) -> list[Run]:
+    """Store what the call proves. `named` has the keys of commands that criteria ask for."""
+    start, end = around
+    with ctx.ledger.transaction():
+        changes = project.changes(project.keep(start), end)
+        moved = {*changes, *end.touched_since(start.newest)}
+        own = _artifacts(ctx, project, report, start, moved, named, overlapped)
+        content.put_artifacts(
+            ctx.ledger, project.root, {path: end.files.get(path) for path in own}, call.ended
+        )
+
+        def where(finding: Finding) -> str | Text:
+            sides = (_side(project, report, w, own) for w in (finding.before, finding.after))
+            side = place(*sides, moved - own, overlapped=overlapped)
+            return side if isinstance(side, Text) else project.keep(around[side == "end"])
+
+        made = runs_of(call, report, [where(finding) for finding in report.findings])
+        runs.put(ctx.ledger, project.root, made)
+    return made
+
+
+def _side(project: Project, report: Report, writes: Writes, own: set[str]) -> Side:
+    def is_edit(path: str) -> bool:
+        if path in own or project.scanner.ignored(path):
+            return False
+        # A task may clear or fill its own output folder.
+        return path in report.edits.paths or not looks_like_output(path + "/")
+
+    paths = list(filter(is_edit, writes.paths))
+    return Side(paths, writes.anywhere, writes.incidental and report.edits.incidental)
+
+
+def _artifacts(
+    ctx: Context,
+    project: Project,
+    report: Report,
+    start: Snapshot,
+    moved: set[str],
+    named: Collection[str],
+    overlapped: bool,
+) -> set[str]:
+    """The files that the call's checks wrote for themselves."""
+    outermost = [finding for finding in report.findings if not finding.within]
+    owners = [
+        finding.check
+        for finding in report.findings
+        if (finding.check.kind in CHECK_KINDS or finding.check.key in named) and not finding.edits
+    ]
+    if not moved or not owners:
+        return set()
+    unknown_writer = report.edits.incidental and any(f.check not in owners for f in outermost)
+    others = overlapped or report.edits.anywhere or unknown_writer
+    others |= any(finding.edits for finding in report.findings)
+    builds = any(check.kind in ("build", "typecheck", "other") for check in owners)
+
+    def is_own(path: str) -> bool:
+        if within_any(path, report.edits.paths) or (watched(path) and not looks_like_output(path)):
+            return False
+        if others:
+            return looks_like_output(path) and not watched(path) and path not in start.files
+        old = start.files.get(path)
+        if old and content.artifact_time(ctx.ledger, project.root, path, old) is not None:
+            return True
+        return may_be_artifact(path, created_by_build=builds and old is None)
+
+    return set(filter(is_own, project.scanner.untracked(moved)))

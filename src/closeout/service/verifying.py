@@ -1,0 +1,119 @@
+"""Verifying a contract, reporting on it, and the user's own verdict."""
+
+import os
+
+from msgspec.structs import replace
+
+from closeout.domain.contract import Contract, Disposition, DispositionStatus, LogPosition
+from closeout.domain.errors import CloseoutError
+from closeout.domain.facts import Facts
+from closeout.domain.text import Text, say
+from closeout.domain.verdict import aggregate, judge
+from closeout.domain.verification import Outcome, Verification
+from closeout.ledger import contracts as stored
+from closeout.service import closing, contracts
+from closeout.service.admission import LONGEST_TEXT
+from closeout.service.context import Context
+from closeout.service.gathering import gather
+from closeout.service.project import USER_SECONDS
+
+
+def assess(ctx: Context, contract: Contract, seconds: float = USER_SECONDS) -> Verification:
+    """What `verify` would find now. Nothing is stored."""
+    facts, now = gather(ctx, contract, seconds)
+    return _verification(contract, facts, now.id if now else None)
+
+
+def preview(ctx: Context, contract: Contract, seconds: float = USER_SECONDS) -> Outcome:
+    """The outcome as `verify` would give it now. Nothing is stored."""
+    return _outcome(ctx, contract, assess(ctx, contract, seconds))
+
+
+def verify(ctx: Context, id: str | None = None) -> Outcome:
+    """Judge the contract on the evidence so far, and store that verification."""
+    contract = contracts.find(ctx, id)
+    facts, now = gather(ctx, contract, USER_SECONDS)
+    verification = _verification(contract, facts, now.id if now else None)
+    with ctx.ledger.transaction():
+        if now:
+            ctx.project_at(contract.workspace).keep(now)
+        stored.add_verification(ctx.ledger, verification)
+    return _outcome(ctx, contract, verification)
+
+
+def status(ctx: Context, id: str | None = None) -> Outcome:
+    """The last stored verification, and whether it still holds."""
+    contract = contracts.find(ctx, id)
+    last = stored.last_verification(ctx.ledger, contract.id)
+    outcome = _outcome(ctx, contract, last)
+    return replace(outcome, outdated=_outdated(ctx, contract, last)) if last else outcome
+
+
+def dispose(
+    ctx: Context,
+    verdict: DispositionStatus,
+    id: str | None = None,
+    *,
+    note: str = "",
+    note_ref: LogPosition | None = None,
+    expected_revision: int | None = None,
+) -> Outcome:
+    """Store the user's own verdict, with a verification beside it."""
+    ctx.require_user(say("accept, reject, revise or abandon a task"))
+    if verdict == "none" or len(note) > LONGEST_TEXT:
+        text = say(
+            "That is no disposition, or its note is over {limit} characters.", limit=LONGEST_TEXT
+        )
+        raise CloseoutError("invalid-input", text)
+    contract = contracts.find(ctx, id)
+    facts, now = gather(ctx, contract, USER_SECONDS)
+    covers = tuple(criterion.id for criterion in contract.criteria)
+    disposition = Disposition(verdict, 0, facts.now, note, note_ref, covers=covers)
+    facts = replace(facts, disposition=disposition)
+    verification = _verification(contract, facts, now.id if now else None)
+    with ctx.ledger.transaction(durable=True):
+        revision = stored.disposition_of(ctx.ledger, contract.id).revision
+        if expected_revision not in (None, revision):
+            text = say("The disposition is now at revision {revision}.", revision=revision)
+            raise CloseoutError("contract-revision-conflict", text)
+        if now:
+            ctx.project_at(contract.workspace).keep(now)
+        stored.add_verification(ctx.ledger, verification)
+        disposition = replace(disposition, revision=revision + 1, verification=verification.id)
+        stored.set_disposition(ctx.ledger, contract.id, disposition)
+    return _outcome(ctx, contract, verification)
+
+
+def _verification(contract: Contract, facts: Facts, snapshot: str | None) -> Verification:
+    results = judge(contract, facts)
+    verdict, strength = aggregate(contract, results)
+    id = "olr-" + os.urandom(8).hex()
+    return Verification(
+        id, contract.id, contract.revision, facts.now, verdict, strength, results, snapshot
+    )
+
+
+def _outcome(ctx: Context, contract: Contract, verification: Verification | None) -> Outcome:
+    disposition = stored.disposition_of(ctx.ledger, contract.id)
+    turn = closing.last_turn(ctx, contract, disposition)
+    return Outcome(
+        contract,
+        turn.execution if turn else "active",
+        verification,
+        disposition,
+        claims=closing.claims(ctx, contract, turn) if turn else (),
+    )
+
+
+def _outdated(ctx: Context, contract: Contract, last: Verification) -> Text | None:
+    if last.source == "imported":
+        return say("it was imported as history")
+    if last.revision != contract.revision:
+        return say("the contract changed")
+    now = assess(ctx, contract)
+    pairs = zip(last.results, now.results, strict=True)
+    if differing := [new for old, new in pairs if old.status != new.status]:
+        return differing[0].reason
+    if last.snapshot != now.snapshot and now.status != "passed":
+        return say("the workspace changed")
+    return None

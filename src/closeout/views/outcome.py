@@ -1,0 +1,181 @@
+"""An outcome: as a page, as one line, and as data."""
+
+from typing import Any
+
+from closeout.domain.contract import Contract, Criterion, Manual
+from closeout.domain.evidence import JudgedClaim
+from closeout.domain.text import Text, say
+from closeout.domain.verification import Judgement, Outcome
+from closeout.domain.wording import described
+from closeout.views import words
+from closeout.views.page import Cell, Page, Span, Table
+
+
+def results_of(outcome: Outcome) -> list[tuple[int, Criterion, Judgement]]:
+    """Each criterion, numbered, with its result in the outcome's verification."""
+    results = {r.criterion: r for r in outcome.verification.results} if outcome.verification else {}
+    unverified = Judgement("unknown", say("not verified yet"))
+    return [
+        (number, criterion, results.get(criterion.id, unverified))
+        for number, criterion in enumerate(outcome.contract.criteria, 1)
+    ]
+
+
+def progress(outcome: Outcome) -> Text:
+    results = [result for _, _, result in results_of(outcome)]
+    met = sum(result.status == "pass" for result in results)
+    return say("{met} of {total} criteria met", met=met, total=len(results))
+
+
+def next_step(result: Judgement) -> Text | None:
+    return say("run: {command}", command=result.command) if result.command else result.user_step
+
+
+def page(outcome: Outcome, now: int, *, brief: bool = False) -> Page:
+    """`brief` leaves out all that the user wrote or decided, for a reply that a host will log."""
+    contract = outcome.contract
+    title = [] if brief else [Span(contract.title, "strong")]
+    rows = [row for entry in results_of(outcome) for row in _rows(*entry, now, brief)]
+    notes: list[Cell] = [_claim(claim) for claim in outcome.claims if claim.status != "supported"]
+    if outcome.outdated:
+        why = say("the last verification no longer holds") if brief else outcome.outdated
+        notes.insert(0, Span(say("! outdated: {why}. Verify again.", why=why), "open"))
+    if contract.author == "agent":
+        notes.append(Span(say("! the agent wrote this contract, not you"), "open"))
+    if not contract.criteria:
+        notes.append(say("No criteria yet. Add one, such as: closeout criterion add-test"))
+    elif outcome.verification is None:
+        notes.append(say("→ closeout verify"))
+    elif outcome.status == "passed" and not outcome.outdated:
+        notes.append(
+            Span(say("These criteria are evidenced. The rest is yours to judge."), "faint")
+        )
+    if brief:
+        notes.append(say("Full view: the panel, or `closeout status {id}`", id=short_id(contract)))
+    return [
+        Table([[words.verdict(outcome.status), *title, progress(outcome)]]),
+        Table(rows, indent=2),
+        Table([[note] for note in notes], indent=2),
+    ]
+
+
+def axes(outcome: Outcome, now: int) -> Page:
+    contract, disposition, last = outcome.contract, outcome.disposition, outcome.verification
+    rows: list[list[Text | str]] = [
+        [say("task"), say("{id}, revision {n}", id=contract.id, n=contract.revision)],
+        [say("execution"), words.EXECUTION[outcome.execution]],
+        [say("verified"), words.ago(last.at, now) if last else say("never")],
+        [say("your verdict"), words.DISPOSITION[disposition.status]],
+        [say("your note"), disposition.note] if disposition.note else [],
+        [say("evidence"), words.STRENGTH[outcome.strength]],
+        [say("data"), words.ELIGIBILITY[contract.policy.eligibility]],
+    ]
+    return ["", Table([[Span(row[0], "faint"), row[1]] for row in rows if row], indent=2)]
+
+
+def line(outcome: Outcome) -> Text:
+    """The verdict and the first thing in its way."""
+    verdict = words.VERDICT[outcome.status]
+    blocking = [
+        (number, result)
+        for number, criterion, result in results_of(outcome)
+        if criterion.deciding and result.status in ("fail", "unknown")
+    ]
+    if not blocking:
+        return say("closeout: {verdict}, {progress}", verdict=verdict, progress=progress(outcome))
+    number, result = min(blocking, key=lambda entry: entry[1].status != "fail")
+    return say(
+        "closeout: {verdict}, {progress}. Criterion {number}: {reason}",
+        verdict=verdict,
+        progress=progress(outcome),
+        number=number,
+        reason=result.reason,
+    )
+
+
+def data(outcome: Outcome) -> dict[str, Any]:
+    contract, last = outcome.contract, outcome.verification
+    return {
+        "id": contract.id,
+        "goal": contract.title,
+        "revision": contract.revision,
+        "author": contract.author,
+        "status": outcome.status,
+        "outdated": outcome.outdated,
+        "verified_at": last.at if last else None,
+        "execution": outcome.execution,
+        "disposition": outcome.disposition.status,
+        "strength": outcome.strength,
+        "eligibility": contract.policy.eligibility,
+        "criteria": [
+            criterion_data(number, criterion)
+            | {
+                "status": result.status,
+                "reason": result.reason,
+                "next": next_step(result),
+                "conflict": result.conflict,
+                "stale": bool(result.stale),
+                "waivable": bool(result.waivable),
+                "warnings": result.warnings,
+            }
+            for number, criterion, result in results_of(outcome)
+        ],
+        "claims": [
+            {"kind": judged.claim.kind, "status": judged.status, "reason": judged.reason}
+            for judged in outcome.claims
+        ],
+    }
+
+
+def criterion_data(number: int, criterion: Criterion) -> dict[str, Any]:
+    return {
+        "id": criterion.id,
+        "number": number,
+        "kind": criterion.spec.kind,
+        "description": described(criterion),
+        "required": criterion.required,
+        "severity": criterion.severity,
+    }
+
+
+def short_id(contract: Contract) -> str:
+    return contract.id.removeprefix("olc-")[:8]
+
+
+def labelled(criterion: Criterion) -> Text:
+    name = described(criterion)
+    if criterion.severity == "warning":
+        return say("{criterion} (warning)", criterion=name)
+    return name if criterion.required else say("{criterion} (optional)", criterion=name)
+
+
+def _rows(
+    number: int, criterion: Criterion, result: Judgement, now: int, brief: bool
+) -> list[list[Cell]]:
+    symbol, style = words.MARK[result.status]
+    mark = Span(f"{symbol} {number}", style)
+    if brief:
+        return [[mark, criterion.spec.kind, _brief_reason(criterion, result)]]
+    reason = result.reason
+    if result.at is not None and result.status != "unknown":
+        reason = say("{reason}, {when}", reason=reason, when=words.ago(result.at, now))
+    below = [Span(say("! {warning}", warning=warning), "open") for warning in result.warnings]
+    if step := next_step(result):
+        below.append(Span(say("→ {step}", step=step), "faint"))
+    return [[mark, labelled(criterion), reason], *(["", "", cell] for cell in below)]
+
+
+def _brief_reason(criterion: Criterion, result: Judgement) -> Text:
+    if isinstance(criterion.spec, Manual) and result.status != "unknown":
+        return words.CRITERION[result.status]
+    return result.reason
+
+
+def _claim(judged: JudgedClaim) -> Span:
+    text = say(
+        "! the agent said that {claim}; {status}: {reason}",
+        claim=words.CLAIMED[judged.claim.kind],
+        status=words.CLAIM_STATUS[judged.status],
+        reason=judged.reason,
+    )
+    return Span(text, "bad" if judged.status == "contradicted" else "open")
