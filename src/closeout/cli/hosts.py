@@ -11,6 +11,7 @@ from closeout.domain.errors import CloseoutError
 from closeout.domain.text import Text, say
 from closeout.hosts.setup import Diagnosis, Setup
 from closeout.service import health
+from closeout.service.context import HOOK_PATIENCE, connect
 from closeout.views import words
 from closeout.views.page import Cell, Span, Table
 
@@ -84,10 +85,10 @@ def doctor(invocation: Invocation, host: str | None, profile: str | None) -> int
 
 @click.command(hidden=True)
 @click.argument("host", type=click.Choice(["dsh"]))
-@click.pass_obj
-def serve(invocation: Invocation, host: str) -> None:
+def serve(host: str) -> None:
     """Answer a host's bridge over standard input and output."""
     from closeout.cli.slash import answer
     from closeout.hosts.dsh import resident
 
-    resident.serve(invocation.context, answer)
+    with connect(patience=HOOK_PATIENCE) as context:
+        resident.serve(context, answer)

@@ -3,12 +3,16 @@
 import re
 from posixpath import splitext
 
-_OUTPUT_FOLDERS = frozenset(
-    ["_build", "artifacts", "build", "coverage", "dist", "htmlcov", "obj", "out", "output", "playwright-report", "reports", "target", "test-reports", "test-results", "testresults"]
+_OUTPUT_FOLDER = re.compile(
+    r"(^|/)(_?build|artifacts|coverage|dist|htmlcov|obj|out|output|target|reports"
+    r"|playwright-report|test-?(reports|results))/",
+    re.IGNORECASE,
 )
 # What people write, and so what a check may read rather than produce.
-_SOURCE = frozenset(
-    [".bash", ".c", ".cc", ".cfg", ".cjs", ".cpp", ".cs", ".css", ".cts", ".env", ".go", ".gradle", ".h", ".hpp", ".ini", ".java", ".js", ".json", ".jsx", ".kt", ".mjs", ".mts", ".php", ".py", ".pyi", ".rb", ".rs", ".scss", ".sh", ".snap", ".sql", ".svelte", ".swift", ".toml", ".ts", ".tsx", ".vue", ".yaml", ".yml"]
+_SOURCE = re.compile(
+    r"\.(bash|c|cc|cfg|cpp|cs|s?css|env|go|gradle|h|hpp|ini|java|[cm]?[jt]sx?|json|kt|php|pyi?|rb"
+    r"|rs|sh|snap|sql|svelte|swift|toml|vue|ya?ml)$",
+    re.IGNORECASE,
 )
 _REPORT = re.compile(r"report|result|coverage|junit|\.(log|out|lcov|prof|tap|trx)$", re.IGNORECASE)
 _SCRIPT = (".py", ".js", ".mjs", ".cjs", ".sh", ".bash")
@@ -20,16 +24,14 @@ _DISCOVERED = re.compile(
 
 
 def looks_like_output(path: str) -> bool:
-    *folders, name = path.lower().split("/")
-    if not _OUTPUT_FOLDERS.isdisjoint(folders):
-        return True
-    extension = splitext(name)[1]
-    return bool(_REPORT.search(name)) and (extension not in _SOURCE or extension == ".json")
+    name = path.rpartition("/")[2]
+    is_report = _REPORT.search(name) and (name.endswith(".json") or not _SOURCE.search(name))
+    return bool(is_report or _OUTPUT_FOLDER.search(path))
 
 
 def may_be_artifact(path: str, *, created_by_build: bool) -> bool:
     """Whether an untracked file that only a check can have written is one of its own."""
-    return created_by_build or looks_like_output(path) or splitext(path)[1].lower() not in _SOURCE
+    return created_by_build or looks_like_output(path) or not _SOURCE.search(path)
 
 
 def scratch_name(path: str) -> str | None:

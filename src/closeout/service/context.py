@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 AGENT_MARKS = ("DSH_SHELL", "CLAUDECODE", "CODEX_THREAD_ID")
 SESSION_MARKS = ("DSH_SESSION_ID", "CLAUDE_CODE_SESSION_ID", "CODEX_SESSION_ID")
 PROJECTS_KEPT = 8
+HOOK_PATIENCE = 3.0
+"""How many seconds an agent may be kept waiting for a locked ledger."""
 
 
 class Home:
@@ -91,7 +93,7 @@ class Context:
         from closeout.service.project import Project
 
         projects = self.shared.projects
-        projects[root] = projects.pop(root, None) or Project(root, self.shared)
+        projects[root] = projects.pop(root) if root in projects else Project(root, self.shared)
         if len(projects) > PROJECTS_KEPT:
             projects.pop(next(iter(projects))).scanner.save()
         return projects[root]

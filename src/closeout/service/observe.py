@@ -18,7 +18,7 @@ from closeout.service.questions import named_keys
 from closeout.service.recording import Call, record, runs_of
 from closeout.workspace.snapshot import Snapshot
 
-MOST_OPEN_CALLS = 200
+MOST_REMEMBERED = 200
 _LATE_MS = 2_000
 _REST_SECONDS = 30
 
@@ -75,8 +75,8 @@ class Observer:
             shell=event.shell,
             carried=carried,
         )
-        if event.persistent:
-            self._carried[event.session.id] = plan.carries
+        self._carried.pop(event.session.id, None)
+        self._carried[event.session.id] = plan.carries  # any call may begin a persistent shell
         if not plan.reads_only and not earlier:
             self._about_to_write(ctx, event, edits=bool(plan.writes.paths) or plan.writes.anywhere)
         named = named_keys(ctx)
@@ -91,8 +91,9 @@ class Observer:
             self._open[key] = _Open(
                 event, project, plan, named, start, earlier.overlapped, earlier.provisional
             )
-        if len(self._open) > MOST_OPEN_CALLS:
-            del self._open[next(iter(self._open))]
+        for kept in (self._open, self._carried):
+            if len(kept) > MOST_REMEMBERED:
+                kept.pop(next(iter(kept)))
 
     def _about_to_write(
         self, ctx: Context, event: events.ShellStarted | events.FileWriting, edits: bool = True

@@ -77,8 +77,10 @@ def record(
         )
 
         def where(finding: Finding) -> str | Text:
-            sides = (_side(project, report, w, own) for w in (finding.before, finding.after))
-            side = place(*sides, moved - own, overlapped=overlapped)
+            before, after = (
+                _side(project, report, w, own) for w in (finding.before, finding.after)
+            )
+            side = place(before, after, moved - own, overlapped=overlapped)
             return side if isinstance(side, Text) else project.keep(around[side == "end"])
 
         made = runs_of(call, report, [where(finding) for finding in report.findings])

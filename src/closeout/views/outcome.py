@@ -162,7 +162,8 @@ def _rows(
     below = [Span(say("! {warning}", warning=warning), "open") for warning in result.warnings]
     if step := next_step(result):
         below.append(Span(say("→ {step}", step=step), "faint"))
-    return [[mark, labelled(criterion), reason], *(["", "", cell] for cell in below)]
+    rows: list[list[Cell]] = [["", "", cell] for cell in below]
+    return [[mark, labelled(criterion), reason], *rows]
 
 
 def _brief_reason(criterion: Criterion, result: Judgement) -> Text:

@@ -129,7 +129,7 @@ def _preference(run: Run, files: frozenset[str] | None) -> tuple[int, bool, bool
 
 
 def _coverage(run: Run, suite: Suite) -> frozenset[str] | None:
-    """The test files that the run ran in full; None if it cannot stand for any part of the suite."""
+    """The test files that it ran in full; None if it cannot stand for any part of the suite."""
     check = run.check
     declared = _is_the_projects_own(run, suite)
     if not check.runner:
