@@ -23,3 +23,13 @@ def own_home(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("LANG", "C.UTF-8")
     (home / ".gitconfig").write_text("[user]\nname = dev\nemail = dev@example.com\n")
     return home
+
+
+@pytest.fixture
+def desk(tmp_path, own_home):
+    """A small Python project whose tests pass, in git."""
+    from support.desk import Desk
+
+    desk = Desk(tmp_path)
+    yield desk
+    desk.ctx.close()
