@@ -25,6 +25,10 @@ class Project:
     def is_dir(self, path):
         return any(each.startswith(path.rstrip("/") + "/") for each in self.texts)
 
+    def names(self, folder):
+        below = [path for path in self.texts if path.startswith(f"{folder}/")]
+        return sorted({path[len(folder) + 1 :].partition("/")[0] for path in below})
+
 
 def weakenings(start, changes):
     """What these changes weaken. A file that is changed to None is deleted."""

@@ -41,6 +41,8 @@ def weakenings(
             text = say("{path} asks less than it did: {settings}", path=path, settings=names)
             if shadowed(path):
                 text = say("{path} stands in for {runner}", path=path, runner=subject.runner)
+            elif eased[0].setting.name == ".only":
+                text = say("{path} has .only, which leaves other tests out", path=path)
             facts = {(s.name, s.values, s.level) for _, s in eased}
             yield _weakening(subject, path, text, facts)
         yield from _narrowed(subject, was, now, paths, added)

@@ -40,7 +40,7 @@ def weakenings(
                 losses["removed", path].append((was.name, was.body))
             continue
         home, now = new[pairs[at]]
-        if not now.collected or not _is_found(path, home, test_files):
+        if not now.collected or not _is_found(path, home, test_files, files):
             losses["hidden", path].append((was.name, home))
         elif _is_deselected(set(now.marks) - set(was.marks), home, files):
             losses["skipped", home].append((now.name, now.marks))
@@ -82,18 +82,30 @@ def _change(was: Case, now: Case, gone_rows: Counter[str]) -> tuple[Loss, object
     return None
 
 
-def _is_found(source: str, home: str, test_files: Mapping[str, Language]) -> bool:
+def _is_found(
+    source: str, home: str, test_files: Mapping[str, Language], files: Files | None
+) -> bool:
     """A runner that found a test in `source` would find it in `home`."""
     if home == source or home in test_files:
         return True
     if is_set_aside(home):
         return is_set_aside(source)
     if home.endswith(".rs"):
-        return not {"src", "tests"}.isdisjoint(home.split("/"))
+        return files is None or _is_compiled(home, files)
     if is_test_file(source):
         return is_test_file(home) and folder_of(home) == folder_of(source)
-    # The project has names of its own, so it is enough that the file keeps its kind of name.
-    return is_test_file(home) or home.partition(".")[2] == source.partition(".")[2]
+    return True  # the project has names of its own, which we cannot judge
+
+
+def _is_compiled(path: str, files: Files) -> bool:
+    """A Rust file is a crate's root, or a module that its parent declares."""
+    module = path.removesuffix(".rs").removesuffix("/mod")
+    folder, _, name = module.rpartition("/")
+    if name in ("lib", "main") or folder.endswith("src/bin"):
+        return True
+    parents = [f"{folder}/{each}" for each in files.names(folder) if each.endswith(".rs")]
+    declares = re.compile(rf'^[^/\n]*(\bmod {re.escape(name)};|{re.escape(name)}\.rs")', re.M)
+    return any(declares.search(files.read(each) or "") for each in [*parents, f"{folder}.rs"])
 
 
 def _is_inlined(

@@ -16,7 +16,7 @@ _STRING = r"""(?:"(?:\\.|[^"\\\n])*+"?|'(?:\\.|[^'\\\n])*+'?)"""
 _STRINGS = re.compile(_STRING)
 _NAME = re.compile(r"[^\W\d]\w*+")
 _CALL = re.compile(r"\b(\w++)!?\(")
-_ASSERTING = re.compile(r"_?(assert|expect|verify|check|should|must|require|ensure)", re.IGNORECASE)
+_ASSERTING = re.compile(r"_?(assert|expect)(?!That$)\w", re.IGNORECASE)
 # The words of assertion libraries, and the literals: what is left is what an assertion is about.
 _VOCABULARY = re.compile(
     r"\.(?:to[A-Z]\w*|to|be|is\w*|ok|that|\w*[eE]quals?|eql?|[tT]rue|[fF]alse|Nil|NoError)\b"
@@ -105,7 +105,7 @@ def case(
         checkers = {name for name in outside if _ASSERTING.match(name)}
     if checkers:
         assertions += [s for s in body.statements if not checkers.isdisjoint(_CALL.findall(s))]
-    subjects = [n for n in outside if not _ASSERTING.match(n) and not _VOCABULARY.match(f".{n}")]
+    subjects = [n for n in outside if not _VOCABULARY.search(f".{n}") and not _ASSERTING.match(n)]
     return Case(
         name=" > ".join(names)[-_LONGEST_NAME:],
         body=digest(plain(text), salt=salt),

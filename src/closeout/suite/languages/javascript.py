@@ -1,6 +1,7 @@
-"""The tests of a JavaScript or TypeScript file, for the runners with `test`, `it` and `describe`."""
+"""The tests that a JavaScript or TypeScript file declares with `test`, `it` and `describe`."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -15,7 +16,8 @@ from closeout.suite.model import ALWAYS, Case, Outline, Setting
 
 _DIALECT = Dialect(
     assertion=re.compile(
-        r"\b(expect|assert)\w*\s*[.(<]|\.should\b|^throw\b|\bfail\(|\b(strict|deep\w*)Equal\("
+        r"\bassert\w*\s*[.(<]|\bexpect\w+[(<]|\)\s*\.(to|not|resolves|rejects)([A-Z.]|\s)"
+        r"|\.should\b|^throw\b|\bfail\(|\b(strict|deep\w*)Equal\("
         r"|\bt\.(is|not|true|false|ok|equal|same|truthy|falsy|deepEqual|throws\w*|like|match)\("
     ),
     skip=re.compile(
@@ -41,6 +43,7 @@ class _Scope:
     skips: tuple[str, ...] = ()
     rows: tuple[str, ...] = ()
     values: dict[str, Node] = field(default_factory=dict)
+    collected: bool = True
 
 
 def parse(path: str, source: str) -> Node:
@@ -51,7 +54,7 @@ def parse(path: str, source: str) -> Node:
 
 def outline(path: str, source: str, salt: bytes) -> Outline:
     root = parse(path, source)
-    file = _File(salt)
+    file = _File(text(root), salt)
     tests = tuple(file.block(root, _Scope()))
     if not tests and (body := syntax.read(root, _DIALECT, {})).assertions:
         # A plain script of assertions is one test.
@@ -62,7 +65,8 @@ def outline(path: str, source: str, salt: bytes) -> Outline:
 
 
 class _File:
-    def __init__(self, salt: bytes) -> None:
+    def __init__(self, source: str, salt: bytes) -> None:
+        self.words = cache(lambda: Counter(re.findall(r"\w+", source)))
         self.salt = salt
         self.functions: dict[str, Node] = {}
         self.focused: list[str] = []
@@ -97,6 +101,9 @@ class _File:
                     scope = _repeated(scope, callee.child_by_field_name("object"))
             case "for_in_statement":
                 scope = _repeated(scope, syntax.iterated(node))
+            case "function_declaration" if node.parent and node.parent.type != "export_statement":
+                if self.words()[syntax.field(node, "name")] == 1:  # nothing calls it
+                    scope = replace(scope, collected=False)
             case "if_statement":
                 scope = _skipped(scope, syntax.field(node, "condition"))
         for child in node.named_children:
@@ -139,7 +146,14 @@ class _File:
         body = _read(function, scope.values) if function else Body()
         source = text(inside).strip("{}")
         yield case(
-            scope.names, source, body, self.helper, self.salt, skips=scope.skips, rows=scope.rows
+            scope.names,
+            source,
+            body,
+            self.helper,
+            self.salt,
+            skips=scope.skips,
+            rows=scope.rows,
+            collected=scope.collected,
         )
 
 

@@ -165,10 +165,10 @@ class _Reader:
         name = self.source.name(value) if isinstance(value, ast.Call | ast.Await) else ""
         if isinstance(node, ast.Raise):
             name = self.source.name(value)
-        owner, _, last = name.rpartition(".")
+        last = name.rpartition(".")[2]
         if last == "importorskip" and isinstance(value, ast.Call) and value.args:
             self.body.skip(guard + self.source.text(value.args[0]))
-        elif (last in _SKIPS and owner in _SKIPPERS) or (name in _EXITS and not self.nested) or (last in ("add_marker", "applymarker") and re.search(r"skip|xfail", text)):
+        elif self.skips(name, text):
             self.body.skip(guard)
         elif isinstance(node, ast.Assert):
             self.body.asserts(f"assert {self.source.text(node.test)}", guard, live)
@@ -176,6 +176,12 @@ class _Reader:
             self.body.asserts(text, guard, live)
         if live:
             self.body.runs(text)
+
+    def skips(self, name: str, text: str) -> bool:
+        owner, _, last = name.rpartition(".")
+        if last in ("add_marker", "applymarker"):
+            return "skip" in text or "xfail" in text
+        return (last in _SKIPS and owner in _SKIPPERS) or (name in _EXITS and not self.nested)
 
     def swallows(self, handler: ast.ExceptHandler) -> bool:
         if handler.type and not _CATCHES_ASSERTIONS.search(self.source.text(handler.type)):

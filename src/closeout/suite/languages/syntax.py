@@ -70,7 +70,7 @@ def children(node: Node | None) -> list[Node]:
 
 def declarations(block: Node) -> dict[str, Node]:
     """The value of each variable that a block's own statements declare."""
-    values = {}
+    values: dict[str, Node] = {}
     for statement in children(block):
         if statement.type == "statement_list":
             values |= declarations(statement)
@@ -100,7 +100,7 @@ def rows(node: Node, values: Mapping[str, Node]) -> list[str]:
     return [text(item) for item in children(inner)] if inner else [text(table)]
 
 
-def read(node: Node, dialect: Dialect, values: Mapping[str, Node]) -> Body:
+def read(node: Node, dialect: Dialect, values: dict[str, Node]) -> Body:
     """What a function's body does. `values` are the variables around it."""
     reader = _Reader(dialect, values)
     reader.visit(node, "", True)
@@ -111,9 +111,9 @@ class _Reader:
     """`guard` is the text of the conditions around a statement. `live` is false where a failed
     assertion would not fail the test."""
 
-    def __init__(self, dialect: Dialect, values: Mapping[str, Node]) -> None:
+    def __init__(self, dialect: Dialect, values: dict[str, Node]) -> None:
         self.dialect = dialect
-        self.values = ChainMap({}, values)  # type: ignore[arg-type]
+        self.values = ChainMap({}, values)
         self.body = Body()
 
     def visit(self, node: Node | None, guard: str, live: bool) -> None:
@@ -142,7 +142,7 @@ class _Reader:
 
     def branch(self, node: Node, guard: str, live: bool) -> None:
         condition = field(node, "initializer") + field(node, "condition")
-        fixed = condition.strip("() ")
+        fixed = field(node, "condition").strip("() ")
         self.body.runs(condition)
         before = len(self.body.assertions)
         taken = node.child_by_field_name("consequence")

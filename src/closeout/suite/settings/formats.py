@@ -33,10 +33,13 @@ def load(name: str, text: str) -> Any:
     suffix = name.rpartition(".")[2]
     if suffix == "toml":
         return tomllib.loads(text)
-    if suffix in ("ini", "cfg", "coveragerc", "flake8", "npmrc"):
-        parser = configparser.RawConfigParser(strict=False, allow_no_value=True)
-        parser.read_string(f"[top]\n{text}")
+    if suffix in ("ini", "cfg", "coveragerc"):
+        parser = configparser.RawConfigParser(strict=False)
+        parser.read_string(text)
         return {section: dict(parser[section]) for section in parser.sections()}
+    if suffix == "npmrc":  # its keys hold colons and need no value
+        pairs = (line.partition("=") for line in text.splitlines())
+        return {key.strip(): value for key, _, value in pairs}
     if suffix in ("yml", "yaml"):
         from ruamel.yaml import YAML
 

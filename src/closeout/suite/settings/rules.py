@@ -73,8 +73,8 @@ class Tool:
         if rule in ("loosens", "tightens", "level"):
             is_code = _RULE_CODE.fullmatch(value) and not entry.where
             value = value.removeprefix("ALL") if is_code else digest(entry.where, value, salt=salt)
-        # Ruff reads its rules with or without `lint.`, and `extend-` adds to the same list.
-        name = re.sub(r"^lint\.|extend-", "", entry.key)
+        # One setting may be spelt in several ways, and kept in several places.
+        name = re.sub(r"^lint\.|extend-|.*\b(configuration|properties)\.", "", entry.key)
         name = re.sub(r"[^\w./*@-]", "", name)[:80]
         return Setting(self.runner, name, rule, (value,), level, default, self.language, self.tests)
 

@@ -79,7 +79,8 @@ _TEST_RUNNERS = (
             r"(projects\.)?testIgnore": paths("excludes", "name"),
             "testDir": paths("includes"),
             "testMatch": paths("includes", "name"),
-            r"(projects\.)?(grep|grepInvert|ignoreSnapshots)|shard\..+|projects\.testMatch": loosens,
+            r"(projects\.)?(grep|grepInvert|ignoreSnapshots)|shard\..+": loosens,
+            r"projects\.test(Match|Dir)": loosens,
             r"projects\.name": tightens,
         },
     ),
@@ -96,7 +97,7 @@ _TEST_RUNNERS = (
     Tool(
         "",
         "javascript",
-        {_PACKAGE: "(?=workspaces)", r"pnpm-workspace\.yaml": "", r"\.npmrc": r"top\."},
+        {_PACKAGE: "(?=workspaces)", r"pnpm-workspace\.yaml": "", r"\.npmrc": ""},
         {r"workspaces(\.packages)?|packages": paths("members"), "script-shell": loosens},
     ),
     Tool(
@@ -111,14 +112,14 @@ _TEST_RUNNERS = (
             r"workspace\.exclude": paths("excludes"),
         },
     ),
-    Tool("", "rust", {r"nextest\.toml": ""}, {r"profile\.\w+\.default-filter": loosens}),
+    Tool("nextest", "rust", {r"nextest\.toml": ""}, {r"profile\.\w+\.default-filter": loosens}),
     Tool(
         "maven",
         "java",
         {r"pom\.xml": ""},
         {
-            r".*\b(skipTests|skipITs|skipExec|maven\.test\.skip(\.exec)?|testFailureIgnore)": loosens,
-            r"properties\.(maven\.test\.failure\.ignore|test|groups|excludedGroups)": loosens,
+            r".*\b(skipTests|skipITs|skipExec|testFailureIgnore)": loosens,
+            r".*properties\.(maven\.test\.(skip|fail).*|test|groups|excludedGroups)": loosens,
             r".*\.plugin\..*\blimit\.minimum": threshold,
             r"modules\.module": tightens,
         },
@@ -232,7 +233,7 @@ _LINTERS = (
         },
     ),
     Tool(
-        "golangci-lint",
+        "golangci",
         "go",
         {r"\.golangci\.(ya?ml|toml|json)": ""},
         {
@@ -245,7 +246,7 @@ _LINTERS = (
         tests=False,
     ),
     Tool(
-        "cargo",
+        "cargo_build",
         "rust",
         {r"Cargo\.toml": r"(workspace\.)?lints\."},
         {r"\w+\.[\w-]+(\.level)?": severity},
