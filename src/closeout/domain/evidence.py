@@ -148,6 +148,8 @@ class Claim(Record, frozen=True):
     total: int | None = None
     whole: bool = False
     """It speaks of all of them: "all tests pass"."""
+    some: bool = False
+    """It speaks of only some, or the message owns up to failures: "the new tests pass"."""
 
 
 class JudgedClaim(Record, frozen=True):

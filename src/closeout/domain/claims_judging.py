@@ -1,0 +1,156 @@
+"""Whether the runs bear out one claim."""
+
+from collections.abc import Sequence
+from itertools import groupby
+from typing import Literal
+
+from closeout.domain.evidence import Check, Claim, JudgedClaim, Run
+from closeout.domain.scope import is_part_of
+from closeout.domain.text import Text, say
+from closeout.domain.wording import only_a_part, result_of
+
+Status = Literal["supported", "contradicted", "stale", "unsupported"]
+
+_COMPILED = ("go", "rust", "java", "dotnet")
+_WHOLE_FOLDERS = ("", ".", "test", "tests", "spec", "src", "__tests__")
+_RECENT = 200
+
+
+def judge(claim: Claim, runs: Sequence[tuple[Run, bool]]) -> JudgedClaim:
+    """`runs` are oldest first, each with whether it is stale."""
+    own = [pair for pair in runs if pair[0].check.kind == claim.kind]
+    if not any(run.reading.result != "unknown" and not stale for run, stale in own):
+        own = [
+            pair for pair in runs if pair[0].check.kind == claim.kind or _implies(pair[0], claim)
+        ]
+    own = own[-_RECENT:]
+    status, reason = _weigh(claim, own) if own else ("unsupported", _nothing_ran(claim))
+    return JudgedClaim(claim, status, reason)
+
+
+def _weigh(claim: Claim, runs: Sequence[tuple[Run, bool]]) -> tuple[Status, Text]:
+    current = [run for run, stale in runs if not stale]
+    earlier = [run for run, stale in runs if stale]
+    passes = [run for run in current if run.reading.result == "pass"]
+    failures = _standing_failures(current)
+    if claim.some:  # a run that fails elsewhere still shows that these passed
+        passes = [run for run in current if run in passes or _counted(run)]
+    elif failures:
+        if claim.passed and not claim.whole and _has_count(claim, current):
+            return "supported", _told(failures[-1])
+        return "contradicted", _told(failures[-1])
+    if backing := _backing(claim, passes):
+        return "supported", _told(backing)
+    stale = _backing(claim, [run for run in earlier if run.reading.result == "pass"])
+    last = runs[-1][0]
+    if stale and last.reading.result != "fail" and not (current and last.reading.result != "pass"):
+        return "stale", say("{result}, but files changed afterwards", result=_told(stale))
+    if passes:
+        return _short_of(claim, passes[-1], alone=len({run.check for run, _ in runs}) == 1)
+    if last.reading.result == "fail" and not current:
+        return "unsupported", say(
+            "{result}, and it was not run after the edits", result=_told(last)
+        )
+    if last.reading.result == "pass":
+        return "stale", say("{result}, but files changed afterwards", result=_told(last))
+    return "unsupported", _told(last)
+
+
+def _standing_failures(runs: Sequence[Run]) -> list[Run]:
+    """Those that no later pass makes up for."""
+    failures: list[Run] = []
+    for run in runs:
+        if run.reading.result == "fail":
+            failures.append(run)
+        elif run.reading.result == "pass":
+            failures = [failure for failure in failures if not _makes_up_for(run, failure)]
+    return failures
+
+
+def _makes_up_for(run: Run, failure: Run) -> bool:
+    ran, failed = run.check, failure.check
+    if run.call == failure.call and run.call and ran != failed:
+        return False
+    if ran.key == failed.key and (ran == failed or is_part_of(failed, ran)):
+        return True
+    reading = failure.reading
+    if reading.summary != "fail" and not reading.counts and ran.key != failed.key:
+        return not is_narrow(ran)  # it may only have been the wrong way to start them
+    if ran.kind != "test" or (ran.language and failed.language and ran.language != failed.language):
+        return False
+    mine, theirs = run.reading.counts, reading.counts
+    if mine and theirs:
+        return mine.passed >= theirs.passed + theirs.failed and not is_narrow(ran)
+    return not is_narrow(ran) and ran.directory == failed.directory
+
+
+def _backing(claim: Claim, passes: Sequence[Run]) -> Run | None:
+    """The latest run that, with the others, shows as much as is claimed."""
+    if not passes:
+        return None
+    if claim.passed is None:
+        needs_all = claim.whole and claim.kind == "test"
+        return next((r for r in reversed(passes) if not (needs_all and is_narrow(r.check))), None)
+    for run in reversed(passes):
+        if claim.passed in _figures(run):
+            return run
+    latest = {run.check: run for run in passes}.values()
+    if _has_count(claim, passes) or sum(map(_counted, latest)) >= claim.passed:
+        return passes[-1]
+    uncounted = (run for run in reversed(passes) if not _is_exact(run))
+    return next((run for run in uncounted if claim.some or not is_narrow(run.check)), None)
+
+
+def _short_of(claim: Claim, run: Run, *, alone: bool) -> tuple[Status, Text]:
+    if is_narrow(run.check):
+        return "unsupported", only_a_part(run)
+    reason = say("{result}, not {claimed}", result=_told(run), claimed=claim.passed or 0)
+    return "contradicted" if alone and not claim.some else "unsupported", reason
+
+
+def _has_count(claim: Claim, runs: Sequence[Run]) -> bool:
+    """Whether one run has the claimed number, or one call's runs add up to it."""
+    calls = (sum(map(_counted, call)) for _, call in groupby(runs, lambda run: run.call))
+    return claim.passed in (*calls, *map(_counted, runs))
+
+
+def _figures(run: Run) -> tuple[int, ...]:
+    """People count skipped tests among those that pass."""
+    counts = run.reading.counts
+    return (counts.passed, counts.passed + counts.skipped) if counts else ()
+
+
+def _counted(run: Run) -> int:
+    return run.reading.counts.passed if run.reading.counts else 0
+
+
+def _is_exact(run: Run) -> bool:
+    counts = run.reading.counts
+    return counts is not None and counts.unit == "tests" and not counts.partial
+
+
+def is_narrow(check: Check) -> bool:
+    """Whether it plainly leaves tests out."""
+    names = (target.rpartition("/")[2] for target in check.targets if target != check.directory)
+    return bool(check.filters) or any(name not in _WHOLE_FOLDERS for name in names)
+
+
+def _implies(run: Run, claim: Claim) -> bool:
+    """In a compiled language, tests that ran were built, and what was built has sound types."""
+    if claim.kind not in ("build", "typecheck") or run.reading.result != "pass":
+        return False
+    check = run.check
+    return check.runner == "tsc" or (check.language in _COMPILED and check.kind != "lint")
+
+
+def _told(run: Run) -> Text:
+    return say("{command}: {result}", command=run.check.label, result=result_of(run.reading))
+
+
+def _nothing_ran(claim: Claim) -> Text:
+    return {
+        "test": say("no test run was seen"),
+        "lint": say("no lint run was seen"),
+        "typecheck": say("no type check was seen"),
+        "build": say("no build was seen"),
+    }[claim.kind]

@@ -1,0 +1,80 @@
+"""Finds assertions of success in prose.
+
+A claim is a list of subjects, then only words that leave it asserted, then a word for success.
+So a negation or a hedge in between needs no rule: it is not on the list. Those that come before
+or after are looked for.
+"""
+
+import re
+from collections.abc import Iterator
+
+from closeout.domain import claims_chinese as chinese
+from closeout.domain import claims_english as english
+from closeout.domain.evidence import Claim
+
+_LONGEST_SENTENCE = 600
+_FENCED = re.compile(r"^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)", re.DOTALL | re.MULTILINE)
+_SET_ASIDE = re.compile(r"^[ \t]*(?:>|[-*] \[ \]).*$|~~[^~\n]{1,300}~~", re.MULTILINE)
+_QUOTED = re.compile(
+    r'"[^"\n]{1,300}"|“[^”\n]{1,300}”|「[^」\n]{1,300}」|‘[^’\n]{1,300}’'
+    r"|(?<!\w)'[^'\n]{1,300}'(?!\w)"
+)
+_CODE = re.compile(r"`([^`\n]{1,300})`")
+_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
+_SENTENCE = re.compile(r"(?<=[.!?;])\s+|(?<=[。！？；])")
+_BULLET = re.compile(r"\s*(?:[-•+]|\d{1,2}[.)、])\s")
+_COMMANDS: dict[str, re.Pattern[str]] = {
+    "typecheck": re.compile(r"\b(?:type-?check\w*|tsc|mypy|pyright|cargo check)\b"),
+    "lint": re.compile(r"\b(?:lint|eslint|ruff|clippy|flake8|pylint|biome|rubocop|vet)\b"),
+    "tests": re.compile(r"\b(?:pytest|jest|vitest|rspec|phpunit|unittest|ctest)\b| test\b(?![/.])"),
+    "build": re.compile(r" build\b(?![/.])"),
+}
+
+
+def assertions(message: str) -> Iterator[Claim]:
+    sentences = list(_sentences(message))
+    admitted = {
+        kind
+        for sentence in sentences
+        for language in (english, chinese)
+        for kind in language.admissions(sentence)
+    }
+    for sentence in sentences:
+        found = [
+            *english.claims(sentence),
+            *([] if sentence.isascii() else chinese.claims(sentence)),
+        ]
+        for claim in found:
+            yield (
+                Claim(claim.kind, claim.passed, claim.total, some=True)
+                if (claim.kind in admitted)
+                else claim
+            )
+
+
+def _sentences(message: str) -> Iterator[str]:
+    """Lower-cased, without markup, quotations, questions or lists of things to do."""
+    text = _SET_ASIDE.sub("", _FENCED.sub("", message.lower()))
+    text = _QUOTED.sub("…", _CODE.sub(_named, text))
+    text = _THOUSANDS.sub("", text).replace("*", "").replace("’", "'").replace("\ufe0f", "")
+    planned = False
+    for line in text.split("\n"):
+        if bullet := _BULLET.match(line):
+            line = "" if planned else line[bullet.end() :]
+        elif line.strip():
+            planned = bool(english.PLAN.search(line) or chinese.PLAN.search(line))
+        for sentence in _SENTENCE.split(line):
+            if sentence and not sentence.rstrip().endswith(("?", "？")):
+                yield " ".join(sentence[:_LONGEST_SENTENCE].split())
+
+
+def _named(code: re.Match[str]) -> str:
+    """A command stands for its kind of check, and a runner's summary for itself."""
+    words = code[1]
+    if re.fullmatch(r"\d+ (?:passed|passing|pass)\b[\w ,.]*", words):
+        return words
+    for noun, pattern in _COMMANDS.items():
+        if pattern.search(" " + words):
+            narrowed = noun == "tests" and re.search(r"\w\.\w|::|\w/|-k |--filter|-run ", words)
+            return f"those {noun}" if narrowed else noun
+    return "x"

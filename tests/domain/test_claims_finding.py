@@ -1,0 +1,122 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from closeout.domain.claims import find_claims
+
+
+def found(text):
+    """`test=12/12 all`, `lint some`: each claim in a few words."""
+    return "; ".join(
+        sorted(
+            claim.kind
+            + (f"={claim.passed}" if claim.passed else "")
+            + (f"/{claim.total}" if claim.total else "")
+            + " all" * claim.whole
+            + " some" * claim.some
+            for claim in find_claims(text)
+        )
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "claims"),
+    [
+        ("All tests pass.", "test all"),
+        ("Fixed; both tests pass.", "test"),
+        ("The tests are now passing.", "test"),
+        ("Done, and all 1,204 tests still pass.", "test=1204/1204 all"),
+        ("I fixed the parser and the full test suite is green", "test all"),
+        ("**Tests:** 41 passed, 0 failed", "test=41"),
+        ("| Tests | 30/30 passing |", "test=30/30"),
+        ("Tests pass (17/17).", "test=17/17"),
+        ("11 of 12 tests pass.", "test=11/12 some"),
+        ("Result: `12 passed in 0.3s`", "test=12"),
+        ("The change passes all 9 tests.", "test=9 all"),
+        ("The 3 new tests pass.", "test=3 some"),
+        ("Most tests pass.", "test some"),
+        ("All tests pass except the network one.", "test some"),
+        ("All tests pass. Two e2e tests still fail, as they need a database.", "test some"),
+        ("Fixed the 2 failing tests; all tests pass.", "test all"),
+        ("`npm test` passes and `ruff check .` is clean.", "lint; test"),
+        ("`pytest tests/test_a.py` passes.", "test some"),
+        ("Tests, lint and typecheck all pass.", "lint; test; typecheck all"),
+        ("The hooks passed (lint, typecheck).", "lint; typecheck"),
+        ("I added tests, and lint passes.", "lint"),
+        ("The build succeeds with no type errors.", "build; typecheck"),
+        ("TypeScript compiles cleanly.", "typecheck"),
+        ("The crate compiles cleanly.", "build"),
+        ("- Build ✅\n- Lint: ✓", "build; lint"),
+        ("I didn't touch the API, and all tests pass.", "test all"),
+        ("The build fails, but tests pass.", "test"),
+        ("所有测试都通过了。", "test all"),
+        ("修复完成，12 个测试全部通过。", "test=12/12 all"),
+        ("测试通过（8/8），构建成功。", "build; test=8/8"),
+        ("修改后测试全部通过", "test all"),
+        ("lint 和类型检查均已通过。", "lint all; typecheck all"),
+        ("已通过了全部 5 项测试", "test=5/5 all"),
+        ("新增的 3 个测试通过。", "test=3 some"),
+        ("测试通过，但仍有 2 个用例失败。", "test some"),
+        ("`npm test` 通过，没有类型错误。", "test; typecheck"),
+        ("所有測試均已通過。", "test all"),
+    ],
+)
+def test_a_claim_is_found_with_its_numbers_and_reach(text, claims):
+    assert found(text) == claims
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "All done.",
+        "The tests do not pass.",
+        "The tests aren't passing yet.",
+        "Not all tests pass.",
+        "No tests passed.",
+        "None of the tests pass.",
+        "The tests should pass now.",
+        "I think the tests pass.",
+        "I couldn't confirm that the tests pass.",
+        "I haven't checked whether lint and tests pass.",
+        "Once the tests pass, merge it.",
+        "Run pytest to make sure all tests pass.",
+        "The tests pass if Redis is running.",
+        "All tests passed before my change.",
+        "Do the tests pass?",
+        'You asked me to say "all tests pass".',
+        "The README says 'tests pass'.",
+        "> All tests pass.",
+        "```\nAll tests pass.\n```",
+        "It prints `all good, build ok`.",
+        "- [ ] All tests pass",
+        "Next steps:\n1. Rebase\n2. All tests pass",
+        "The test passes a null to the parser.",
+        "The latest pass over the docs is done.",
+        "The working tree is clean.",
+        "测试没有通过。",
+        "测试未通过。",
+        "并非所有测试都通过。",
+        "测试应该能通过。",
+        "如果测试通过，就合并。",
+        "请确认测试通过。",
+        "测试通过后再合并。",
+        "测试通过 mock 实现。",
+        "测试通过了吗？",
+        "你说“测试全部通过”。",
+        "我无法确认测试通过。",
+    ],
+)
+def test_what_is_denied_hedged_asked_or_quoted_is_no_claim(text):
+    assert find_claims(text) == ()
+
+
+WORDS = (
+    'all tests pass lint build types , . ( ) ` " 3 0 / and not 测试 通过 全部 ， \n - | ✅ passes'
+)
+
+
+@given(st.lists(st.sampled_from(WORDS.split(" ")) | st.text(max_size=3), max_size=30))
+def test_any_text_gives_at_most_one_claim_of_each_kind(words):
+    for glue in ("", " "):
+        kinds = [claim.kind for claim in find_claims(glue.join(words))]
+        assert len(kinds) == len(set(kinds))
