@@ -101,7 +101,7 @@ def _save(edits: dict[Path, str]) -> None:
 def _bundled(setup: Setup) -> Iterator[Text]:
     for name in layout.bundling(layout.PACKAGE, setup.profile):
         yield say(
-            "The profile {name} has its own copy, from `dsh plugin add`. Remove it with `{command}`.",
+            "The profile {name} has a copy from `dsh plugin add`. Remove it with `{command}`.",
             name=name,
             command=f"dsh plugin --profile {name} remove {layout.PACKAGE}",
         )

@@ -122,7 +122,8 @@ class Live:
 
     def _state(self, session: Session) -> _State:
         states = self._states
-        states[session.id] = states.pop(session.id, None) or _State(Turns(session))
+        known = states.pop(session.id, None)
+        states[session.id] = known or _State(Turns(session))
         if len(states) > SESSIONS_KEPT:
             del states[next(iter(states))]
         return states[session.id]

@@ -45,7 +45,20 @@ def disabled(text: str) -> set[str]:
 
 def with_row(text: str, row: dict[str, Any]) -> str:
     """The text with this row: in its old place, so that the user's overrides still follow it."""
-    line = json.dumps(row, ensure_ascii=False)  # valid in block and flow style alike
+    edited = _placing(text, json.dumps(row, ensure_ascii=False))  # JSON suits any style of YAML
+    if our_row(edited) != row:
+        raise PatchError("a row cannot be added to it")
+    return edited
+
+
+def without_row(text: str) -> str:
+    while place := _find(text):
+        alone = len(place.rows.value) == 1 and len(place.entry.value) == 1
+        text = _cut(text, *((place.entries, place.entry) if alone else (place.rows, place.row)))
+    return text
+
+
+def _placing(text: str, line: str) -> str:
     if place := _find(text):
         return text[: place.row.start_mark.index] + line + text[_end(place.row) :]
     entries = _entries(text)
@@ -58,13 +71,6 @@ def with_row(text: str, row: dict[str, Any]) -> str:
         lead = "\n" if entries.start_mark.column else ""
         return text[: entries.start_mark.index] + lead + block + text[_end(entries) :]
     return f"{text}{block}\n" if text[-1:] in ("", "\n") else f"{text}\n{block}"
-
-
-def without_row(text: str) -> str:
-    while place := _find(text):
-        alone = len(place.rows.value) == 1 and len(place.entry.value) == 1
-        text = _cut(text, *((place.entries, place.entry) if alone else (place.rows, place.row)))
-    return text
 
 
 def _cut(text: str, items: SequenceNode, item: Node) -> str:

@@ -152,7 +152,7 @@ def _confirm(request: Request, call: ToolCall) -> str:
 def _stopping(request: Request, stop: Stop) -> str | None:
     from closeout.service import gate
 
-    return gate.send_back(request.within(stop.session, "agent"), stop.session, str(stop.turn))
+    return gate.send_back(request.within(stop.session, "agent"), str(stop.turn))
 
 
 def _observed(params: type, translate: Callable[[live.Live, Any], list[Event]]) -> Method:
