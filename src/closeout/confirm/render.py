@@ -24,7 +24,7 @@ def for_model(answer: Answer) -> str:
 
 
 def _lines(result: Result) -> Iterator[str]:
-    facts = [result.status, result.action]
+    facts: list[str | None] = [result.status, result.action]
     if result.confirmation_state != "UNCHANGED":
         facts.append(f"state {result.confirmation_state}")
     if result.round:

@@ -1,0 +1,55 @@
+"""The `complete` step. Only the workspace can verify a change; the agent's word is a claim."""
+
+from typing import Literal
+
+from msgspec.structs import replace
+
+from closeout.confirm import guidance
+from closeout.confirm.bounds import Changes
+from closeout.confirm.item import Item
+from closeout.confirm.request import Request
+from closeout.confirm.result import Result
+from closeout.confirm.step import PATHS_KEPT, Sight, Step, closed, named, refuse
+
+
+def complete(item: Item, request: Request, sight: Sight) -> Step:
+    if item.awaits_user:
+        return refuse("ITEM_NOT_AWAITING_EXECUTION", item, item.state)
+    if request.decision_revision not in (None, item.revision):
+        return refuse("STALE_DECISION_REVISION", item, str(item.revision))
+    if not item.open:
+        reason = f"Already closed as {item.ending}. Nothing was recorded."
+        return Step(Result(status="REGISTERED", selection_reason=reason))
+
+    scope = item.bounds.paths if item.bounds else ()
+    unwatched = item.baseline.unwatched if item.baseline else ()
+    changes = sight.changes or Changes()
+    if changes.protected:
+        return refuse("PROTECTED_PATH_CHANGED", item, named(changes.protected))
+    if sight.changes and scope and not changes.inside and not set(scope) & set(unwatched):
+        return refuse("NOTHING_IN_SCOPE_CHANGED", item, named(scope))
+
+    doubts = {
+        "decide named no paths": not scope,
+        "the workspace could not be compared": not sight.changes,
+        f"changes in {named(unwatched)} cannot be seen": unwatched,
+        f"{named(item.breached)} changed while protected": item.breached,
+    }
+    doubt = next((doubt for doubt, holds in doubts.items() if holds), None)
+    ending: Literal["verified", "claimed"] = "claimed" if doubt else "verified"
+    strayed = changes.outside if scope else ()
+    result = Result(
+        status="REGISTERED",
+        completion=ending,
+        selection_reason=guidance.completion(doubt, attested=bool(request.evidence)),
+        changed_paths=changes.inside[:PATHS_KEPT] or None,
+        warnings=(guidance.STRAYED.format(paths=named(strayed)),) if strayed else (),
+        notes=guidance.COMPLETED,
+    )
+    item = replace(
+        closed(item, ending),
+        attested=bool(request.evidence),
+        changed=changes.inside[:PATHS_KEPT],
+        strayed=strayed[:PATHS_KEPT],
+    )
+    return Step(result, (item,))
