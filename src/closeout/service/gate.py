@@ -51,15 +51,21 @@ def send_back(ctx: Context, turn_id: str) -> str | None:
     )
 
 
+def standing(ctx: Context) -> Outcome | None:
+    """The present outcome of the open task, if there is one with criteria."""
+    contract = _open_contract(ctx)
+    if not (contract and contract.criteria):
+        return None
+    return verifying.preview(ctx, contract, HOOK_SECONDS)
+
+
 def notice(ctx: Context) -> Outcome | None:
     """The outcome to show the user at the end of a turn, unless they have seen just this one."""
-    contract = _open_contract(ctx)
-    if not (ctx.session and contract and contract.criteria):
+    if not (ctx.session and (outcome := standing(ctx))):
         return None
-    outcome = verifying.preview(ctx, contract, HOOK_SECONDS)
     assert outcome.verification is not None
     results = [(result.status, str(result.reason)) for result in outcome.verification.results]
-    told = digest(contract.id, results, [claim.status for claim in outcome.claims])
+    told = digest(outcome.contract.id, results, [claim.status for claim in outcome.claims])
     state = _state(ctx, ctx.session)
     if state.told == told:
         return None

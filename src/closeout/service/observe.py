@@ -107,9 +107,13 @@ class Observer:
         key = (event.session.id, event.call)
         if (open_ := self._open.get(key)) is None:
             return []
-        running = event.ending == "running"
-        if not running:
+        made = self._record(ctx, open_, event)
+        if event.ending != "running":  # only now, so that an end can be offered again
             del self._open[key]
+        return made
+
+    def _record(self, ctx: Context, open_: _Open, event: events.ShellEnded) -> list[Run]:
+        running = event.ending == "running"
         # Once a call outlives its hook, anyone may have edited before we look again.
         open_.overlapped |= running or ctx.now() - event.at > _LATE_MS
         report = calls.read(open_.plan, event, open_.named)
