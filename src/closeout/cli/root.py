@@ -31,6 +31,9 @@ TERMINAL_ONLY = {
     "uninstall": "hosts",
     "doctor": "hosts",
     "serve": "hosts",
+    "mcp": "mcp",
+    "resident": "mcp",
+    "status-line": "status_line",
 }
 
 

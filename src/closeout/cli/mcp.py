@@ -1,0 +1,55 @@
+"""The processes that Claude Code, Codex and other MCP clients keep running."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from closeout.cli.invocation import Invocation
+from closeout.cli.slash import VERBS, answer
+from closeout.domain.errors import CloseoutError
+from closeout.domain.text import say
+from closeout.hosts.hooks.process import forget_host_keys, in_agents_shell, leave_on_signal
+from closeout.service.context import HOOK_PATIENCE, Context, connect
+from closeout.views.terminal import render
+
+if TYPE_CHECKING:
+    from closeout.hosts.hooks.conductor import Conductor
+
+
+@click.command()
+@click.option("--host", type=click.Choice(["claude-code", "codex"]), hidden=True)
+@click.option("--only", type=click.Choice(["ledger", "confirm"]), hidden=True)
+def mcp(host: str | None, only: str | None) -> None:
+    """Serve the confirmation tool to an MCP client, over standard input and output."""
+    if host and in_agents_shell(os.environ):
+        text = say("Only the host may start the server for its hooks, not its agent.")
+        raise CloseoutError("permission-denied", text)
+    from closeout.hosts.mcp_server import serve
+
+    forget_host_keys()
+    leave_on_signal()
+    with connect(patience=HOOK_PATIENCE) as context:
+        serve(context, _conductor(context, host) if host else None, confirm=only != "ledger")
+
+
+@click.command(hidden=True)
+@click.argument("address_file", type=click.Path(path_type=Path))
+def resident(address_file: Path) -> None:
+    """Answer the hooks that Codex relays for one session."""
+    from closeout.hosts.codex.resident import serve
+
+    leave_on_signal()
+    with connect(patience=HOOK_PATIENCE) as context:
+        serve(_conductor(context, "codex"), address_file, ready=click.echo)
+
+
+def _conductor(context: Context, host: str) -> "Conductor":
+    from closeout.hosts.claude_code.live import ClaudeCodeAdapter
+    from closeout.hosts.codex.live import CodexAdapter
+    from closeout.hosts.hooks.conductor import Conductor
+
+    adapter = CodexAdapter(VERBS | {"--help", "-h"}) if host == "codex" else ClaudeCodeAdapter()
+    reader = Invocation(context, click.echo)
+    return Conductor(context, adapter, answer, lambda text: render([text], reader.screen))

@@ -1,0 +1,35 @@
+"""The verdict as Claude Code's status line."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from closeout.cli.invocation import Invocation
+from closeout.domain.errors import CloseoutError
+from closeout.domain.text import Text, say
+from closeout.hosts.claude_code.place import Status
+from closeout.service import gate
+from closeout.service.context import HOOK_PATIENCE, Context, connect
+from closeout.views import outcome
+from closeout.views.terminal import render
+
+
+@click.command("status-line")
+@click.option("--home", type=click.Path(path_type=Path), help="Where closeout keeps its data.")
+def status_line(home: Path | None) -> None:
+    """Print the open task's verdict on one line, or nothing. Reads Claude Code's status input."""
+    status = Status.of(b"" if sys.stdin.isatty() else sys.stdin.buffer.read())
+    with connect(
+        home, status.project, session=status.session_id, patience=HOOK_PATIENCE
+    ) as context:
+        if line := _line(context):
+            click.echo(render([line], Invocation(context, click.echo).screen))
+
+
+def _line(context: Context) -> Text | None:
+    try:
+        present = gate.standing(context)
+    except CloseoutError:
+        return say("closeout: no verdict. Run `closeout doctor`.")
+    return outcome.line(present) if present else None

@@ -1,0 +1,203 @@
+"""Claude Code's hooks as neutral events. The transcript fills in what no hook tells: usage, and
+calls that were denied or interrupted."""
+
+import re
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+from msgspec.json import Decoder
+
+from closeout.domain.events import (
+    Event,
+    ModelUsed,
+    Session,
+    ShellEnded,
+    ShellStarted,
+    TurnEnded,
+    TurnStarted,
+)
+from closeout.hosts.claude_code import results
+from closeout.hosts.claude_code.log import HOST, ClaudeCodeReader
+from closeout.hosts.claude_code.log_format import Input
+from closeout.hosts.claude_code.place import project_of
+from closeout.hosts.claude_code.results import SHELLS, Response, Result
+from closeout.hosts.hooks.adapter import Calls, Heard, UnknownHookError
+from closeout.hosts.hooks.settings import Json
+from closeout.hosts.logs_lines import decode
+
+T = TypeVar("T")
+
+_COMMAND = re.compile(r"\s*/outcome(?:\s+(.*))?", re.DOTALL)
+_SCHEDULED_PREFIX = 900  # Claude Code cuts a scheduled prompt at 1,000 characters
+
+
+class Payload(msgspec.Struct):
+    """A hook's MCP call carries text only: JSON for an object, and "" for a missing field."""
+
+    hook_event_name: str
+    session_id: str
+    cwd: str
+    transcript_path: str = ""
+    prompt_id: str = ""
+    agent_id: str = ""
+    agent_transcript_path: str = ""
+    prompt: str = ""
+    source: str = ""
+    tool_name: str = ""
+    tool_use_id: str = ""
+    tool_input: str = ""
+    tool_response: str = ""
+    error: str = ""
+    is_interrupt: str = ""
+    last_assistant_message: str = ""
+    background_tasks: str = ""
+    session_crons: str = ""
+
+
+class _Task(msgspec.Struct):
+    id: str = ""
+    type: str = ""
+    status: str = ""
+
+
+class _Cron(msgspec.Struct):
+    prompt: str = ""
+
+
+_INPUT, _RESPONSE = Decoder(Input), Decoder(Response)
+_TASKS, _CRONS = Decoder(list[_Task]), Decoder(list[_Cron])
+
+
+class ClaudeCodeAdapter:
+    command_name = "/outcome"
+
+    def __init__(self) -> None:
+        self.calls = Calls()
+        self._started_in: dict[str, str] = {}
+        self._turn = ""
+        self._tasks: dict[str, str] = {}
+        self._unlisted: set[str] = set()
+        self._scheduled: set[str] = set()
+        self._callers: dict[str, Session] = {}
+
+    def hear(self, payload: Json, meta: Json, now: int) -> Heard:
+        hook = msgspec.convert(payload, Payload)
+        if not hook.session_id or not hook.cwd:
+            raise UnknownHookError
+        root = hook.session_id
+        project = project_of(hook.cwd, self._started_in.setdefault(root, hook.cwd))
+        session = Session(hook.agent_id or root, HOST, project, root if hook.agent_id else None)
+        if hook.hook_event_name == "PreToolUse" and hook.tool_name not in SHELLS:
+            self._callers[hook.tool_use_id] = session
+            return Heard(session)
+        if log := _log_of(hook):
+            self.calls.follow(session, log, ClaudeCodeReader(log), now)
+        match hook.hook_event_name:
+            case "UserPromptSubmit":
+                return self._prompt(session, hook, now)
+            case "PreToolUse":
+                command, shell = _command(hook), SHELLS[hook.tool_name]
+                start = ShellStarted(session, now, hook.tool_use_id, command, hook.cwd, shell)
+                # A call that was denied has to be closed before this one can seem to overlap it.
+                denied = self.catch_up() if self.calls.open else []
+                return Heard(session, [*denied, *self.calls.start(start)])
+            case "PostToolUse" | "PostToolUseFailure":
+                return Heard(session, self._returned(session, hook, now))
+            case "Stop":
+                return self._stop(session, hook, now)
+            case "StopFailure":
+                end = TurnEnded(session, now, hook.prompt_id or self._turn, "error")
+                return Heard(session, [*self.catch_up(), end])
+            case "SubagentStop":
+                events = self.catch_up()
+                self.calls.forget(session)
+                return Heard(session, events)
+        raise UnknownHookError
+
+    def catch_up(self) -> list[Event]:
+        events: list[Event] = []
+        for event in self.calls.logged():
+            match event:
+                case ShellEnded():
+                    events += self.calls.end(event)
+                case ModelUsed() | TurnEnded(reason="aborted"):
+                    events.append(event)
+        return events
+
+    def caller(self, meta: Json) -> Session | None:
+        return self._callers.pop(str(meta.get("claudecode/toolUseId")), None)
+
+    def _prompt(self, session: Session, hook: Payload, now: int) -> Heard:
+        """A prompt that the agent scheduled looks just like a typed one."""
+        scheduled = "wakeup" in hook.source or _gist(hook.prompt) in self._scheduled
+        events = self.catch_up()
+        if command := _COMMAND.fullmatch(hook.prompt):
+            typed = not (scheduled or session.parent)
+            return Heard(session, events, command[1] or "", typed)
+        for notice in () if scheduled else results.notifications(hook.prompt):
+            if call := self._tasks.pop(notice.task, None):
+                events += self._end(session, call, results.notified(notice), now)
+        turn = hook.prompt_id or str(now)
+        if turn != self._turn and not session.parent:
+            self._turn = turn
+            events.append(TurnStarted(session, now, turn))
+        return Heard(session, events)
+
+    def _returned(self, session: Session, hook: Payload, now: int) -> list[Event]:
+        call = hook.tool_use_id
+        if hook.hook_event_name == "PostToolUseFailure":
+            result = results.failed(hook.error, interrupted=hook.is_interrupt == "true")
+        else:
+            response = decode(_RESPONSE, hook.tool_response.encode(errors="replace"))
+            transcript = Path(hook.transcript_path) if hook.transcript_path else None
+            result = results.succeeded(response, transcript)
+        if result.task:
+            self._tasks[result.task] = call
+        rewritten = self.calls.correct(call, command=_command(hook))
+        return [*rewritten, *self._end(session, call, result, now)]
+
+    def _stop(self, session: Session, hook: Payload, now: int) -> Heard:
+        self._scheduled = {_gist(cron.prompt) for cron in _listed(_CRONS, hook.session_crons)}
+        tasks = _listed(_TASKS, hook.background_tasks)
+        events = self.catch_up()
+        if hook.background_tasks:
+            # The notice of a task that has just ended comes after this stop, but before the next.
+            unlisted = self._tasks.keys() - {task.id for task in tasks}
+            gone = [self._tasks.pop(task) for task in unlisted & self._unlisted]
+            events += self.calls.lose(gone, now)
+            self._unlisted = unlisted
+        turn = hook.prompt_id or self._turn
+        end = TurnEnded(session, now, turn, closing=hook.last_assistant_message)
+        delegated = any(task.type in ("subagent", "workflow") for task in tasks)
+        stopping = None if delegated or session.parent else end
+        return Heard(session, [*events, end], stopping=stopping)
+
+    def _end(self, session: Session, call: str, result: Result, now: int) -> list[Event]:
+        facts = result.ending, result.exit_code, result.output, result.excused
+        return self.calls.end(ShellEnded(session, now, call, *facts))
+
+
+def _log_of(hook: Payload) -> Path | None:
+    if hook.agent_transcript_path:
+        return Path(hook.agent_transcript_path)
+    if not hook.transcript_path:
+        return None
+    log = Path(hook.transcript_path)
+    subagent = log.with_suffix("") / "subagents" / f"agent-{hook.agent_id}.jsonl"
+    return subagent if hook.agent_id else log
+
+
+def _command(hook: Payload) -> str:
+    command = decode(_INPUT, hook.tool_input.encode(errors="replace")).command
+    if not hook.tool_use_id:
+        raise UnknownHookError
+    return command
+
+
+def _listed(decoder: "Decoder[list[T]]", text: str) -> "list[T]":
+    return decode(decoder, text.encode(errors="replace") or b"[]")
+
+
+def _gist(prompt: str) -> str:
+    return prompt[:_SCHEDULED_PREFIX].strip()

@@ -1,0 +1,151 @@
+"""Answering hooks: evidence into the ledger, commands to the user, and the agent back to work.
+
+Whatever goes wrong here, the agent carries on and the user is told once.
+"""
+
+import json
+from collections import deque
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import contextmanager
+
+import msgspec
+
+from closeout.domain.errors import CloseoutError
+from closeout.domain.events import Event, ShellEnded, ShellStarted, TurnEnded
+from closeout.domain.text import Text, say, verbatim
+from closeout.hosts.hooks.adapter import Adapter, Heard, UnknownHookError
+from closeout.hosts.hooks.settings import Json
+from closeout.hosts.hooks.wiring import PROBE
+from closeout.service import gate
+from closeout.service.context import Context
+from closeout.service.observe import Observer
+from closeout.views import outcome
+
+TICK = 0.5
+"""Seconds between looks at the host's logs."""
+MOST_KEPT = 200
+
+Answer = Callable[..., tuple[bool, str]]
+"""`cli.slash.answer`, which this layer may not import."""
+
+
+class Conductor:
+    def __init__(
+        self, context: Context, adapter: Adapter, answer: Answer, show: Callable[[Text], str]
+    ) -> None:
+        self.adapter = adapter
+        self._context = context
+        self._answer = answer
+        self._show = show
+        self._observer = Observer(context)
+        self._unstored: deque[Event] = deque(maxlen=MOST_KEPT)
+        self._faults: set[str] = set()
+        self._untold: list[Text] = []
+
+    def hook(self, payload: object, meta: Json | None = None) -> str:
+        """What the hook prints: a JSON object, or nothing."""
+        reply: Json = {}
+        with self._carrying_on():
+            if not isinstance(payload, dict):
+                raise UnknownHookError
+            reply = self._reply(payload, meta or {})
+        if self._untold:
+            lines = [*map(self._show, self._untold), reply.get("systemMessage", "")]
+            reply["systemMessage"] = "\n".join(lines).strip()
+            self._untold.clear()
+        return json.dumps(reply) if reply else ""
+
+    def tick(self) -> None:
+        """Between hooks. It keeps the stop hook's share of the log small, and sees background
+        commands end."""
+        with self._carrying_on():
+            if events := self.adapter.catch_up():
+                self._store(events)
+
+    def close(self) -> None:
+        with self._carrying_on():
+            calls = self.adapter.calls
+            last = self.adapter.catch_up()
+            self._store([*last, *calls.lose(list(calls.open), self._context.now())])
+
+    def _reply(self, payload: Json, meta: Json) -> Json:
+        if payload.get("hook_event_name") == PROBE:
+            with self._context.ledger.transaction():
+                return {"home": str(self._context.home)}
+        heard = self.adapter.hear(payload, meta, self._context.now())
+        stored = False
+        with self._carrying_on():
+            self._store(heard.events)
+            stored = True
+        session = heard.session
+        context = self._context.acting(cwd=session.cwd, session=session.id, in_host=True)
+        if heard.command is not None:
+            return self._command(context, heard, heard.command)
+        return self._stop(context, heard.stopping) if heard.stopping and stored else {}
+
+    def _store(self, events: Iterable[Event]) -> None:
+        """What a locked ledger refuses is offered again with the next hook."""
+        waiting = deque([*self._unstored, *events])
+        self._unstored.clear()
+        while waiting:
+            try:
+                self._observer.handle(waiting[0])
+            except CloseoutError as error:
+                if error.code == "storage-error":
+                    self._unstored.extend(_storable_later(waiting))
+                    raise
+                self._note(error)
+            waiting.popleft()
+
+    def _command(self, context: Context, heard: Heard, line: str) -> Json:
+        """Blocking the prompt shows the reason to the user, and keeps both from the model."""
+        if not heard.typed:
+            text = self._show(say("The agent scheduled this command, so it was not carried out."))
+        else:
+            try:
+                _, text = self._answer(context, line, logged=False, name=self.adapter.command_name)
+            except Exception as error:
+                text = self._show(_cause(error))
+        return {"decision": "block", "reason": text or self._show(say("Done."))}
+
+    def _stop(self, context: Context, turn: TurnEnded) -> Json:
+        if reason := gate.send_back(context, turn.turn):
+            return {"decision": "block", "reason": reason}
+        news = gate.notice(context)
+        return {"systemMessage": self._show(outcome.line(news))} if news else {}
+
+    @contextmanager
+    def _carrying_on(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            self._note(error)
+
+    def _note(self, error: Exception) -> None:
+        cause = _cause(error)
+        if cause.template not in self._faults:
+            self._faults.add(cause.template)
+            self._untold.append(
+                say("closeout may be missing evidence; the agent carries on. {cause}", cause=cause)
+            )
+
+
+def _storable_later(events: Collection[Event]) -> list[Event]:
+    """Not a call that had yet to start: its first snapshot would come too late."""
+    missed = {event.call for event in events if isinstance(event, ShellStarted)}
+    return [
+        event
+        for event in events
+        if not (isinstance(event, ShellStarted | ShellEnded) and event.call in missed)
+    ]
+
+
+def _cause(error: Exception) -> Text:
+    match error:
+        case CloseoutError():
+            return error.text
+        case UnknownHookError() | msgspec.MsgspecError():
+            return say("The host sent a hook that this version does not know. Upgrade closeout.")
+        case _:
+            cause = verbatim(f"{type(error).__name__}: {error}")
+            return say("It met an unexpected error: {cause}", cause=cause)

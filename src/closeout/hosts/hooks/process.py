@@ -1,0 +1,31 @@
+"""The surroundings of a process that serves hooks."""
+
+import os
+import re
+import signal
+import sys
+from collections.abc import Mapping
+
+_HOST_KEY = re.compile(
+    r"(ANTHROPIC|CLAUDE|OPENAI|CODEX|DEEPSEEK)_\w*(KEY|TOKEN|HEADERS|PASSPHRASE)"
+    r"|AWS_BEARER_TOKEN_BEDROCK"
+)
+
+
+def in_agents_shell(environment: Mapping[str, str]) -> bool:
+    """`CLAUDECODE` does not tell, since Claude Code sets it for its servers too. It tells them the
+    project's directory, and its shell where its own program is."""
+    claude = "CLAUDE_CODE_EXECPATH" in environment and "CLAUDE_PROJECT_DIR" not in environment
+    return claude or "CODEX_THREAD_ID" in environment
+
+
+def forget_host_keys() -> None:
+    """Claude Code hands its own to every server. No child of ours is to inherit them."""
+    for name in list(filter(_HOST_KEY.fullmatch, os.environ)):
+        del os.environ[name]
+
+
+def leave_on_signal() -> None:
+    """Hosts end their servers by signal, and what is still open has to be closed first."""
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: sys.exit(0))

@@ -1,0 +1,98 @@
+"""The MCP server: the confirmation tool for the model and, unlisted, the tool that hooks call."""
+
+import secrets
+from typing import Any
+
+import anyio
+from mcp import types
+from mcp.server import Server, ServerRequestContext
+from mcp.server.stdio import stdio_server
+
+from closeout.confirm import prompt
+from closeout.confirm.render import for_model
+from closeout.confirm.schema import tool_schema
+from closeout.domain.errors import CloseoutError
+from closeout.hosts.hooks.conductor import TICK, Conductor
+from closeout.hosts.hooks.settings import Json
+from closeout.hosts.hooks.wiring import HOOK_TOOL, SERVER
+from closeout.service import confirmations
+from closeout.service.context import Context
+from closeout.version import VERSION
+
+MODEL_MARKS = frozenset({"claudecode/toolUseId", "callId"})
+"""Claude Code and Codex put one in the `_meta` of a model's call, and none in a hook's."""
+
+Request = ServerRequestContext[Any, Any]
+
+
+def build(context: Context, conductor: Conductor | None, *, confirm: bool = True) -> Server[Any]:
+    """Without a `conductor`, it serves no hooks."""
+    # A client that does not say which conversation is calling gets one for the connection.
+    connection = context.session or f"mcp-{secrets.token_hex(8)}"
+
+    def asker(meta: Json) -> Context:
+        if conductor and (session := conductor.adapter.caller(meta)):
+            return context.acting(session=session.id, cwd=session.cwd, actor="agent", in_host=True)
+        thread = str(meta.get("threadId") or connection)
+        return context.acting(session=thread, actor="agent", in_host=True)
+
+    async def list_tools(_: Request, __: object) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=[_confirmation_tool()] if confirm else [])
+
+    async def call_tool(_: Request, call: types.CallToolRequestParams) -> types.CallToolResult:
+        meta, arguments = dict(call.meta or {}), call.arguments or {}
+        if call.name == HOOK_TOOL and conductor and MODEL_MARKS.isdisjoint(meta):
+            return _result(conductor.hook(arguments, meta))
+        if call.name != prompt.TOOL or not confirm:
+            return _result(f"Unknown tool: {call.name}", failed=True)
+        try:
+            return _result(for_model(confirmations.resolve(asker(meta), arguments)))
+        except CloseoutError as error:
+            return _result(str(error), failed=True)
+
+    return Server(
+        SERVER,
+        version=VERSION,
+        instructions=prompt.INSTRUCTIONS if confirm else None,
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
+    )
+
+
+def serve(context: Context, conductor: Conductor | None, *, confirm: bool) -> None:
+    """Over standard input and output, until the client leaves."""
+    server = build(context, conductor, confirm=confirm)
+
+    async def run() -> None:
+        async with stdio_server() as (read, write), anyio.create_task_group() as tasks:
+            if conductor:
+                tasks.start_soon(_keep_up, conductor)
+            await server.run(read, write, server.create_initialization_options())
+            tasks.cancel_scope.cancel()
+
+    try:
+        anyio.run(run)
+    finally:
+        if conductor:
+            conductor.close()
+
+
+async def _keep_up(conductor: Conductor) -> None:
+    while True:
+        await anyio.sleep(TICK)
+        conductor.tick()
+
+
+def _confirmation_tool() -> types.Tool:
+    return types.Tool(
+        name=prompt.TOOL,
+        description=prompt.DESCRIPTION,
+        input_schema=tool_schema(),
+        annotations=types.ToolAnnotations(destructive_hint=False, open_world_hint=False),
+        _meta={"anthropic/alwaysLoad": True},
+    )
+
+
+def _result(text: str, *, failed: bool = False) -> types.CallToolResult:
+    """Text only: given structured content too, both clients show the model that instead."""
+    return types.CallToolResult(content=[types.TextContent(text=text)], is_error=failed)
