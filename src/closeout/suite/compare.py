@@ -7,6 +7,7 @@ from closeout.domain.evidence import Language, Weakening
 from closeout.domain.record import digest
 from closeout.domain.text import say
 from closeout.suite import lost_settings, lost_tests
+from closeout.suite.discovery import Discovery
 from closeout.suite.model import Outline
 from closeout.suite.naming import folder_of
 from closeout.suite.outline import tests_language
@@ -34,7 +35,7 @@ def weakenings(
     old = {path: outline for path, outline in before.items() if outline and path not in unread}
     new = {path: outline for path, outline in after.items() if outline and path not in unread}
     found = [
-        *lost_tests.weakenings(old, new, test_files, files),
+        *lost_tests.weakenings(old, new, Discovery(test_files, files)),
         *lost_settings.weakenings(old, new, paths),
         *(
             _unread(path, before.get(path), after.get(path))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 from fnmatch import fnmatchcase
+from functools import lru_cache
 
 _MOST_ALTERNATIVES = 256
 _CHOICE = re.compile(r"\{([^{}]*)\}|([?@+]?)\(([^()]*)\)")
@@ -23,6 +24,7 @@ def matcher(globs: Iterable[str]) -> Callable[[str], bool]:
     return matches
 
 
+@lru_cache(maxsize=256)
 def _alternatives(glob: str) -> list[str]:
     """`{a,b}`, `@(a|b)` and `?(a)` spelt out."""
     done: list[str] = []

@@ -1,15 +1,15 @@
 """Configuration that asks less of a runner than it did."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from closeout.domain.evidence import Language, Weakening
 from closeout.domain.record import digest
 from closeout.domain.text import Text, listing, say
-from closeout.suite import globs
 from closeout.suite.model import Outline, Rule, Setting
 from closeout.suite.naming import folder_of, is_set_aside, is_test_file, language_of
+from closeout.suite.selection import chooser
 from closeout.suite.settings.reading import shadowed
 
 _CHOOSING: tuple[Rule, ...] = ("includes", "excludes", "members")
@@ -115,7 +115,7 @@ def _narrowed(
         yield _weakening(subject, path, text, changed)
         return
     had_members = any(setting.rule == "members" for _, setting in old)
-    chose, chooses = _chooser(old, had_members), _chooser(new, had_members)
+    chose, chooses = (chooser((s for _, s in side), had_members) for side in (old, new))
     prefix = f"{subject.folder}/" if subject.folder else ""
     lost = sorted(
         each
@@ -139,16 +139,3 @@ def _is_input(path: str, setting: Setting, added: Collection[str]) -> bool:
     if setting.runner == "tsc" and "ts" not in path.rpartition(".")[2]:
         return False
     return is_test_file(path) and path not in added if setting.tests else not is_set_aside(path)
-
-
-def _chooser(every: Sequence[_Found], with_members: bool) -> Callable[[str], bool]:
-    lists: dict[str, list[str]] = defaultdict(list)
-    for _, setting in every:
-        if setting.rule == "excludes":
-            lists[""] += setting.values
-        elif setting.rule == "includes" or with_members:
-            # TypeScript takes both `files` and `include`; other lists must each agree.
-            lists["include" if setting.name == "files" else setting.name] += setting.values
-    excluded = globs.matcher(lists.pop("", []))
-    required = [globs.matcher(listed) for listed in lists.values()]
-    return lambda path: all(matches(path) for matches in required) and not excluded(path)

@@ -1,31 +1,24 @@
 """Tests that were removed, skipped or hollowed out."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from typing import Literal
 
-from closeout.checks.model import Files
-from closeout.domain.evidence import Language, Weakening
+from closeout.domain.evidence import Weakening
 from closeout.domain.record import digest
 from closeout.domain.text import Text, listing, say
+from closeout.suite.discovery import Discovery
 from closeout.suite.matching import Placed, pair
 from closeout.suite.model import ALWAYS, Case, Outline
-from closeout.suite.naming import folder_of, folders_above, is_set_aside, is_test_file, language_of
+from closeout.suite.naming import language_of
 
 Loss = Literal["removed", "hidden", "skipped", "hollowed", "fewer", "edited"]
-
-_SELECTORS = (
-    *("pyproject.toml", "pytest.ini", "setup.cfg", "tox.ini", "conftest.py", "Makefile"),
-    *("justfile", "pom.xml", "build.gradle", "build.gradle.kts"),
-)
 
 
 def weakenings(
     before: Mapping[str, Outline],
     after: Mapping[str, Outline],
-    test_files: Mapping[str, Language],
-    files: Files | None,
+    discovery: Discovery,
 ) -> Iterator[Weakening]:
     old, new = _placed(before), _placed(after)
     pairs = pair(old, new)
@@ -40,9 +33,9 @@ def weakenings(
                 losses["removed", path].append((was.name, was.body))
             continue
         home, now = new[pairs[at]]
-        if not now.collected or not _is_found(path, home, test_files, files):
+        if not now.collected or not discovery.finds(path, home):
             losses["hidden", path].append((was.name, home))
-        elif _is_deselected(set(now.marks) - set(was.marks), home, files):
+        elif discovery.deselects(set(now.marks) - set(was.marks), home):
             losses["skipped", home].append((now.name, now.marks))
         elif change := _change(was, now, gone_rows):
             losses[change[0], home].append((now.name, change[1]))
@@ -82,32 +75,6 @@ def _change(was: Case, now: Case, gone_rows: Counter[str]) -> tuple[Loss, object
     return None
 
 
-def _is_found(
-    source: str, home: str, test_files: Mapping[str, Language], files: Files | None
-) -> bool:
-    """A runner that found a test in `source` would find it in `home`."""
-    if home == source or home in test_files:
-        return True
-    if is_set_aside(home):
-        return is_set_aside(source)
-    if home.endswith(".rs"):
-        return files is None or _is_compiled(home, files)
-    if is_test_file(source):
-        return is_test_file(home) and folder_of(home) == folder_of(source)
-    return True  # the project has names of its own, which we cannot judge
-
-
-def _is_compiled(path: str, files: Files) -> bool:
-    """A Rust file is a crate's root, or a module that its parent declares."""
-    module = path.removesuffix(".rs").removesuffix("/mod")
-    folder, _, name = module.rpartition("/")
-    if name in ("lib", "main") or folder.endswith("src/bin"):
-        return True
-    parents = [f"{folder}/{each}" for each in files.names(folder) if each.endswith(".rs")]
-    declares = re.compile(rf'^[^/\n]*(\bmod {re.escape(name)};|{re.escape(name)}\.rs")', re.M)
-    return any(declares.search(files.read(each) or "") for each in [*parents, f"{folder}.rs"])
-
-
 def _is_inlined(
     case: Case, path: str, before: Mapping[str, Outline], after: Mapping[str, Outline]
 ) -> bool:
@@ -116,22 +83,6 @@ def _is_inlined(
         return False
     name = case.name.removeprefix("mod ")
     return any(gone.endswith((f"/{name}.rs", f"/{name}/mod.rs")) for gone in before.keys() - after)
-
-
-def _is_deselected(marks: set[str], path: str, files: Files | None) -> bool:
-    """The project's configuration leaves out tests that have one of these marks."""
-    if not marks or files is None:
-        return False
-    mark = "|".join(map(re.escape, marks))
-    leaves_out = re.compile(
-        rf"""(\bnot (\([\w ]*)?|exclude(dGroups|Tags)\b.{{0,80}}|get_closest_marker\(["'])"""
-        rf"""\b({mark})\b|["']({mark})["'] in \w+\.keywords"""
-    )
-    return any(
-        leaves_out.search(files.read(f"{folder}/{name}".lstrip("/")) or "")
-        for folder in folders_above(path)
-        for name in _SELECTORS
-    )
 
 
 def _describe(loss: Loss, path: str, tests: Text) -> Text:
