@@ -5,7 +5,7 @@ import click
 from closeout.cli.invocation import Invocation, prints
 from closeout.domain.contract import DispositionStatus
 from closeout.domain.text import say
-from closeout.service import verifying
+from closeout.service import contracts, verifying
 from closeout.views import outcome as view
 from closeout.views import words
 
@@ -30,13 +30,23 @@ def verify(invocation: Invocation, id: str | None) -> int:
 @click.argument("id", required=False)
 @prints
 def status(invocation: Invocation, id: str | None) -> None:
-    """Show a task's last verification, and whether it still holds."""
-    context = invocation.context
+    """Show a task's last verification, whether it still holds, and the agent's questions."""
+    from closeout.service import confirmations
+    from closeout.views import items
+
+    context, brief = invocation.context, invocation.brief
+    asked = confirmations.open_items(context)
+    if asked and id is None and not contracts.in_force(context):
+        listed = items.page(asked, context.now(), brief=brief)
+        invocation.show({"id": None, "items": items.data(asked)}, listed)
+        return
     outcome = verifying.status(context, id)
     page = [*view.page(outcome, context.now(), brief=invocation.brief)]
     if not invocation.brief:
         page += view.axes(outcome, context.now())
-    invocation.show(view.data(outcome), page)
+    if asked := confirmations.of_interest(context, outcome.contract.id):
+        page += ["", *items.page(asked, context.now(), brief=brief)]
+    invocation.show(view.data(outcome) | {"items": items.data(asked)}, page)
 
 
 def _disposition(name: str, verdict: DispositionStatus, help: str) -> click.Command:

@@ -1,5 +1,6 @@
 """The `complete` step. Only the workspace can verify a change; the agent's word is a claim."""
 
+from collections.abc import Iterable
 from typing import Literal
 
 from msgspec.structs import replace
@@ -10,9 +11,10 @@ from closeout.confirm.item import Item
 from closeout.confirm.request import Request
 from closeout.confirm.result import Result
 from closeout.confirm.step import PATHS_KEPT, Sight, Step, closed, named, refuse
+from closeout.domain.paths import matches
 
 
-def complete(item: Item, request: Request, sight: Sight) -> Step:
+def complete(item: Item, request: Request, sight: Sight, others: Iterable[Item]) -> Step:
     if item.awaits_user:
         return refuse("ITEM_NOT_AWAITING_EXECUTION", item, item.state)
     if request.decision_revision not in (None, item.revision):
@@ -37,7 +39,7 @@ def complete(item: Item, request: Request, sight: Sight) -> Step:
     }
     doubt = next((doubt for doubt, holds in doubts.items() if holds), None)
     ending: Literal["verified", "claimed"] = "claimed" if doubt else "verified"
-    strayed = changes.outside if scope else ()
+    strayed = _unexplained(changes.outside, item, others) if scope else ()
     result = Result(
         status="REGISTERED",
         completion=ending,
@@ -53,3 +55,15 @@ def complete(item: Item, request: Request, sight: Sight) -> Step:
         strayed=strayed[:PATHS_KEPT],
     )
     return Step(result, (item,))
+
+
+def _unexplained(outside: Iterable[str], item: Item, others: Iterable[Item]) -> tuple[str, ...]:
+    """Those that are not in the scope of an item that was being carried out at the same time."""
+    allowed = [
+        path
+        for other in others
+        if other.bounds and other.change and not other.awaits_user
+        if other.open or other.at >= item.at
+        for path in other.bounds.paths
+    ]
+    return tuple(path for path in outside if not matches(path, allowed))

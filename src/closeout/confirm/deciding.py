@@ -114,7 +114,7 @@ def _approval(item: Item, request: Request, occasion: Occasion, sight: Sight) ->
     if item.state != "AWAITING_APPROVAL" or not change:
         return None
     offered = selection.candidates(request, item.quality or "NONE")
-    if request.user_stance == "insist" and (offered or change.method in ("requested", "insisted")):
+    if request.user_stance == "insist" and change.method in ("requested", "insisted"):
         offered = [one for one in offered if one.user_proposed] or offered
     elif request.user_stance != "approve":
         return None

@@ -40,7 +40,7 @@ def advance(book: Book, request: Request, occasion: Occasion, sight: Sight) -> S
     elif request.action == "decide":
         step = decide(item, request, occasion, sight)
     elif request.action == "complete":
-        step = complete(item, request, sight)
+        step = complete(item, request, sight, known.values())
     else:
         step = _withdraw(item, sight)
 
