@@ -1,1 +1,93 @@
-"""The Python API."""
+"""The Python API: all that the command line does, with typed results."""
+
+from functools import cached_property
+from pathlib import Path
+
+from closeout.domain import events
+from closeout.domain.contract import (
+    CommandExit,
+    Constraint,
+    Contract,
+    Criterion,
+    Custom,
+    DiagnosticCount,
+    FileAbsent,
+    FileDigest,
+    FileExists,
+    GitScope,
+    JsonSchema,
+    Manual,
+    NewCriterion,
+    Policy,
+    TestReport,
+)
+from closeout.domain.errors import CloseoutError
+from closeout.domain.evidence import Run
+from closeout.domain.verification import Judgement, Outcome, Verification
+from closeout.service import contracts, criteria, running, verifying
+from closeout.service.context import Context, connect
+from closeout.service.observe import Observer
+
+__all__ = [
+    "Closeout",
+    "CloseoutError",
+    "CommandExit",
+    "Constraint",
+    "Contract",
+    "Criterion",
+    "Custom",
+    "DiagnosticCount",
+    "FileAbsent",
+    "FileDigest",
+    "FileExists",
+    "GitScope",
+    "JsonSchema",
+    "Judgement",
+    "Manual",
+    "NewCriterion",
+    "Outcome",
+    "Policy",
+    "Run",
+    "TestReport",
+    "Verification",
+    "events",
+]
+
+
+class Closeout(Context):
+    """The ledger, seen from one directory. Use it from one thread at a time.
+
+    Its methods are the very functions that the command line calls.
+    """
+
+    @classmethod
+    def open(
+        cls,
+        cwd: str | Path | None = None,
+        *,
+        home: str | Path | None = None,
+        session: str | None = None,
+    ) -> "Closeout":
+        ctx = connect(home, cwd, session=session)
+        return cls(ctx.shared, ctx.cwd, ctx.session, ctx.actor)
+
+    new = contracts.new
+    get = contracts.find
+    listed = contracts.listed
+    delete = contracts.delete
+    add_criterion = criteria.add
+    remove_criterion = criteria.remove
+    confirm_criterion = criteria.confirm
+    waive = criteria.waive
+    run = running.run
+    verify = verifying.verify
+    status = verifying.status
+    dispose = verifying.dispose
+
+    def observe(self, event: events.Event) -> list[Run]:
+        """Report an event of your own agent's. Send `ShellStarted` before the command runs."""
+        return self._observer.handle(event)
+
+    @cached_property
+    def _observer(self) -> Observer:
+        return Observer(self)

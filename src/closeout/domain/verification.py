@@ -61,8 +61,11 @@ class Outcome(Record, frozen=True):
 
     @property
     def status(self) -> Verdict:
-        return self.verification.status if self.verification else "not-run"
+        """An outdated verification decides nothing."""
+        if self.verification is None:
+            return "not-run"
+        return "inconclusive" if self.outdated else self.verification.status
 
     @property
     def strength(self) -> LabelStrength:
-        return self.verification.strength if self.verification else "unknown"
+        return self.verification.strength if self.verification and not self.outdated else "unknown"

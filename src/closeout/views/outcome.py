@@ -14,6 +14,13 @@ from closeout.views.page import Cell, Page, Span, Table
 def results_of(outcome: Outcome) -> list[tuple[int, Criterion, Judgement]]:
     """Each criterion, numbered, with its result in the outcome's verification."""
     results = {r.criterion: r for r in outcome.verification.results} if outcome.verification else {}
+    if outcome.outdated:
+        results = {
+            id: Judgement(
+                "unknown", say("when last verified: {result}", result=words.CRITERION[r.status])
+            )
+            for id, r in results.items()
+        }
     unverified = Judgement("unknown", say("not verified yet"))
     return [
         (number, criterion, results.get(criterion.id, unverified))
@@ -34,12 +41,12 @@ def next_step(result: Judgement) -> Text | None:
 def page(outcome: Outcome, now: int, *, brief: bool = False) -> Page:
     """`brief` leaves out all that the user wrote or decided, for a reply that a host will log."""
     contract = outcome.contract
+    verdict = Span(say("outdated"), "open") if outcome.outdated else words.verdict(outcome.status)
     title = [] if brief else [Span(contract.title, "strong")]
     rows = [row for entry in results_of(outcome) for row in _rows(*entry, now, brief)]
     notes: list[Cell] = [_claim(claim) for claim in outcome.claims if claim.status != "supported"]
     if outcome.outdated:
-        why = say("the last verification no longer holds") if brief else outcome.outdated
-        notes.insert(0, Span(say("! outdated: {why}. Verify again.", why=why), "open"))
+        notes.insert(0, Span(say("! {why} → closeout verify", why=outcome.outdated), "open"))
     if contract.author == "agent":
         notes.append(Span(say("! the agent wrote this contract, not you"), "open"))
     if not contract.criteria:
@@ -53,7 +60,7 @@ def page(outcome: Outcome, now: int, *, brief: bool = False) -> Page:
     if brief:
         notes.append(say("Full view: the panel, or `closeout status {id}`", id=short_id(contract)))
     return [
-        Table([[words.verdict(outcome.status), *title, progress(outcome)]]),
+        Table([[verdict, *title, progress(outcome)]]),
         Table(rows, indent=2),
         Table([[note] for note in notes], indent=2),
     ]

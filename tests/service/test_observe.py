@@ -1,0 +1,81 @@
+import pytest
+
+from closeout.domain.events import ShellEnded, TurnEnded, TurnStarted
+from closeout.service import retention
+from closeout.workspace.scanner import Scanner
+
+BREAK = "sed -i 's/a \\* b/a - b/' calc.py"
+FIX = "sed -i 's/a - b/a * b/' calc.py"
+
+
+def test_a_call_that_only_reads_takes_no_snapshot(desk, monkeypatch):
+    desk.task("add-test")
+    monkeypatch.setattr(Scanner, "snapshot", lambda *_: pytest.fail("a snapshot was taken"))
+    assert desk.agent("cat calc.py | grep -n def; git status --short && ls") == []
+
+
+def test_a_background_run_that_overlaps_an_edit_proves_nothing(desk):
+    desk.person(BREAK)
+    desk.task("add-test")
+    finish = desk.start("pytest -q")
+    desk.tell(ShellEnded, finish.call, "running")
+    desk.agent(FIX)
+    desk.person("sleep 0.02")
+    undo = desk.start(BREAK)
+    assert [run.reading.result for run in finish()] == ["pass"]
+    undo()
+    (criterion,) = desk.json("verify")["criteria"]
+    assert criterion["status"] == "unknown"
+    assert "calc.py changed while it ran" in criterion["reason"]
+
+
+@pytest.mark.parametrize("ending", ["killed", "timed-out", "not-run", "lost"])
+def test_an_unfinished_run_is_no_result(desk, ending):
+    desk.task("add-command 'pytest -q'")
+    desk.tell(ShellEnded, desk.start("pytest -q").call, ending)
+    assert desk.json("verify")["status"] == "inconclusive"
+
+
+@pytest.mark.parametrize("session", [None, "session-1"])
+def test_a_sessions_first_task_starts_before_the_agents_first_write(desk, session):
+    desk.tell(TurnStarted, "1")
+    desk.agent("rm tests/test_mul.py")
+    desk.agent("pytest -q")
+    for goal, verdict in [("first", "inconclusive"), ("second", "passed")]:
+        desk.closeout(f"new {goal}", session=session)
+        desk.closeout("criterion add-test", session=session)
+        assert desk.json("verify", session=session)["status"] == verdict
+
+
+def test_what_the_user_changes_before_the_agent_writes_is_part_of_the_start(desk):
+    desk.tell(TurnStarted, "1")
+    desk.tell(TurnEnded, "1")
+    desk.person("rm tests/test_mul.py")
+    desk.task("add-test")
+    desk.tell(TurnStarted, "2")
+    desk.agent("pytest -q")
+    assert desk.json("verify")["status"] == "passed"
+
+
+def test_secrets_reach_no_file(desk):
+    desk.task("add-test")
+    desk.write("tests/test_loud.py", "def test_loud():\n    assert 'PLANTED-1' == ''\n")
+    desk.agent("TOKEN=PLANTED-2 pytest -q --password PLANTED-3; sh lint.sh PLANTED-4; PLANTED-5")
+    desk.agent("pytest -q")
+    desk.tell(TurnEnded, "1", closing="All tests pass, PLANTED-6.")
+    assert desk.json("verify")["status"] == "failed"
+    stored = b"".join(file.read_bytes() for file in desk.ctx.home.rglob("*") if file.is_file())
+    assert b"PLANTED" not in stored
+
+
+def test_unused_evidence_goes_after_a_week_and_used_evidence_stays(desk):
+    desk.task("add-test")
+    desk.agent("echo >> README.md && sh lint.sh")
+    desk.agent("echo >> README.md && pytest -q")
+    desk.closeout("verify")
+    nodes = len(desk.ctx.ledger.rows("SELECT 1 FROM nodes"))
+    later = desk.ctx.now() + 8 * retention.DAY_MS
+    retention.sweep(desk.ctx.acting(now=lambda: later))
+    assert desk.ctx.ledger.rows("SELECT topic FROM runs") == [("test",)]
+    assert len(desk.ctx.ledger.rows("SELECT 1 FROM nodes")) < nodes
+    assert desk.json("verify")["status"] == "passed"
