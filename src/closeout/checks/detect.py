@@ -1,0 +1,96 @@
+"""The commands with which a project checks itself."""
+
+from collections.abc import Iterator
+
+from closeout.checks import tasks
+from closeout.checks.model import Files
+from closeout.checks.tasks import just, make, mise
+from closeout.domain.evidence import Kind
+
+_NAMES: dict[Kind, tuple[str, ...]] = {
+    "test": ("test", "tests"),
+    "lint": ("lint",),
+    "typecheck": ("typecheck", "type-check", "check-types", "types"),
+}
+_MANAGERS = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun"}
+_LAUNCHERS = {"uv.lock": "uv run ", "poetry.lock": "poetry run ", "pdm.lock": "pdm run "}
+_BY_FILE: tuple[tuple[str, Kind, str], ...] = (
+    ("go.mod", "test", "go test ./..."),
+    ("go.mod", "lint", "go vet ./..."),
+    ("Cargo.toml", "test", "cargo test"),
+    (".rspec", "test", "bundle exec rspec"),
+    ("phpunit.xml", "test", "vendor/bin/phpunit"),
+    ("phpunit.xml.dist", "test", "vendor/bin/phpunit"),
+)
+
+
+def project_checks(files: Files) -> list[tuple[Kind, str]]:
+    """Its test, lint and type commands. A task that spans the project comes before the tools."""
+    found: list[tuple[Kind, str]] = []
+    spanning = [*_tasks(files, make.FILES, "make"), *_tasks(files, just.FILES, "just")]
+    spanning += _tasks(files, mise.FILES, "mise run")
+    tools = [*_javascript(files), *_python(files), *_others(files)]
+    for kind in _NAMES:
+        chosen = [pair for pair in spanning if pair[0] == kind][:1]
+        found += chosen or [pair for pair in tools if pair[0] == kind]
+    return list(dict.fromkeys(found))
+
+
+def _tasks(files: Files, paths: tuple[str, ...], tool: str) -> Iterator[tuple[Kind, str]]:
+    for path in paths:
+        defined = tasks.definitions(path, files.read(path) or "")
+        for kind, names in _NAMES.items():
+            name = next((name for name in names if name in defined), None)
+            if name and "no test specified" not in defined[name]:  # what `npm init` writes
+                yield kind, f"{tool} {name}"
+
+
+def _javascript(files: Files) -> Iterator[tuple[Kind, str]]:
+    manager = next((tool for lock, tool in _MANAGERS.items() if files.exists(lock)), "npm")
+    for kind, command in _tasks(files, ("package.json",), f"{manager} run"):
+        short = command == f"{manager} run test" and manager != "bun"
+        yield kind, f"{manager} test" if short else command
+
+
+def _python(files: Files) -> Iterator[tuple[Kind, str]]:
+    launcher = next((tool for lock, tool in _LAUNCHERS.items() if files.exists(lock)), "")
+    settings = "".join(
+        files.read(path) or "" for path in ("pyproject.toml", "setup.cfg", "tox.ini")
+    )
+    tests = [
+        path
+        for folder in ("", "tests/", "test/")
+        for name in files.names(folder.rstrip("/"))
+        if (path := folder + name).endswith(".py") and "test" in name
+        if name.startswith(("test_", "conftest")) or name.endswith("_test.py")
+    ]
+    if "pytest" in settings or files.exists("pytest.ini") or any("conftest" in p for p in tests):
+        yield "test", f"{launcher}pytest"
+    elif files.exists("manage.py"):
+        yield "test", f"{launcher}python manage.py test"
+    elif tests and all("unittest" in (files.read(path) or "") for path in tests[:5]):
+        folder = tests[0].rpartition("/")[0]
+        found_alone = not folder or files.exists(f"{folder}/__init__.py")
+        yield (
+            "test",
+            f"{launcher}python -m unittest" + ("" if found_alone else f" discover -s {folder}"),
+        )
+    elif tests:
+        yield "test", f"{launcher}pytest"
+    if "[tool.ruff" in settings or files.exists("ruff.toml") or files.exists(".ruff.toml"):
+        yield "lint", f"{launcher}ruff check"
+    if "mypy]" in settings or files.exists("mypy.ini"):
+        chooses = "\nfiles" in settings + (files.read("mypy.ini") or "")
+        yield "typecheck", f"{launcher}mypy" + ("" if chooses else " .")
+    elif "[tool.pyright" in settings or files.exists("pyrightconfig.json"):
+        yield "typecheck", f"{launcher}pyright"
+
+
+def _others(files: Files) -> Iterator[tuple[Kind, str]]:
+    yield from ((kind, command) for path, kind, command in _BY_FILE if files.exists(path))
+    if files.exists("pom.xml"):
+        yield "test", "./mvnw test" if files.exists("mvnw") else "mvn test"
+    if files.exists("build.gradle") or files.exists("build.gradle.kts"):
+        yield "test", "./gradlew test" if files.exists("gradlew") else "gradle test"
+    if any(name.endswith((".sln", ".slnx")) for name in files.names("")):
+        yield "test", "dotnet test"

@@ -1,0 +1,177 @@
+"""A command's `Check`: what it asks, in a form that can be stored.
+
+No word of a command is kept unless it is on an allow-list or is a path in the workspace.
+"""
+
+import posixpath
+import re
+from collections.abc import Iterable, Sequence
+
+from closeout.checks.programs import effects, filters, wrappers
+from closeout.checks.programs.arguments import names
+from closeout.checks.runners import registry
+from closeout.checks.runners.base import Request, Runner
+from closeout.checks.shell.scope import Project
+from closeout.checks.shell.world import World, spelt
+from closeout.domain.evidence import Check, Kind
+from closeout.domain.record import digest
+
+_NEUTRAL = re.compile(
+    r"""CI|TERM|COLUMNS|LINES|LANG|LC_\w+|(NO|FORCE|PY|CARGO_TERM|CLI)_?COLORS?|(GIT_)?PAGER
+    |PYTHON(UNBUFFERED|DONTWRITEBYTECODE|IOENCODING|UTF8|FAULTHANDLER)|RUST_(BACKTRACE|LOG)
+    |NODE_NO_WARNINGS|DEBIAN_FRONTEND|OLDPWD|local\ .*|!""",
+    re.VERBOSE,
+)
+_SELECTING = re.compile(
+    r"SKIP|ONLY|FILTER|EXCLUDE|IGNORE|SELECT|SHARD|GREP|PATTERN|DRY|MAKEFLAGS|^npm_config_"
+    r"|(^|_)(FAST|QUICK|SHORT|SMOKE|TESTS?|SPECS?|TAGS?|MARKERS?|SUITE)$|^(FAST|QUICK|NO_TEST)"
+)
+_ARGUMENTS = re.compile(r"ADDOPTS|ARGS|GOFLAGS")
+_IMPORT_PATHS = ("PYTHONPATH", "NODE_PATH")
+_KINDS: dict[Kind, re.Pattern[str]] = {
+    "typecheck": re.compile(r"type-?checks?|check-?types?|types|typing|tsc|mypy|pyright"),
+    "lint": re.compile(r"(es|style)?lint|clippy|ruff|vet|flake8|pylint|shellcheck"),
+    "build": re.compile(r"build|compile|bundle"),
+    "test": re.compile(r"(run|unit|py)?tests?|specs?|e2e|jest|vitest|py\d*"),
+}
+_WORDS = names(
+    """run exec install add sync ci test tests lint build check fmt format fix all unit integration
+    e2e types typecheck type dev start up compose coverage cov verify watch clean generate status
+    diff docs smoke default mod tidy -c -e -f -q -r -n -s -d -x -l -m --check --exit-code --quiet
+    npm pnpm yarn bun make just mise turbo tox nox hatch pdm sh bash python python3 pip git docker
+    podman ssh go cargo curl deno apt-get flake8 pylint shellcheck pre-commit cmake gcc rake"""
+)
+_PROGRAMS = effects.PROGRAMS | filters.PROGRAMS | wrappers.PROGRAMS
+_MOST_WORDS = 10
+
+
+def kind_of(name: str) -> Kind:
+    """What a task or a program is for, to judge by its name: `test:unit`, `run-lint.sh`."""
+    stem = posixpath.basename(name).lower()
+    for word in (stem.rpartition(".")[0] or stem, *re.split(r"[-_:. ]", stem)):
+        if word in ("setup", "install", "clean", "gen", "generate", "watch"):
+            break
+        for kind, pattern in _KINDS.items():
+            if pattern.fullmatch(word):
+                return kind
+    return "other"
+
+
+def environment(world: World) -> dict[str, str]:
+    """The variables that the call has set for the programs that it starts."""
+    shell = world.shell
+    return {name: spelt(shell.variables.get(name, (f"${name}",))) for name in shell.exported}
+
+
+class Namer:
+    """Names the commands that start in one world."""
+
+    def __init__(self, project: Project, world: World) -> None:
+        self.project = project
+        self.world = world
+
+    def digests(self, words: Iterable[str]) -> tuple[str, ...]:
+        return tuple(sorted({digest(word, salt=self.project.salt) for word in words}))
+
+    def hidden(self, word: str) -> str:
+        return "#" + digest(word, salt=self.project.salt)[:6]
+
+    def conventional(self, name: str) -> str:
+        return name if _WORDS.issuperset(re.split(r"(?<=\w)[-_:]", name)) else self.hidden(name)
+
+    def real(self, path: str) -> bool:
+        """Whether a path in the workspace names something, and so is no secret."""
+        project = self.project
+        if not path or project.files.exists(path):
+            return True
+        return any(path in ran.step.writes.paths for ran in self.world.trace)
+
+    def directory(self, absolute: str | None) -> str | None:
+        inside = self.project.relative(absolute)
+        if inside is None or self.world.shell.lost:
+            return None
+        return inside if not self.project.present or self.real(inside) else None
+
+    def shown(self, word: str) -> str:
+        if (
+            word in _WORDS
+            or word in _PROGRAMS
+            or any(word in p for p in registry.PROGRAMS.values())
+        ):
+            return word
+        path = self.project.inside(self.world.shell.cwd, word) if 0 < len(word) < 200 else None
+        return (path or ".") if path is not None and self.real(path) else self.hidden(word)
+
+    def label(self, start: Iterable[str], words: Sequence[str]) -> str:
+        more = ["…"] * (len(words) > _MOST_WORDS)
+        return " ".join([*start, *map(self.shown, words[:_MOST_WORDS]), *more])
+
+    def surroundings(self, *, understood: bool) -> tuple[list[str], str]:
+        """The variables that may leave something out, and the digest of all else that matters."""
+        selecting, rest = [], []
+        for name, value in sorted(environment(self.world).items()):
+            if _NEUTRAL.fullmatch(name):
+                continue
+            narrows = _SELECTING.search(name) or (not understood and _ARGUMENTS.search(name))
+            if name in _IMPORT_PATHS:
+                narrows = self.imports_other_code(value) or None
+            (selecting if narrows and value else rest).append(f"{name}={value}")
+        rest += self.world.shell.launchers
+        return selecting, digest(*rest, salt=self.project.salt) if rest else ""
+
+    def imports_other_code(self, value: str) -> bool:
+        folders = [f for f in value.split(":") if f and f.lstrip("$") not in _IMPORT_PATHS]
+        return any(
+            self.project.inside(self.world.shell.cwd, folder) is None and "-packages" not in folder
+            for folder in folders
+        )
+
+    def of_program(self, words: Sequence[str], kind: Kind = "other", given: str = "") -> Check:
+        selecting, setting = self.surroundings(understood=False)
+        return Check(
+            digest("program", *words, given, salt=self.project.salt),
+            self.label((), words),
+            kind,
+            directory=self.directory(self.world.shell.cwd),
+            filters=self.digests(selecting),
+            setting=setting,
+        )
+
+    def of_runner(self, runner: Runner, request: Request) -> Check:
+        project, cwd = self.project, self.world.shell.cwd
+        if request.directory:
+            cwd = project.absolute(cwd, request.directory)
+        paths = {target: project.inside(cwd, target) for target in request.targets}
+        targets = {
+            path
+            if path is not None and self.real(path.removesuffix("*").rstrip("/"))
+            else None: raw
+            for raw, path in paths.items()
+        }
+        unreal = [
+            raw if path is None else path for raw, path in paths.items() if path not in targets
+        ]
+        elsewhere = bool(paths) and all(
+            path is None and project.absolute(cwd, raw) for raw, path in paths.items()
+        )
+        directory = None if elsewhere else self.directory(cwd)
+        named = sorted({*(path for path in targets if path is not None), *map(self.hidden, unreal)})
+        reach = {project.inside(cwd, path) for path in request.reach if directory is not None}
+        selecting, setting = self.surroundings(understood=True)
+        flags = [
+            flag for flag in dict.fromkeys(request.shown) if flag not in request.program.split()
+        ]
+        label = [request.program, *flags, *(name or "." for name in named[:_MOST_WORDS])]
+        return Check(
+            digest("runner", request.program, salt=project.salt),
+            " ".join(label),
+            request.kind,
+            runner.NAME,
+            runner.LANGUAGE,
+            directory,
+            self.digests(request.options),
+            tuple(named),
+            self.digests([*request.filters, *selecting]),
+            tuple(sorted(path for path in reach if path is not None and self.real(path))),
+            setting,
+        )

@@ -1,0 +1,1 @@
+"""What is known about programs other than runners: wrappers, filters, readers and editors."""

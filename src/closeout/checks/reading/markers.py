@@ -1,0 +1,220 @@
+"""The lines that a call prints itself, such as `echo "rc=$?"`, looked for in its output.
+
+A world fits if the lines that it must have printed are there, in order. Of those that fit, the
+ones that leave fewest such lines unexplained are believed. A line that carries an exit code tells
+what that code was, if every way of lining the two up agrees.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from closeout.checks.runners.output import clean
+from closeout.checks.shell.world import STDERR, STDOUT, Code, Piece, World
+from closeout.domain.events import GAP
+from closeout.domain.record import Record
+
+_HOLE = "\ue000"
+_COMMONPLACE = re.compile(rf"(?i:ok|pass(ed)?|fail(ed)?)|[\W\d_{_HOLE}]*")
+"""Lines that a program may well print too."""
+_MOST_LINES, _MOST_CELLS = 100, 60_000
+_UNEXPLAINED, _ODD, _IMPOSSIBLE = 1000, 1, 1 << 40
+
+
+class Marker(Record, frozen=True):
+    template: str
+    codes: tuple[Code, ...]
+    sure: bool
+    """No filter can have dropped it."""
+
+
+class Landmark(Record, frozen=True):
+    """A marker that was found. What was printed before it lies before it."""
+
+    start: int
+    end: int
+
+
+class Fit(Record, frozen=True):
+    world: World
+    printed: tuple[Piece | Landmark, ...]
+    """Its standard output, in order."""
+
+
+class _Line(Record, frozen=True):
+    start: int
+    end: int
+    matches: dict[str, tuple[bool, tuple[int, ...]]]
+    """By the templates that it ends with: whether that is all of it, and the codes. Gaps: none."""
+
+
+def fits(worlds: Sequence[World], text: str) -> list[Fit]:
+    plain = [Fit(world, world.sinks.get(STDOUT, ())) for world in worlds]
+    scripts = [list(_script(fit.world.sinks.get(STDOUT, ()))) for fit in plain]
+    templates = {item.template for script in scripts for item in script if isinstance(item, Marker)}
+    if not templates or len(templates) > _MOST_LINES:
+        return plain
+    lines, frequent = _search(templates, text)
+    if sum(map(len, scripts)) * len(lines) > _MOST_CELLS:
+        return plain
+    judged = [
+        found
+        for world, script in zip(worlds, scripts, strict=True)
+        if (found := _judge(world, script, lines, frequent, len(text.rstrip())))
+    ]
+    least = min((cost for _, cost in judged if cost is not None), default=0)
+    return [fit for fit, cost in judged if cost is None or cost == least] or plain
+
+
+def _script(pieces: Sequence[Piece]) -> Iterator[Marker | Piece]:
+    for (said, view), group in groupby(pieces, lambda piece: (piece.kind == "said", piece.view)):
+        if not said or view.mangled or view.unordered:
+            yield from group
+            continue
+        parts = [part for piece in group for part in piece.text]
+        codes = iter(part for part in parts if isinstance(part, Code))
+        text = "".join(p.replace(_HOLE, "?") if isinstance(p, str) else _HOLE for p in parts)
+        *lines, rest = text.split("\n")
+        sure = not (view.loses_start or view.loses_end or view.sieves)
+        for line in lines:
+            held = tuple(next(codes) for _ in range(line.count(_HOLE)))
+            template = clean(line).strip()
+            if template and template.count(_HOLE) == len(held) < 9 and len(template) < 1000:
+                yield Marker(template, held, sure)
+            elif template:
+                yield Piece("said", (line,))
+        if rest:
+            yield Piece("said", (rest,))
+
+
+def literal(piece: Piece) -> str:
+    """The text that the call spelt out, with a 0 for each exit code."""
+    return "".join(part if isinstance(part, str) else "0" for part in piece.text).replace(
+        _HOLE, "0"
+    )
+
+
+def _search(templates: set[str], text: str) -> tuple[list[_Line], set[str]]:
+    """The lines that may be markers, and the templates that match too many to tell anything."""
+    lines: dict[int, _Line] = {}
+    frequent = set()
+    for template in templates:
+        found = list(_occurrences(template, text))
+        if len(found) > _MOST_LINES:
+            frequent.add(template)
+            continue
+        for start, end, codes in found:
+            first = text.rfind("\n", 0, start) + 1
+            whole = not text[first:start].strip() and not text.endswith(GAP, 0, first)
+            lines.setdefault(end, _Line(first, end, {})).matches[template] = whole, codes
+    at = -1
+    while (at := text.find("\0\n", at + 1)) >= 0 and len(lines) < _MOST_CELLS:
+        lines[at] = _Line(at, at, {})
+    return [lines[end] for end in sorted(lines)], frequent
+
+
+def _occurrences(template: str, text: str) -> Iterator[tuple[int, int, tuple[int, ...]]]:
+    """Stops soon after there are too many."""
+    if _HOLE not in template:
+        at = -1
+        for count in range(50 * _MOST_LINES):
+            if (at := text.find(template, at + 1)) < 0:
+                return
+            end = at + len(template)
+            if not text[end : end + 80].partition("\n")[0].strip():
+                yield at, end, ()
+            elif count > 40 * _MOST_LINES:
+                yield at, -1, ()
+        return
+    pattern = "([0-9]{1,3})".join(map(re.escape, template.split(_HOLE)))
+    anchor = "^" if template.startswith(_HOLE) else ""
+    matches = re.finditer(rf"{anchor}{pattern}(?= *$)", text, re.MULTILINE)
+    for _, found in zip(range(_MOST_LINES + 1), matches, strict=False):
+        yield found.start(), found.end(), tuple(map(int, found.groups()))
+
+
+def _judge(
+    world: World, script: list[Marker | Piece], lines: list[_Line], frequent: set[str], end: int
+) -> tuple[Fit, int | None] | None:
+    """The fit, with how many lines it leaves unexplained: None if anything could be in it."""
+    script = [
+        _demoted(i) if isinstance(i, Marker) and i.template in frequent else i for i in script
+    ]
+    markers = [item for item in script if isinstance(item, Marker)]
+    others = [item for item in script if isinstance(item, Piece)] + [*world.sinks.get(STDERR, ())]
+    templates = {template for line in lines for template in line.matches}
+    noise = "".join(literal(piece) for piece in others if piece.kind == "said")
+    anything = any(p.kind == "hearsay" or (p.text and p.view.mangled) for p in others) or any(
+        next(_occurrences(template, clean(noise)), None) for template in templates if noise
+    )
+
+    def weight(line: _Line) -> int:
+        telling = any(
+            whole
+            and (not others or not _COMMONPLACE.fullmatch(template) or (codes and line.end == end))
+            for template, (whole, codes) in line.matches.items()
+        )
+        return _UNEXPLAINED if telling and not anything else 0
+
+    cost, choices = _align(world, markers, lines, list(map(weight, lines)), _ODD * (not anything))
+    if cost >= _IMPOSSIBLE:
+        return None
+    printed: list[Piece | Landmark] = []
+    places = iter(choices)
+    bound: World | None = world
+    for item in script:
+        if isinstance(item, Piece):
+            printed.append(item)
+            continue
+        options = [None if at is None else lines[at] for at in next(places)]
+        found = [line.matches[item.template][1] for line in options if line]
+        for index, code in enumerate(item.codes if len(found) == len(options) else ()):
+            bound = bound and bound.given(code, sum({1 << codes[index] for codes in found}))
+        line = options[0] if len(options) == 1 and item.sure else None
+        whole = line and line.matches[item.template][0]
+        printed.append(Landmark(line.start, line.end) if line and whole else _demoted(item))
+    return bound and (Fit(bound, tuple(printed)), None if anything else cost // _UNEXPLAINED)
+
+
+def _demoted(marker: Marker) -> Piece:
+    return Piece("said", (marker.template + "\n",))
+
+
+def _align(
+    world: World, markers: list[Marker], lines: list[_Line], weights: list[int], odd: int
+) -> tuple[int, list[set[int | None]]]:
+    """The least cost of lining them up, and the lines that each marker may then be (None: lost)."""
+
+    def moves(i: int, j: int) -> Iterator[tuple[int, int, int]]:
+        line = lines[j] if j < len(lines) else None
+        if line:
+            yield i, j + 1, weights[j]
+        if i == len(markers):
+            return
+        marker = markers[i]
+        if not marker.sure or (line and not line.matches):
+            at_the_end = marker.sure and j + 1 == len(lines)
+            yield i + 1, j, 0 if at_the_end else odd
+        if line and marker.template in line.matches:
+            whole, codes = line.matches[marker.template]
+            pairs = zip(marker.codes, codes, strict=True)
+            if all(world.codes(code) >> value & 1 for code, value in pairs):
+                yield i + 1, j + 1, 0 if whole else weights[j] + odd
+
+    rest = [[_IMPOSSIBLE] * (len(lines) + 1) for _ in range(len(markers) + 1)]
+    for i in reversed(range(len(markers) + 1)):
+        for j in reversed(range(len(lines) + 1)):
+            done = _IMPOSSIBLE * ((i, j) != (len(markers), len(lines)))
+            rest[i][j] = min((cost + rest[a][b] for a, b, cost in moves(i, j)), default=done)
+    choices: list[set[int | None]] = [set() for _ in markers]
+    seen, pending = {(0, 0)}, [(0, 0)]
+    while pending:
+        i, j = pending.pop()
+        for a, b, cost in moves(i, j):
+            if cost + rest[a][b] == rest[i][j]:
+                if a > i:
+                    choices[i].add(j if b > j else None)
+                if (a, b) not in seen:
+                    seen.add((a, b))
+                    pending.append((a, b))
+    return rest[0][0], choices

@@ -1,0 +1,79 @@
+"""Ruling out worlds: by the call's exit code, and by the summaries that are in its output."""
+
+from collections.abc import Sequence
+
+from closeout.checks.reading.attribution import Listener, speaks
+from closeout.checks.reading.transcript import Transcript
+from closeout.checks.runners import registry
+from closeout.checks.runners.base import Runner, Summary
+from closeout.checks.shell.world import ZERO, World
+from closeout.domain.events import ShellEnded
+
+
+def by_exit_code(worlds: Sequence[World], ended: ShellEnded, last_program: str) -> list[World]:
+    if ended.exit_code is None:
+        return list(worlds)
+    codes = 1 << ended.exit_code if 0 <= ended.exit_code < 256 else 0
+    if ended.exit_code == 0 and last_program in ended.excused:
+        codes = 0b11
+    return [fitting for world in worlds if (fitting := world.given(world.status, codes))]
+
+
+def by_summaries(listeners: list[Listener], transcript: Transcript) -> list[Listener]:
+    """A test run that reports failures did not exit 0, and every summary came from somewhere."""
+    if len(listeners) < 2:
+        return listeners
+    listeners = [each for each in listeners if not _contradicted(each)] or listeners
+    steps = {ran.step for each in listeners for ran in each.ran.values()}
+    seen: dict[str, list[Summary]] = {
+        step.runner.NAME: transcript.summaries(step.runner, transcript.both)
+        for step in steps
+        if step.runner
+    }
+    if any(step.opaque and step.kind == "test" for step in steps):
+        found = transcript.recognised(transcript.both)
+        seen = {r.NAME: [s for other, s in found if other is r] for r, _ in found} | seen
+    for name in sorted(seen):
+        runner = registry.by_name(name)
+        # Many tools print a line like `file:1:2: message`, so it does not tell which one ran.
+        telling = [s for s in seen[name] if runner.KIND == "test" or s.verdict == "pass"]
+        able = [each for each in listeners if _can_explain(each, runner, telling, seen)]
+        listeners = able or listeners
+    return listeners
+
+
+def _contradicted(listener: Listener) -> bool:
+    return any(
+        ran.status is not None
+        and ran.step.runner is not None
+        and not ran.step.lenient
+        and ran.step.kind == "test"
+        and listener.fit.world.codes(ran.status) == ZERO
+        and listener.hear(ran.step).verdict == "fail"
+        for ran in listener.ran.values()
+    )
+
+
+def _can_explain(
+    listener: Listener, runner: Runner, summaries: list[Summary], seen: dict[str, list[Summary]]
+) -> bool:
+    pieces = (*listener.out, *listener.err)
+    green = all(summary.verdict != "fail" for summary in summaries)
+    runs = [piece for piece in pieces if speaks(piece, runner)]
+    for piece in pieces:
+        step = piece.step
+        if piece.kind == "hearsay" or (piece.text and _quotes(listener, runner, piece.text)):
+            return True
+        if step and step.opaque and (step.kind == runner.KIND or (step.kind == "other" and green)):
+            return True
+        if step and step.runner and step.runner is not runner:
+            theirs = seen[step.runner.NAME]
+            if any(a.start < b.end and b.start < a.end for a in summaries[:9] for b in theirs[:9]):
+                return True
+    repeats = any(piece.view.unordered for piece in runs) or not all(s.closed for s in summaries)
+    return len(summaries) <= len(runs) // (1 + (runner.STREAM == "both")) or bool(runs and repeats)
+
+
+def _quotes(listener: Listener, runner: Runner, text: tuple[object, ...]) -> bool:
+    said = "".join(part if isinstance(part, str) else "0" for part in text)
+    return bool(listener.transcript.summaries(runner, said))

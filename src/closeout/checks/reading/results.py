@@ -1,0 +1,144 @@
+"""One step's `Reading`: what holds of it in every world that fits."""
+
+from collections.abc import Sequence
+from functools import reduce
+from operator import or_
+
+from msgspec.structs import replace
+
+from closeout.checks.reading import summing
+from closeout.checks.reading.attribution import Heard, Listener
+from closeout.checks.shell.syntax import Not
+from closeout.checks.shell.world import ANY, CHECK_KINDS, ZERO, Codes, Ran, Step
+from closeout.domain.evidence import Diagnostics, Kind, Reading
+from closeout.domain.text import Text, say
+
+_TIMED_OUT = 124
+
+
+def why_no_result(code: int) -> Text | None:
+    """What an exit code means if it is the shell's or a signal's, and not the program's."""
+    if code in (126, 127):
+        return say("it could not be started")
+    if code == _TIMED_OUT:
+        return say("it timed out")
+    return say("it was killed") if 128 < code < 160 else None
+
+
+def of_step(
+    sightings: Sequence[tuple[Listener, Ran]], worlds: int, call_code: int | None, *, named: bool
+) -> tuple[Reading, Kind | None]:
+    """Also gives the kind of check that its output shows it to be."""
+    step = sightings[0][1].step
+    if len(sightings) < worlds:
+        return Reading(doubt=say("it may not have been reached")), None
+    if any(_in_background(step, listener) for listener, _ in sightings):
+        return Reading(doubt=say("it was left running in the background")), None
+    possible = [
+        ANY if ran.status is None else at.fit.world.codes(ran.status) for at, ran in sightings
+    ]
+    codes = reduce(or_, possible)
+    heard = Heard()
+    if step.role != "plain":
+        heard = _agreed([listener.hear(ran.step) for listener, ran in sightings])
+    if heard.complained and codes != ZERO:
+        codes &= ~ZERO
+    code = codes.bit_length() - 1 if codes.bit_count() == 1 else None
+    reading = Reading(code, not codes & ZERO, heard.counts, heard.diagnostics, heard.verdict)
+    if doubt := _no_result(step, codes, heard, sightings[0][0]):
+        kept = Reading(None, False, heard.counts, heard.diagnostics, "fail", doubt)
+        return (kept if heard.verdict == "fail" else Reading(doubt=doubt)), heard.kind
+    if step.lenient and code == 0 and not (named and step.check and step.check.options):
+        return replace(
+            reading, exit_code=None, doubt=say("it was told to exit 0 anyway")
+        ), heard.kind
+    if code is None and not reading.nonzero:
+        reading = replace(reading, doubt=heard.doubt or say("its exit code was hidden"))
+        if call_code and heard.last and any(not each & ZERO for each in possible):
+            doubt = say("the call failed after its summary, perhaps because of it")
+            reading = replace(reading, summary=None, counts=None, doubt=doubt)
+    elif heard.doubt:
+        reading = replace(reading, doubt=heard.doubt)
+    if heard.whole is not None and reading.diagnostics is None and step.kind != "test":
+        if step.runner and code == 0 and heard.kind is None:
+            reading = replace(reading, diagnostics=Diagnostics())
+        elif not step.runner and named:
+            reading = replace(reading, diagnostics=summing.any_diagnostics(heard.whole))
+    return reading, heard.kind
+
+
+def _in_background(step: Step, listener: Listener) -> bool:
+    for job, _ in listener.fit.world.jobs:
+        while job[-1:] == (-1,):
+            job = job[:-1]
+        if len(step.site) > len(job) and step.site[: len(job)] == job:
+            return True
+    return False
+
+
+def _agreed(every: Sequence[Heard]) -> Heard:
+    first = every[0]
+    for other in every[1:]:
+        same = {
+            name: getattr(first, name) == getattr(other, name) for name in Heard.__struct_fields__
+        }
+        counts = first.counts and other.counts and summing.counts([first.counts], partial=True)
+        alike = same["verdict"] and counts == summing.counts([other.counts], partial=True)
+        first = Heard(
+            first.verdict if same["verdict"] else None,
+            first.counts if same["counts"] else counts if alike else None,
+            first.diagnostics if same["diagnostics"] else None,
+            first.kind if same["kind"] else None,
+            first.doubt or other.doubt,
+            first.last or other.last,
+            first.complained and other.complained,
+            first.whole if same["whole"] else None,
+        )
+    return first
+
+
+def _no_result(step: Step, codes: Codes, heard: Heard, listener: Listener) -> Text | None:
+    if codes.bit_count() == 1 and (code := codes.bit_length() - 1):
+        if step.runner and not step.runner.is_result(code):
+            return why_no_result(code) or say("it could not run (exit {code})", code=code)
+        # Some runners exit with their number of failures.
+        foreign = not step.runner or (code in (_TIMED_OUT, 141) and heard.verdict != "fail")
+        if foreign and (doubt := why_no_result(code)):
+            return doubt
+    if codes == ZERO or heard.kind:
+        return None
+    if step.timed and not codes & ZERO and codes >> _TIMED_OUT & 1:
+        return say("it may have timed out")
+    # The shell also gives up on a command if it cannot open the file for its output.
+    steps = [
+        ran.step for ran in listener.ran.values() if ran.step is step or step.encloses(ran.step)
+    ]
+    steps += [ran.step for ran in listener.fit.world.trace if ran.step.sink]
+    names = [name for each in steps if each.role != "plain" or each.sink for name in each.names]
+    if any(map(listener.transcript.could_not_start, names)):
+        return say("it could not be started")
+    return None
+
+
+def with_parts(step: Step, own: Reading, parts: Sequence[tuple[Kind, Reading]]) -> Reading:
+    """A task or a compound statement says what the checks that it ran say."""
+    checks = [(kind, reading) for kind, reading in parts if kind in CHECK_KINDS]
+    if not checks or isinstance(step.node, Not):
+        return replace(own, summary=None, counts=None) if isinstance(step.node, Not) else own
+    tests = [reading for kind, reading in checks if kind == "test"]
+    counts = summing.counts(reading.counts for reading in tests)
+    if own.counts and (counts is None or counts.partial):  # they could not be told apart
+        counts = own.counts if own.counts.failed >= (counts.failed if counts else 0) else counts
+    results = {reading.result for _, reading in checks}
+    told = any(r.summary == "fail" or (r.counts and r.counts.failed) for _, r in checks)
+    hidden = "fail" in results and step.role == "task" and not own.nonzero
+    # Whatever else it runs may have failed unseen, but not its tests.
+    green = bool(tests) and all(reading.summary == "pass" for reading in tests)
+    failed = told or hidden or own.summary == "fail"
+    noted = summing.diagnostics(reading.diagnostics for kind, reading in checks if kind != "test")
+    return replace(
+        own,
+        counts=counts,
+        diagnostics=noted or own.diagnostics,
+        summary="fail" if failed else "pass" if green else None,
+    )

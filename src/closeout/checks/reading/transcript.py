@@ -1,0 +1,63 @@
+"""A call's output, cleaned and cut to size, with each search of it made once."""
+
+import re
+from functools import cached_property
+
+from closeout.checks.runners import registry
+from closeout.checks.runners.base import Runner, Summary
+from closeout.checks.runners.output import clean
+from closeout.checks.shell import limits
+from closeout.domain.events import GAP, Output
+
+_UNSTARTED = (
+    *("not found", "No such file or directory", "Permission denied", "No module named"),
+    *("Failed to spawn", "could not determine executable", "is not recognized as"),
+    *("Missing script", "No rule to make target", "Is a directory", "Directory nonexistent"),
+)
+_MOST_COMPLAINTS = 20
+
+
+class Transcript:
+    def __init__(self, output: Output) -> None:
+        self.stdout = _fit(output.text)
+        self.stderr = _fit(output.stderr) if output.stderr else None
+        """None if it may be among `stdout`."""
+        self.both = self.stdout if self.stderr is None else f"{self.stdout}\n{self.stderr}"
+        self._summaries: dict[tuple[str, str], list[Summary]] = {}
+        self._recognised: dict[str, list[tuple[Runner, Summary]]] = {}
+
+    def summaries(self, runner: Runner, text: str) -> list[Summary]:
+        if (key := (runner.NAME, text)) not in self._summaries:
+            self._summaries[key] = runner.summaries(text)
+        return self._summaries[key]
+
+    def recognised(self, text: str) -> list[tuple[Runner, Summary]]:
+        if text not in self._recognised:
+            self._recognised[text] = registry.recognise(text) if text.strip() else []
+        return self._recognised[text]
+
+    @cached_property
+    def complaints(self) -> list[str]:
+        """The lines that may say that something could not be started."""
+        text, lines = self.both, []
+        for phrase in _UNSTARTED:
+            at = -1
+            for _ in range(_MOST_COMPLAINTS):
+                if (at := text.find(phrase, at + 1)) < 0:
+                    break
+                before = text[max(0, at - 200) : at].rpartition("\n")[2]
+                lines.append(before + text[at : at + 200].partition("\n")[0])
+        return lines
+
+    def could_not_start(self, name: str) -> bool:
+        return any(name in line and _names(name, line) for line in self.complaints)
+
+
+def _names(name: str, line: str) -> bool:
+    return bool(re.search(rf"(?<![\w.-]){re.escape(name)}(?![\w./-])", line))
+
+
+def _fit(text: str) -> str:
+    if len(text) > limits.OUTPUT_HEAD + limits.OUTPUT_TAIL:
+        text = text[: limits.OUTPUT_HEAD] + GAP + text[-limits.OUTPUT_TAIL :]
+    return clean(text)

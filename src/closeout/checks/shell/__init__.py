@@ -1,0 +1,1 @@
+"""A small model of shell execution: every way in which a call may have gone."""

@@ -1,0 +1,145 @@
+"""A simple command: assignments, then a function, a builtin or a program."""
+
+import re
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from closeout.checks.shell import conditions, launching
+from closeout.checks.shell import syntax as s
+from closeout.checks.shell.builtins import BUILTINS, LOCAL
+from closeout.checks.shell.limits import Unfollowable
+from closeout.checks.shell.parse import parse
+from closeout.checks.shell.scope import TEMPORARY, Scope
+from closeout.checks.shell.words import expand
+from closeout.checks.shell.world import CHATTER, Code, Unknown, Value, World, known, spelt, word_of
+
+_ACTIVATION = re.compile(
+    r"(^|/)(activate|\.env[\w.]*|env|nvm\.sh|conda\.sh|asdf\.sh|sdkman-init\.sh|\.(bash|zsh)rc"
+    r"|\.?(bash_|z)?profile)$"
+)
+_VERSION_MANAGERS = ("pyenv", "rbenv", "fnm", "mise", "conda", "micromamba", "direnv", "brew")
+_SHELL_WORDS = ("coproc", "enable", "{", "}", "!", "if", "for", "while")
+
+
+def run(node: s.Command, world: World, scope: Scope) -> list[World]:
+    ends = []
+    for start, values in expand(node.words, world, scope):
+        worlds = [start]
+        for index, (name, word) in enumerate(node.assignments):
+            worlds = [
+                after.assigned(name, value)
+                for before in worlds
+                for after, (value,) in expand([word], before, scope.at(index + 1), split=False)
+            ]
+        if not values:
+            words = [*node.words, *(word for _, word in node.assignments)]
+            substitutes = any(isinstance(part, s.Substitution) for word in words for part in word)
+            ends += [each.ending(each.status if substitutes else 0) for each in worlds]
+            continue
+        temporary = {name for name, _ in node.assignments}
+        for each in worlds:
+            each = each.having(exported=each.shell.exported | temporary) if temporary else each
+            outcomes = _dispatch(node, values, each, scope.at(0))
+            ends += [_restore(end, start, temporary) for end in outcomes] if temporary else outcomes
+    return ends
+
+
+def _restore(world: World, before: World, names: set[str]) -> World:
+    variables = {name: value for name, value in world.shell.variables.items() if name not in names}
+    variables |= {name: value for name, value in before.shell.variables.items() if name in names}
+    exported = (world.shell.exported - names) | (before.shell.exported & names)
+    return world.having(variables=variables, exported=exported)
+
+
+def _dispatch(node: s.Command, values: Sequence[Value], world: World, scope: Scope) -> list[World]:
+    name, args = known(values[0]) or "", values[1:]
+    if name in world.shell.functions:
+        if body := world.shell.functions[name]:
+            return _call(body, args, world, scope)
+        return launching.unknown([word_of(value) for value in values], world, scope, disguised=True)
+    if name in ("command", "builtin") and args and not spelt(args[0]).startswith("-"):
+        values, name, args = args, known(args[0]) or "", args[1:]
+    match name:
+        case "time" if args:
+            return _dispatch(node, args[spelt(args[0]) == "-p" :] or [(":",)], world, scope)
+        case "exec":
+            ends = launching.launch([word_of(arg) for arg in args] or ["true"], world, scope)
+            return (
+                [replace(end.having(on_exit=None), flow="exit") for end in ends] if args else ends
+            )
+        case "source" | "." if args:
+            return _source(word_of(args[0]), args[1:], world, scope)
+        case "eval":
+            return _eval(node, args, world, scope)
+        case "test" | "[" | "[[" | "((" if ends := conditions.decide(name, args, world):
+            return ends
+        case _ if name in _SHELL_WORDS:
+            return [_lose(world, scope)]
+        case _ if name in BUILTINS:
+            return BUILTINS[name](name, args, world, scope)
+    return launching.launch([word_of(value) for value in values], world, scope)
+
+
+def _call(body: s.Node, args: Sequence[Value], world: World, scope: Scope) -> list[World]:
+    outer = world.shell.variables
+    theirs = {name: value for name, value in outer.items() if name.startswith(LOCAL)}
+    visible = {name: value for name, value in outer.items() if name not in theirs}
+    ends = []
+    for end in _returning(body, world.having(variables=visible, arguments=tuple(args)), scope):
+        now = end.shell.variables
+        saved = {name[len(LOCAL) :]: now[name] for name in now if name.startswith(LOCAL)}
+        kept = {name: value for name, value in now.items() if not name.startswith(LOCAL)}
+        ends.append(end.having(variables=kept | saved | theirs, arguments=world.shell.arguments))
+    return ends
+
+
+def _returning(body: s.Node, world: World, scope: Scope) -> list[World]:
+    return [
+        replace(end.ending(end.status), flow="on" if end.flow == "return" else end.flow)
+        for end in scope.run(body, world, scope.at(0))
+    ]
+
+
+def _source(path: str, args: Sequence[Value], world: World, scope: Scope) -> list[World]:
+    project = scope.project
+    absolute = project.absolute(world.shell.cwd, path)
+    inside = project.relative(absolute)
+    if absolute in world.sinks or (inside and project.rewritten(world, inside)):
+        return [_lose(world, scope)]
+    text = project.read(inside) if inside else None
+    if _ACTIVATION.search(path) and not (text and path.rpartition("/")[2].startswith(".env")):
+        return [_activate(path.removeprefix(TEMPORARY), world, scope)]
+    if text is None or args:
+        return [_lose(world, scope)]
+    return _follow(text, world, replace(scope, tasks=(*scope.tasks, path)))
+
+
+def _eval(node: s.Command, args: Sequence[Value], world: World, scope: Scope) -> list[World]:
+    if (text := known(tuple(part for arg in args for part in (*arg, " ")))) is not None:
+        return _follow(text, world, scope)
+    match [part for word in node.words[1:] for part in word if part != ""]:
+        case [s.Substitution(body=s.Command(words=((str(tool),), *_)))] if (
+            tool.rpartition("/")[2] in _VERSION_MANAGERS
+        ):
+            return [_activate(tool, world, scope)]
+    return [_lose(world, scope)]
+
+
+def _follow(text: str, world: World, scope: Scope) -> list[World]:
+    try:
+        body = parse(text)
+    except Unfollowable:
+        return [_lose(world, scope)]
+    return _returning(body, world, scope)
+
+
+def _activate(what: str, world: World, scope: Scope) -> World:
+    """A virtual environment or a version manager changes the setting, and nothing else."""
+    launchers = tuple(dict.fromkeys((*world.shell.launchers, what)))
+    return world.having(launchers=launchers).printing(CHATTER).ending(Code(scope.site))
+
+
+def _lose(world: World, scope: Scope) -> World:
+    lost = world.having(lost=True).assigned("PATH", (Unknown("$"),))
+    return launching.unknown(["source"], lost, scope, disguised=True)[0]

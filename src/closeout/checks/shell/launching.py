@@ -1,0 +1,254 @@
+"""Starting a program: finding out which one it is, and what it then does."""
+
+import posixpath
+import re
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from closeout.checks import tasks
+from closeout.checks.identity import Namer, environment, kind_of
+from closeout.checks.model import Writes
+from closeout.checks.programs import effects, filters, wrappers
+from closeout.checks.programs.arguments import leading, names
+from closeout.checks.runners import registry
+from closeout.checks.shell import redirection, unfolding
+from closeout.checks.shell.builtins import BUILTINS
+from closeout.checks.shell.scope import TEMPORARY, Scope
+from closeout.checks.shell.world import (
+    CHATTER,
+    HEARSAY,
+    Code,
+    Piece,
+    Status,
+    Step,
+    Vague,
+    World,
+    blur,
+    spelt,
+    value_of,
+)
+
+_INSTALLED = re.compile(
+    r"(^|/)(\.?[\w.-]*env[\w.-]*/(bin|Scripts)|node_modules/\.bin|vendor/bin|\.tox/[^/]+/bin)$"
+    r"|^(?!/tmp/|/var/tmp/|/private/|/<)(/|[A-Za-z]:/|\$\w+/|\$\(\w+\)\S*/)(.*/)?(s?bin|shims|Scripts)$"
+)
+_INTERPRETERS = names("node bun tsx ruby php perl")
+_INCIDENTAL = Writes(incidental=True)
+_KILLED = 124
+
+
+def launch(words: Sequence[str], world: World, scope: Scope) -> list[World]:
+    program = None if world.shell.lost else _locate(words[0], world, scope)
+    if program is None:
+        return unknown(words, world, scope, disguised=True)
+    words = [program, *words[1:]]
+    if program.startswith("./"):
+        return _own_program(words, None, world, scope)
+    if program in ("true", "false", "echo", "sleep"):
+        return BUILTINS[program](program, [value_of(word) for word in words[1:]], world, scope)
+    if program in unfolding.SHELLS:
+        return unfolding.shell(words, world, scope) or unknown(words, world, scope, disguised=True)
+    found = wrappers.unwrap(words) or tasks.find(words, scope.project, world)
+    if isinstance(found, wrappers.Wrapped):
+        return _wrapped(words, found, world, scope)
+    if found:
+        return unfolding.task(found, world, scope)
+    return (
+        _runner(words, world, scope)
+        or _filter(words, world, scope)
+        or _everyday(words, world, scope)
+        or _interpreted(words, world, scope)
+        or unknown(words, world, scope)
+    )
+
+
+def _locate(word: str, world: World, scope: Scope) -> str | None:
+    """An installed program's name, or `./path` for the workspace's own. None if it is neither."""
+    project, cwd = scope.project, world.shell.cwd
+    folder, name = posixpath.split(word.replace("\\", "/"))
+    if not name or (isinstance(word, Vague) and ("$" in name or not folder)):
+        return None
+    program = re.sub(r"\.(exe|cmd|bat)$", "", name)
+    if folder:
+        inside = project.inside(cwd, f"{folder}/{name}")
+        if project.absolute(cwd, word) in world.sinks and not inside:
+            return None
+        place = project.inside(cwd, folder)
+        if _INSTALLED.search(folder if place is None else place):
+            return None if project.absolute(cwd, word) in world.sinks else program
+        return f"./{inside}" if inside else None
+    for entry in spelt(world.shell.variables.get("PATH", ("$PATH",))).split(":"):
+        place = project.inside(cwd, entry or ".")
+        if entry == "$PATH":
+            break
+        if not _INSTALLED.search(entry if place is None else place):
+            if place is None:
+                return program if name in filters.PROGRAMS or name in effects.PROGRAMS else None
+            path = posixpath.join(place, name)
+            if project.files.exists(path) or project.rewritten(world, path):
+                return f"./{path}"
+    return program
+
+
+def _wrapped(
+    words: Sequence[str], wrapped: wrappers.Wrapped, world: World, scope: Scope
+) -> list[World]:
+    project, inner, shell = scope.project, world, world.shell
+    if wrappers.PYTHON.fullmatch(words[0]):  # `-m` looks in the current directory first
+        module = project.inside(shell.cwd, f"{wrapped.words[0]}.py")
+        if module and (project.files.exists(module) or f"{project.root}/{module}" in world.sinks):
+            return unknown(words, world, scope)
+    for name, value in wrapped.environment:
+        inner = inner.assigned(name, value_of(value or ""))
+        exported = inner.shell.exported
+        inner = inner.having(exported=exported - {name} if value is None else exported | {name})
+    if wrapped.directory is not None:
+        inner = inner.having(cwd=project.absolute(shell.cwd, wrapped.directory))
+    if wrapped.launcher:
+        inner = inner.having(launchers=(*shell.launchers, wrapped.launcher))
+    within = replace(scope.at(0), timed=scope.timed or wrapped.timed)
+    ends = [replace(end, shell=shell) for end in launch(wrapped.words, inner, within)]
+    if not wrapped.timed:
+        return ends
+    added = {ran.step.site for end in ends for ran in end.trace[len(world.trace) :]}
+    if len(ends) == len(added) == 1 and ends[0].status == Code(min(added)):
+        return ends  # a lone program's code says for itself that it was killed
+    killed = blur(world, ends, scope.site)
+    stopped = killed.given(killed.status, 1 << _KILLED | 1 << 130 | 1 << 137 | 1 << 143)
+    return [*ends, stopped or killed]
+
+
+def _own_program(
+    words: Sequence[str], interpreter: str | None, world: World, scope: Scope
+) -> list[World]:
+    """A file of the workspace: a runner's front end, a shell script, or anything."""
+    path = words[0][2:]
+    here = scope.project.relative(world.shell.cwd)
+    typed = path if here is None else posixpath.relpath(f"/{path}", f"/{here}")
+    if ends := _runner([f"./{typed}", *words[1:]], world, scope):
+        return ends
+    if not interpreter and (script := tasks.script(path, None, words[1:], scope.project, world)):
+        return unfolding.task(script, world, scope)
+    fresh = scope.project.absolute(scope.project.root, path) in world.sinks
+    return unknown([f"./{typed}", *words[1:]], world, scope, improvised=fresh)
+
+
+def _interpreted(words: Sequence[str], world: World, scope: Scope) -> list[World]:
+    if not (wrappers.PYTHON.fullmatch(words[0]) or words[0] in _INTERPRETERS):
+        return []
+    flags, rest = leading(words[1:], names("-W -X"))
+    path = scope.project.inside(world.shell.cwd, rest[0]) if rest else None
+    if (
+        not path
+        or ("." not in path and "/" not in path)
+        or any(f not in ("-u", "-B") for f, _ in flags)
+    ):
+        fresh = bool(rest) and scope.project.absolute(world.shell.cwd, rest[0]) in world.sinks
+        return unknown(words, world, scope, improvised=fresh)
+    return _own_program([f"./{path}", *rest[1:]], words[0], world, scope)
+
+
+def _runner(words: Sequence[str], world: World, scope: Scope) -> list[World]:
+    project, cwd = scope.project, world.shell.cwd
+    found = registry.find(words, environment(world), project.files, project.relative(cwd))
+    if not found:
+        return []
+    runner, request = found
+    namer = Namer(project, world)
+    check = namer.of_runner(runner, request)
+    if vague := namer.digests(word for word in words if isinstance(word, Vague)):
+        check = replace(check, filters=tuple(sorted({*check.filters, *vague})))
+    where = project.absolute(cwd, request.directory or ".")
+    writes = project.writes(where, request.targets or ["."]) if request.edits else _INCIDENTAL
+    step = Step(
+        scope.site,
+        "runner",
+        check,
+        names=(posixpath.basename(words[0]),),
+        runner=runner,
+        writes=Writes() if request.inert else writes,
+        inert=request.inert,
+        lenient=request.lenient,
+        edits=request.edits,
+        timed=scope.timed,
+    )
+    return [unfolding.speaking(step, world).after(step, Code(scope.site)).ending(Code(scope.site))]
+
+
+def _filter(words: Sequence[str], world: World, scope: Scope) -> list[World]:
+    if not (found := filters.read(words)):
+        return []
+    pieces = [p for file in found.files or ["-"] for p in redirection.contents(file, world, scope)]
+    for index, path in enumerate(found.copies):
+        world, sink = redirection.create(path, world, scope.at(index), append=found.append)
+        world = world.poured(sink, pieces)
+    view = found.view
+    passed: list[Piece] = [CHATTER]
+    if view is not None and (pieces or not found.decides):
+        passed = [replace(piece, view=filters.through(piece.view, view)) for piece in pieces]
+    # Passing text on is taken to succeed, so that under `pipefail` a failure is the check's.
+    absolute = [scope.project.absolute(world.shell.cwd, file) or file for file in found.files]
+    fallible = found.decides or any(file not in world.sinks for file in absolute)
+    status: Status = Code(scope.site) if fallible else 0
+    step = Step(scope.site, "plain", Namer(scope.project, world).of_program(words))
+    return [world.printing(*passed).after(step, status).ending(status)]
+
+
+def _everyday(words: Sequence[str], world: World, scope: Scope) -> list[World]:
+    project, cwd, given = scope.project, world.shell.cwd, redirection.here_text(world)
+    if words[0] == "xargs":
+        return _xargs(words, world, scope)
+    if list(words) == ["git", "rev-parse", "--show-toplevel"] and project.relative(cwd) == "":
+        return [world.printing(Piece("value", (f"{cwd}\n",))).ending(0)]
+
+    def is_dir(path: str) -> bool:
+        inside = project.inside(cwd, path)
+        return inside is not None and project.files.is_dir(inside)
+
+    effect = effects.effect(words, is_dir) or effects.inline(words, given)
+    if not effect:
+        return []
+    writes = project.writes(cwd, effect.paths)
+    check = Namer(project, world).of_program(words, given=given)
+    step = Step(
+        scope.site,
+        "plain" if effect.plain else "unknown",
+        check,
+        names=(words[0],),
+        writes=writes if effect.plain or effect.paths else _INCIDENTAL,
+        edits=bool(writes),
+    )
+    touched = [project.absolute(cwd, path) or "" for path in effect.paths]
+    for sink in [sink for sink in world.sinks if not sink.startswith("<")]:
+        if any(f"{sink}/".startswith(f"{path}/") or "*" in path for path in touched):
+            world = world.refilled(sink, (HEARSAY,))
+    world = world.printing(HEARSAY if effect.quotes else CHATTER)
+    return [world.after(step, Code(scope.site)).ending(Code(scope.site))]
+
+
+def _xargs(words: Sequence[str], world: World, scope: Scope) -> list[World]:
+    flags, rest = leading(words[1:], names("-n -I -P -L -d -s -a -E"))
+    marks = [value for name, value in flags if name == "-I"]
+    rest = [Vague("$xargs") if any(mark in word for mark in marks) else word for word in rest]
+    ends = launch([*(rest or ["echo"]), Vague("$xargs")], world, scope.at(0))
+    return [blur(world, ends, scope.site, repeated=True)]
+
+
+def unknown(
+    words: Sequence[str],
+    world: World,
+    scope: Scope,
+    *,
+    disguised: bool = False,
+    improvised: bool = False,
+) -> list[World]:
+    """Any other program. A `disguised` one may not be what its name says."""
+    namer, name = Namer(scope.project, world), posixpath.basename(words[0])
+    kind = "setup" if effects.is_setup(words) else kind_of(name)
+    check = namer.of_program(words, kind, "disguised" * disguised + redirection.here_text(world))
+    absolute = scope.project.absolute(world.shell.cwd, words[0]) or ""
+    improvised = improvised or absolute in world.sinks or absolute.startswith(TEMPORARY)
+    step = Step(scope.site, "unknown", check, names=(name,), writes=_INCIDENTAL, timed=scope.timed)
+    spoken = world.printing(HEARSAY) if improvised else unfolding.speaking(step, world)
+    return [spoken.after(step, Code(scope.site)).ending(Code(scope.site))]

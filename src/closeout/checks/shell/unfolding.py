@@ -1,0 +1,204 @@
+"""Following a task, a script or `bash -c` into the commands that it runs."""
+
+import re
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from closeout.checks import tasks
+from closeout.checks.identity import Namer, environment, kind_of
+from closeout.checks.model import Writes
+from closeout.checks.shell import redirection
+from closeout.checks.shell.builtins import set_options
+from closeout.checks.shell.limits import Unfollowable
+from closeout.checks.shell.parse import parse
+from closeout.checks.shell.processes import child, subshell
+from closeout.checks.shell.scope import Scope
+from closeout.checks.shell.world import (
+    CHATTER,
+    CHECK_KINDS,
+    HEARSAY,
+    NONZERO,
+    ZERO,
+    Code,
+    Piece,
+    Step,
+    Vague,
+    World,
+    blur,
+    split,
+    value_of,
+)
+from closeout.checks.tasks.task import Line, Task
+from closeout.domain.evidence import Check
+from closeout.domain.record import digest
+
+SHELLS = ("bash", "sh", "dash", "zsh")
+_DISPLAY = re.compile(r"-v+|-q|--(verbose|quiet|silent|no-color|color(=\w+)?|reporter=\w+)|--")
+_EDITING = re.compile(r"(^|[-_:/ ])(fmt|format|fix|generate|codegen)(?![-_:]?check)\b")
+_MOST_TASKS = 8
+
+
+def speaking(step: Step, world: World) -> World:
+    """The world after a program has printed whatever it prints."""
+    world = world.printing(Piece("output", step=step))
+    return world.printing(Piece("output", step=step, stream="stderr"), descriptor=2)
+
+
+def shell(words: Sequence[str], world: World, scope: Scope) -> list[World]:
+    """`bash …`. Empty if it cannot be followed."""
+    args = [word for word in words[1:] if word not in ("--login", "--norc", "--noprofile")]
+    options, used = set_options(args, frozenset({"posix"} if words[0] in ("sh", "dash") else ()))
+    if options is None:
+        return []
+    args = args[used:]
+    if "c" in options or not args:
+        text, name, *rest = [*args, ""] if args else [redirection.here_text(world), ""]
+        if not text or isinstance(text, Vague) or (not args and text.startswith("$")):
+            return []
+        line = Line(text, options=options - {"c"}, script=name, arguments=tuple(rest[:-1]))
+        try:
+            return _line(line, world, scope.at(0))
+        except Unfollowable:
+            return []
+    path = scope.project.inside(world.shell.cwd, args[0])
+    found = tasks.script(path, options, args[1:], scope.project, world) if path else None
+    return task(found, world, scope) if found else []
+
+
+def task(found: Task, world: World, scope: Scope) -> list[World]:
+    inner = replace(scope.at(0), tasks=(*scope.tasks, found.id))
+    ends = _body(found, world, inner) if len(scope.tasks) < _MOST_TASKS else []
+    if ends and not found.file:
+        return ends
+    inside = _steps(world, ends)
+    checks = [s for s in inside if s.kind in CHECK_KINDS]
+    check = _identify(found, checks, world, scope)
+    if found.arguments or (ends and environment(world)):
+        check = _narrow(check, found, inside if ends else None, world, inner)
+    editing = not ends and bool(_EDITING.search(" ".join([found.name, *found.arguments])))
+    step = Step(
+        scope.site,
+        "task",
+        check,
+        names=(found.label[0], found.name or found.file),
+        writes=Writes() if ends or found.inert else Writes(anywhere=editing, incidental=True),
+        inert=found.inert or bool(found.arguments and checks and all(s.inert for s in checks)),
+        lenient=found.lenient,
+        edits=editing or any(s.edits and (s.runner or s.writes.anywhere) for s in inside),
+        followed=bool(ends),
+        timed=scope.timed,
+        complaint=found.complaint,
+    )
+    if not ends:
+        spoken = world.printing(HEARSAY) if found.rewritten else speaking(step, world)
+        return [spoken.after(step, Code(scope.site)).ending(Code(scope.site))]
+    if found.complaint:
+        ends = [
+            end.printing(Piece("output", step=step, stream="stderr"), descriptor=2) for end in ends
+        ]
+    return [end.after(step, end.status) for end in ends]
+
+
+def _steps(before: World, ends: Sequence[World]) -> list[Step]:
+    steps = {ran.step.site: ran.step for end in ends for ran in end.trace[len(before.trace) :]}
+    return [steps[site] for site in sorted(steps)]
+
+
+def _body(found: Task, world: World, scope: Scope) -> list[World]:
+    """Empty if the body is not known, or is past the limits."""
+    if found.lines is None or found.inert:
+        return []
+    start = world.printing(CHATTER) if found.name else world
+    for name, value in found.environment:
+        start = start.assigned(name, value_of(value))
+        start = start.having(exported=start.shell.exported | {name})
+    start = start.having(cwd=found.directory).ending(0)
+    try:
+        ends = (_together if found.together else _in_turn)(found, start, scope)
+    except Unfollowable:
+        return []
+    return [replace(end, shell=world.shell) for end in ends]
+
+
+def _in_turn(found: Task, world: World, scope: Scope) -> list[World]:
+    going, stopped = [world], []
+    for index, line in enumerate(found.lines or ()):
+        ends = [end for start in going for end in _line(line, start, scope.at(index))]
+        if line.ignored:
+            going = [end.ending(0) for end in ends]
+        elif index + 1 == len(found.lines or ()) and found.failure is None:
+            going = ends
+        else:
+            going, failed, _ = split(ends)
+            stopped += [end.ending(found.failure) if found.failure else end for end in failed]
+    return going + stopped
+
+
+def _together(found: Task, world: World, scope: Scope) -> list[World]:
+    """Either all succeed, or we cannot say which of them ran and failed."""
+    good, every = [world], []
+    for index, line in enumerate(found.lines or ()):
+        ends = [end for start in good for end in _line(line, start, scope.at(index))]
+        good = [passed for end in ends if (passed := end.given(end.status, ZERO))]
+        every += ends
+    blurred = blur(world, every, scope.site, repeated=True)
+    failed = blurred.given(blurred.status, NONZERO) or blurred
+    return [*(replace(end, sinks=failed.sinks).ending(0) for end in good), failed]
+
+
+def _line(line: Line, world: World, scope: Scope) -> list[World]:
+    started = child(world.shell, line.options, line.script, map(value_of, line.arguments))
+    if line.directory:
+        started = replace(started, cwd=scope.project.absolute(started.cwd, line.directory))
+    return subshell(parse(line.text), world.ending(0), replace(scope, guarded=False), started)
+
+
+def _identify(found: Task, inside: Sequence[Step], world: World, scope: Scope) -> Check:
+    namer = Namer(scope.project, world)
+    checks = [step.check for step in inside if step.check and not step.inert]
+    kind = next((k for k in CHECK_KINDS if any(check.kind == k for check in checks)), None)
+    languages = {check.language for check in checks if check.kind == "test"}
+    name = found.name if found.defined or not found.name else namer.conventional(found.name)
+    selecting, setting = namer.surroundings(understood=found.lines is not None)
+    directory = namer.directory(found.directory)
+    return Check(
+        digest("task", found.family, found.name or found.file, salt=scope.project.salt),
+        namer.label([*found.label, *filter(None, [name])], found.arguments),
+        kind or kind_of(found.name or found.file),
+        language=languages.pop() if len(languages) == 1 else None,
+        directory=directory,
+        options=namer.digests([*found.options, *found.unknown]),
+        filters=namer.digests([*selecting, *found.unknown]),
+        setting=setting,
+        task=f"{found.file}#{name}" if found.file and directory is not None else "",
+    )
+
+
+def _narrow(
+    check: Check, found: Task, inside: Sequence[Step] | None, world: World, scope: Scope
+) -> Check:
+    """Add what the arguments and variables change, by comparing with the task run bare."""
+    bare = world.having(exported=world.shell.exported & {"PATH"})
+    plain = _steps(bare, _body(found.bare or found, bare, scope))
+    given, usual = ([s.check for s in steps if s.check] for steps in (inside or (), plain))
+    options, targets, filters = set(check.options), set[str](), set(check.filters)
+    if inside is not None and [c.key for c in given] == [c.key for c in usual]:
+        for now, then in zip(given, usual, strict=True):
+            options |= set(now.options) ^ set(then.options)
+            filters |= set(now.filters) - set(then.filters)
+            targets |= set(now.targets) if now.targets != then.targets else set()
+            if now.directory != then.directory or not set(then.targets) <= set(now.targets):
+                filters.add(digest(now.directory, *now.targets, salt=scope.project.salt))
+    else:
+        words = [word for word in found.arguments if not _DISPLAY.fullmatch(word)]
+        if inside is not None and not found.arguments:  # a variable changed what it runs
+            words = [check.setting]
+        unknown = {digest(*words, salt=scope.project.salt)} if words else set()
+        options, filters = options | unknown, filters | unknown
+    return replace(
+        check,
+        options=tuple(sorted(options)),
+        targets=tuple(sorted(targets)),
+        filters=tuple(sorted(filters)),
+    )

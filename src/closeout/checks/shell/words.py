@@ -1,0 +1,218 @@
+"""Expansion: from words to the values that a command is given."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from msgspec.structs import replace
+
+from closeout.checks.shell import limits
+from closeout.checks.shell import syntax as s
+from closeout.checks.shell.limits import Unfollowable
+from closeout.checks.shell.processes import subshell
+from closeout.checks.shell.scope import Scope
+from closeout.checks.shell.world import (
+    HEARSAY,
+    WHOLE,
+    Code,
+    Piece,
+    Status,
+    Unknown,
+    Value,
+    World,
+    known,
+    spelt,
+)
+from closeout.domain.record import digest
+from closeout.domain.text import say
+
+_SUM = re.compile(r"\s*\$?(\w{1,40})\s*(?:([-+|])\s*\$?(\w{1,40})\s*)?")
+
+
+def expand(
+    words: Sequence[s.Word], world: World, scope: Scope, *, split: bool = True
+) -> list[tuple[World, list[Value]]]:
+    """There is more than one answer if a substitution can go more than one way."""
+    states: list[tuple[World, list[Value]]] = [(world, [])]
+    for index, word in enumerate(words):
+        if len(word) == 1 and isinstance(word[0], str):
+            for _, values in states:
+                values.append((word[0],))
+        else:
+            states = [
+                (after, values + fields)
+                for before, values in states
+                for after, fields in _word(word, before, scope.at(-1 - index), split)
+            ]
+            if len(states) > limits.WORLDS:
+                raise Unfollowable(say("the command has too many branches to follow"))
+    return states
+
+
+def _word(word: s.Word, world: World, scope: Scope, split: bool) -> list[tuple[World, list[Value]]]:
+    match tuple(part for part in word if part != ""):
+        case (s.Parameter(name="@", default=default),) if split and (
+            world.shell.arguments or default is None
+        ):
+            return [(world, list(world.shell.arguments))]
+    states: list[tuple[World, list[Value]]] = [(world, [()])]
+    for index, part in enumerate(word):
+        loose = split and isinstance(part, s.Parameter | s.Substitution) and not part.quoted
+        states = [
+            (after, _extend(fields, value, loose))
+            for before, fields in states
+            for after, value in _part(part, before, scope.at(index))
+        ]
+        if len(states) > limits.WORLDS:
+            raise Unfollowable(say("the command has too many branches to follow"))
+    return [(after, [field for field in fields if field or not split]) for after, fields in states]
+
+
+def _extend(fields: list[Value], value: Value, loose: bool) -> list[Value]:
+    *done, last = fields
+    if len(last) + len(value) > 1000 or len(spelt(last + value)) > limits.VALUE_CHARACTERS:
+        raise Unfollowable(say("the command is too long to follow"))
+    if not loose:
+        return [*done, last + (value or ("",))]
+    for part in value:
+        if isinstance(part, Piece):  # splitting joins its lines
+            last += (replace(part, view=replace(part.view, mangled=True)),)
+        elif isinstance(part, Code) or (isinstance(part, Unknown) and not part.likely):
+            last += (part,)
+        else:
+            for index, text in enumerate(re.split(r"[ \t\n]+", spelt((part,)))):
+                if index:
+                    done.append(last)
+                    last = ()
+                if text:
+                    last += (text if isinstance(part, str) else Unknown(text, True),)
+    return [*done, last]
+
+
+def _part(part: s.Part, world: World, scope: Scope) -> list[tuple[World, Value]]:
+    match part:
+        case str():
+            return [(world, (part,))]
+        case s.Substitution():
+            return _substitute(part, world, scope)
+        case s.Arithmetic():
+            return [(world, _calculate(part.expression, world))]
+        case s.Obscure():
+            return [(world, (Unknown(f"${part.source}"),))]
+    value = _parameter(part, world, scope)
+    inherited = value == (Unknown(f"${part.name}"),) and part.name not in world.shell.variables
+    if part.default is None or not (inherited or known(value) == ""):
+        return [(world, value)]
+    defaults = _word(part.default, world, scope, False)
+    return [
+        (after, (Unknown(spelt(fields[0]), True),) if inherited else fields[0])
+        for after, fields in defaults
+    ]
+
+
+def _parameter(part: s.Parameter, world: World, scope: Scope) -> Value:
+    shell, name = world.shell, part.name
+    unknown = (Unknown(f"${name}"),)
+    match name:
+        case "?":
+            return (status_text(world.status),)
+        case "PIPESTATUS" if world.pipestatus:
+            return _element(_spaced((status_text(s),) for s in world.pipestatus), part.index)
+        case "0" | "BASH_SOURCE" if shell.script:
+            return (shell.script,)
+        case "@" | "*":
+            return _spaced(shell.arguments)
+        case "#":
+            return (str(len(shell.arguments)),)
+        case "PWD" if shell.cwd:
+            return (shell.cwd,)
+        case "$":
+            return (Unknown("pid", True),)
+        case _ if name.isdecimal() and len(name) < 4 and int(name):
+            return _spaced(shell.arguments[int(name) - 1 : int(name)])
+        case _ if name in shell.variables:
+            value = shell.variables[name]
+            if value[:1] == (_ARRAY,):
+                return _element(value[1:], part.index)
+            return unknown if part.index else value
+        case "HOME":
+            return (scope.project.home,)
+    return unknown
+
+
+_ARRAY = Unknown("$array")
+"""Starts a copy of `PIPESTATUS`, the only array that is followed."""
+
+
+def _element(spaced: Value, index: str) -> Value:
+    if index == "all":
+        return (_ARRAY, *spaced)
+    return spaced if index in ("@", "*") else spaced[2 * int(index or 0) :][:1]
+
+
+def _spaced(values: Iterable[Value]) -> Value:
+    return tuple(part for value in values for part in (" ", *value))[1:]
+
+
+def status_text(status: Status) -> str | Code:
+    return str(status) if isinstance(status, int) else status
+
+
+def status_in(value: Value) -> Status | None:
+    """The exit code that a value is, if it is nothing else."""
+    parts = [part for part in value if part != ""]
+    if len(parts) == 1 and isinstance(parts[0], Code):
+        return parts[0]
+    text = known(value) or ""
+    return int(text) % 256 if text.isascii() and text.isdecimal() and len(text) < 10 else None
+
+
+def _calculate(expression: str, world: World) -> Value:
+    """Only a counter or a lone variable is worked out."""
+    unknown = (Unknown(f"$(({expression}))"),)
+    if not (found := _SUM.fullmatch(expression)):
+        return unknown
+    left, right = (world.shell.variables.get(x, (x,)) for x in (found[1], found[3] or "0"))
+    if not found[2] and status_in(left) is not None:
+        return left
+    try:
+        a, b = int(spelt(left)), int(spelt(right))
+    except ValueError:
+        return unknown
+    return (str({"+": a + b, "-": a - b}.get(found[2], a | b)),)
+
+
+def _substitute(part: s.Substitution, world: World, scope: Scope) -> list[tuple[World, Value]]:
+    sink, shell = f"<{scope.site}>", world.shell
+    options = shell.options if "posix" in shell.options else shell.options - {"errexit"}
+    inner = replace(shell, descriptors={**shell.descriptors, 1: sink}, options=options)
+    return [
+        (replace(after, pipestatus=world.pipestatus), _captured(after.sinks.get(sink, ()), part))
+        for after in subshell(part.body, world, scope, inner)
+    ]
+
+
+def _captured(pieces: Sequence[Piece], origin: s.Substitution) -> Value:
+    parts: list[str | Code | Unknown | Piece] = []
+    for piece in pieces:
+        if piece.kind in ("said", "value"):
+            parts += piece.text if piece.view == WHOLE else (HEARSAY,)
+        else:
+            parts.append(piece)
+    while parts and isinstance(last := parts[-1], str) and (not last or last.endswith("\n")):
+        parts[-1:] = filter(None, [last.rstrip("\n")])
+    if any(isinstance(part, Piece) for part in parts):
+        parts.insert(0, Unknown(f"$({digest(origin.body)})", True))
+    return tuple(parts)
+
+
+def printed(value: Value) -> list[Piece]:
+    """What appears when a value is printed."""
+    pieces: list[Piece] = []
+    text: list[str | Code] = []
+    for part in value:
+        if isinstance(part, str | Code):
+            text.append(part)
+        elif not (isinstance(part, Unknown) and part.likely and part.source.startswith("$(")):
+            pieces += [Piece("said", tuple(text)), part if isinstance(part, Piece) else HEARSAY]
+            text = []
+    return [p for p in (*pieces, Piece("said", tuple(text))) if p.kind != "said" or any(p.text)]

@@ -1,0 +1,317 @@
+"""One way in which a call may have gone: what ran, what each code can be, and what was printed.
+
+A program's exit code is a `Code`, an unknown. A world splits in two wherever the shell's path
+depends on one, and each half remembers what the code must then have been.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from types import MappingProxyType
+from typing import Any, Literal
+
+from msgspec.structs import replace
+
+from closeout.checks.model import Writes
+from closeout.checks.runners.base import Runner
+from closeout.checks.shell.syntax import Node
+from closeout.domain.evidence import Check, Kind
+from closeout.domain.record import Record
+
+Site = tuple[int, ...]
+"""A place in the call, after loops, functions and tasks are unfolded. Prefixes enclose."""
+Codes = int
+"""A set of exit codes, one bit each."""
+ANY: Codes = (1 << 256) - 1
+ZERO: Codes = 1
+NONZERO: Codes = ANY - ZERO
+EMPTY: Mapping[Any, Any] = MappingProxyType({})
+
+CHECK_KINDS: tuple[Kind, ...] = ("test", "typecheck", "lint", "build")
+STDOUT, STDERR, NOWHERE = "<stdout>", "<stderr>", "/dev/null"
+
+
+class Code(Record, frozen=True):
+    site: Site
+
+
+Status = int | Code
+
+
+class Step(Record, frozen=True, eq=False):
+    """One execution of a program, a task or a compound statement."""
+
+    site: Site
+    role: Literal["runner", "task", "unknown", "plain", "statement"]
+    check: Check | None = None
+    """None for a statement, which is given one only if a criterion may name it."""
+    node: Node | None = None
+    directory: str | None = None
+    names: tuple[str, ...] = ()
+    """The words by which the shell or a launcher would complain that it could not be started."""
+    sink: str = ""
+    """The file that it opens for another step's output."""
+    runner: Runner | None = None
+    writes: Writes = Writes()
+    inert: bool = False
+    lenient: bool = False
+    edits: bool = False
+    followed: bool = False
+    """A task whose body is known."""
+    timed: bool = False
+    """`timeout` may have stopped it, without a word."""
+    complaint: str = ""
+    """A pattern for the line with which a task's tool reports a failure."""
+
+    @property
+    def opaque(self) -> bool:
+        """It may run anything."""
+        return self.role == "unknown" or (self.role == "task" and not self.followed)
+
+    @property
+    def kind(self) -> Kind:
+        return self.check.kind if self.check else "other"
+
+    def encloses(self, other: "Step") -> bool:
+        size = len(self.site)
+        return self.role in ("task", "statement") and other.site[:size] == self.site
+
+
+class Ran(Record, frozen=True):
+    step: Step
+    status: Status | None
+    """None if it may have run any number of times, or never."""
+    beside: bool = False
+    """It may have run at the same time as any later step."""
+
+
+class View(Record, frozen=True):
+    """What the filters on its way may have done to some output."""
+
+    loses_start: bool = False
+    loses_end: bool = False
+    room: int = 1 << 30
+    """`head` and `tail` lost nothing if fewer lines than this came through."""
+    sieves: tuple[tuple[str, bool], ...] = ()
+    """Regular expressions, each with whether a line must match it, or must not, to be kept."""
+    mangled: bool = False
+    unordered: bool = False
+
+
+WHOLE = View()
+
+
+class Piece(Record, frozen=True):
+    """Something printed.
+
+    `said` is text that the call spells out, and `value` is text that we work out, such as a path.
+    `output` is a step's own. `hearsay` could be anything, such as an old log. `chatter` is not
+    known either, but could not be taken for a result: a listing, a date.
+    """
+
+    kind: Literal["said", "value", "output", "hearsay", "chatter"]
+    text: tuple[str | Code, ...] = ()
+    step: Step | None = None
+    stream: Literal["stdout", "stderr"] = "stdout"
+    view: View = WHOLE
+
+
+HEARSAY, CHATTER = Piece("hearsay"), Piece("chatter")
+
+
+class Unknown(Record, frozen=True):
+    """Text that is not known. `source` stands for it in a command's identity."""
+
+    source: str
+    likely: bool = False
+    """`source` is what it is unless the surrounding environment says otherwise."""
+
+
+Value = tuple[str | Code | Unknown | Piece, ...]
+
+
+class Shell(Record, frozen=True):
+    """What a subshell inherits and cannot hand back."""
+
+    cwd: str | None
+    variables: Mapping[str, Value] = EMPTY
+    exported: frozenset[str] = frozenset()
+    functions: Mapping[str, Node | None] = EMPTY
+    """None for an alias."""
+    arguments: tuple[Value, ...] = ()
+    script: str = ""
+    folders: tuple[str | None, ...] = ()
+    descriptors: Mapping[int, str] = MappingProxyType({0: NOWHERE, 1: STDOUT, 2: STDERR})
+    options: frozenset[str] = frozenset()
+    """Of `set -o`; `posix` is a shell that may not be bash."""
+    on_exit: Node | None = None
+    launchers: tuple[str, ...] = ()
+    lost: bool = False
+    """Something that we could not read may have redefined anything."""
+
+
+class World(Record, frozen=True):
+    shell: Shell
+    status: Status = 0
+    pipestatus: tuple[Status, ...] = (0,)
+    flow: Literal["on", "exit", "return", "break", "continue"] = "on"
+    facts: Mapping[Code, Codes] = EMPTY
+    trace: tuple[Ran, ...] = ()
+    sinks: Mapping[str, tuple[Piece, ...]] = EMPTY
+    """What has gone to the terminal, to each pipe, and to each file by its absolute path."""
+    jobs: tuple[tuple[Site, Status], ...] = ()
+    """Background jobs that nothing has waited for."""
+
+    def codes(self, status: Status) -> Codes:
+        return 1 << status if isinstance(status, int) else self.facts.get(status, ANY)
+
+    def given(self, status: Status, codes: Codes) -> "World | None":
+        """This world if `status` is one of `codes`; None if it cannot be."""
+        possible = self.codes(status)
+        if not possible & codes:
+            return None
+        if isinstance(status, int) or not possible & ~codes:
+            return self
+        return replace(self, facts={**self.facts, status: possible & codes})
+
+    def ending(self, status: Status) -> "World":
+        return replace(self, status=status, pipestatus=(status,))
+
+    def having(self, **changes: object) -> "World":
+        return replace(self, shell=replace(self.shell, **changes))
+
+    def assigned(self, name: str, value: Value) -> "World":
+        shell = self.shell
+        exported = shell.exported
+        if "allexport" in shell.options or name == "PATH":
+            exported |= {name}
+        return self.having(variables={**shell.variables, name: value}, exported=exported)
+
+    def poured(self, sink: str, pieces: Iterable[Piece]) -> "World":
+        if sink == NOWHERE:
+            return self
+        return replace(self, sinks={**self.sinks, sink: (*self.sinks.get(sink, ()), *pieces)})
+
+    def printing(self, *pieces: Piece, descriptor: int = 1) -> "World":
+        sink = self.shell.descriptors.get(descriptor, NOWHERE)
+        return self.poured(sink, (HEARSAY,) if self.shell.lost else pieces)
+
+    def refilled(self, sink: str, pieces: tuple[Piece, ...]) -> "World":
+        """Replace a file's content. What it held is kept aside, to tell whose log it was."""
+        return replace(self, sinks={**self.sinks, sink: pieces, f"<was>{sink}": self.held(sink)})
+
+    def held(self, sink: str) -> tuple[Piece, ...]:
+        return (*self.sinks.get(f"<was>{sink}", ()), *self.sinks.get(sink, ()))
+
+    def after(self, step: Step, status: Status | None) -> "World":
+        status = None if self.shell.lost else status
+        return replace(self, trace=(*self.trace, Ran(step, status)))
+
+
+def split(worlds: Iterable[World]) -> tuple[list[World], list[World], list[World]]:
+    """Those in which the last command succeeded, those in which it failed, and those that left."""
+    good, bad, gone = [], [], []
+    for world in worlds:
+        if world.flow != "on":
+            gone.append(world)
+            continue
+        if succeeded := world.given(world.status, ZERO):
+            good.append(succeeded)
+        if failed := world.given(world.status, NONZERO):
+            bad.append(failed)
+    return good, bad, gone
+
+
+class Vague(str):
+    """A command's word that is only partly known, as `spelt` gives it."""
+
+
+def word_of(value: Value) -> str:
+    vague = any(not isinstance(p, str) and not (isinstance(p, Unknown) and p.likely) for p in value)
+    return Vague(spelt(value)) if vague else spelt(value)
+
+
+def value_of(word: str) -> Value:
+    return (Unknown(word) if isinstance(word, Vague) else word,)
+
+
+def known(value: Value) -> str | None:
+    return "".join(value) if all(type(part) is str for part in value) else None  # type: ignore[arg-type]
+
+
+def spelt(value: Value) -> str:
+    """The text, with a stand-in that starts with `$` for each part that is not known."""
+    return "".join(
+        part if isinstance(part, str) else part.source if isinstance(part, Unknown) else "$?"
+        for part in value
+    )
+
+
+def joined(writes: Iterable[Writes]) -> Writes:
+    every = [each for each in writes if each]
+    if len(every) == 1:
+        return every[0]
+    return Writes(
+        frozenset(path for each in every for path in each.paths),
+        any(each.anywhere for each in every),
+        any(each.incidental for each in every),
+    )
+
+
+def blur(before: World, outcomes: Sequence[World], site: Site, *, repeated: bool = False) -> World:
+    """One world that stands for `before` and any of the outcomes that may follow it.
+
+    It knows nothing new about any code. What they ran may have run; what they printed may have
+    been printed, in part and in any order.
+    """
+    steps = {
+        (ran.step.site, ran.step.check): Ran(ran.step, None, ran.beside or repeated)
+        for world in outcomes
+        for ran in world.trace[len(before.trace) :]
+    }
+    sinks = dict(before.sinks)
+    for name in {name for world in outcomes for name in world.sinks}:
+        old = before.sinks.get(name, ())
+        pieces: dict[object, Piece] = {}
+        for world in outcomes:
+            now = world.sinks.get(name, ())
+            kept = len(old) if now[: len(old)] == old else 0
+            for piece in now[kept:]:
+                source = (piece.step.site, piece.stream, piece.view) if piece.step else piece
+                pieces[source] = replace(piece, view=replace(piece.view, unordered=True))
+        # A file may have kept what it held before the call.
+        unwritten = () if name in before.sinks or name.startswith("<") else (HEARSAY,)
+        sinks[name] = (*unwritten, *old, *pieces.values())
+    shell = common(before.shell, [world.shell for world in outcomes])
+    jobs = {job[0]: (job[0], Code((*job[0], -1))) for world in outcomes for job in world.jobs}
+    jobs |= {job[0]: job for job in before.jobs}
+    trace = (*before.trace, *steps.values())
+    return World(shell, Code(site), (), "on", before.facts, trace, sinks, tuple(jobs.values()))
+
+
+def common(shell: Shell, others: Sequence[Shell]) -> Shell:
+    """What is so in all of these shells."""
+    for other in others:
+        if other is shell:
+            continue
+        fixed = [(each.options, each.descriptors, each.on_exit) for each in (shell, other)]
+        shell = replace(
+            shell,
+            cwd=shell.cwd if shell.cwd == other.cwd else None,
+            variables={
+                name: value
+                if shell.variables.get(name) == other.variables.get(name)
+                else (Unknown(f"${name}?"),)
+                for name, value in {**shell.variables, **other.variables}.items()
+            },
+            exported=shell.exported | other.exported,
+            functions={
+                name: body if shell.functions.get(name) is other.functions.get(name) else None
+                for name, body in {**shell.functions, **other.functions}.items()
+            },
+            arguments=shell.arguments
+            if shell.arguments == other.arguments
+            else ((Unknown("$@"),),),
+            folders=shell.folders if shell.folders == other.folders else (),
+            launchers=tuple(dict.fromkeys(shell.launchers + other.launchers)),
+            lost=shell.lost or other.lost or fixed[0] != fixed[1],
+        )
+    return shell
