@@ -55,25 +55,27 @@ def build(names: list[str], digests: list[bytes]) -> tuple[bytes, dict[bytes, by
     if ABSENT in digests:
         rows = [row for row in rows if row[2] != ABSENT]
     nodes: dict[bytes, bytes] = {}
+    return _add(rows, 0, 32, nodes), nodes
 
-    def add(start: int, end: int, lowest: int, bits: int) -> bytes:
-        node: Leaf | Branch
-        if end - start <= _LEAF_ENTRIES or not bits:
-            part = rows[start:end]
-            node = Leaf([row[1] for row in part], b"".join([row[2] for row in part]))
-        else:
-            bits -= _BRANCH_BITS
-            bounds = [lowest + (step << bits) for step in range((1 << _BRANCH_BITS) + 1)]
-            cuts = pairwise(bisect_left(rows, (bound,), start, end) for bound in bounds)
-            parts = zip(cuts, bounds, strict=False)
-            node = Branch(b"".join([add(*cut, bound, bits) for cut, bound in parts]))
-        data = msgspec.msgpack.encode(node)
-        nodes[node_id := _identify(data)] = data
-        return node_id
 
-    top = add(0, len(rows), 0, 32)
-    del add  # It refers to itself, which would keep the rows alive until the next collection.
-    return top, nodes
+def _add(
+    rows: list[tuple[int, str, bytes]], lowest: int, bits: int, nodes: dict[bytes, bytes]
+) -> bytes:
+    """The node for the rows whose position is `lowest` but for its last `bits` bits."""
+    node: Leaf | Branch
+    if len(rows) <= _LEAF_ENTRIES or not bits:
+        node = Leaf([row[1] for row in rows], b"".join([row[2] for row in rows]))
+    else:
+        bits -= _BRANCH_BITS
+        bounds = [lowest + (step << bits) for step in range((1 << _BRANCH_BITS) + 1)]
+        children = (
+            _add(rows[bisect_left(rows, (low,)) : bisect_left(rows, (high,))], low, bits, nodes)
+            for low, high in pairwise(bounds)
+        )
+        node = Branch(b"".join(children))
+    data = msgspec.msgpack.encode(node)
+    nodes[node_id := _identify(data)] = data
+    return node_id
 
 
 def differences(old_id: str, new_id: str, load: Load) -> dict[str, Change]:

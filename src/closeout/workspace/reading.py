@@ -3,11 +3,19 @@
 import errno
 import os
 import stat
+import sys
 from typing import BinaryIO
 
 # Windows has neither flag, and no FIFO in a folder to wait on.
 _NO_WAIT = getattr(os, "O_NONBLOCK", 0)
 NO_FOLLOW = getattr(os, "O_NOFOLLOW", 0)
+
+
+def unlimited(real: str) -> str:
+    """Without this prefix, Windows reports a path of over 260 characters as missing."""
+    if sys.platform != "win32" or real.startswith("\\\\?\\"):
+        return real
+    return "\\\\?\\" + (f"UNC{real[1:]}" if real.startswith("\\\\") else real)
 
 
 def open_regular(path: str, *, follow: bool = False) -> BinaryIO:

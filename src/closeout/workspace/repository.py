@@ -13,7 +13,7 @@ from closeout.workspace.names import as_text
 from closeout.workspace.reading import read_regular
 from closeout.workspace.stamps import is_settled, stamp
 
-MAX_SETTINGS_BYTES = 1 << 20
+MAX_SETTINGS_BYTES = 256 << 10
 MAX_INDEX_BYTES = 256 << 20
 
 _SETTING = re.compile(r'\s*(?:\[([^\]]*)\])?\s*(?:([\w-]+)\s*=\s*((?:"[^"]*"|[^#;"])*))?')
@@ -26,7 +26,7 @@ class Repository:
         self._git_dir = git_dir
         self._index = os.path.join(git_dir, "index")
         # A linked worktree has its own index, and shares the rest.
-        self._common_dir = os.path.join(git_dir, _read_line(os.path.join(git_dir, "commondir")))
+        self._common_dir = _follow(git_dir, _read_line(os.path.join(git_dir, "commondir")))
         self.excludes = _read_settings(os.path.join(self._common_dir, "info", "exclude"))
         self.index_state = _state(self._index)
         """Differs whenever the index may."""
@@ -80,8 +80,13 @@ def open_repository(work_tree: str) -> Repository | None:
         pointer = _read_line(git_dir)
         if not pointer.startswith("gitdir: "):
             return None
-        git_dir = os.path.join(work_tree, pointer.removeprefix("gitdir: "))
-    return Repository(git_dir) if os.path.lexists(os.path.join(git_dir, "HEAD")) else None
+        git_dir = _follow(work_tree, pointer.removeprefix("gitdir: "))
+    try:
+        # Other errors pass: a repository that we may not read still tracks files.
+        os.lstat(os.path.join(git_dir, "HEAD"))
+    except (FileNotFoundError, NotADirectoryError, ValueError):
+        return None
+    return Repository(git_dir)
 
 
 def user_excludes() -> bytes:
@@ -91,6 +96,10 @@ def user_excludes() -> bytes:
     chosen = (_setting(config, "core", "excludesfile") for config in configs)
     path = next((each for each in chosen if each is not None), os.path.join(folder, "ignore"))
     return _read_settings(os.path.expanduser(path))
+
+
+def _follow(folder: str, pointer: str) -> str:
+    return os.path.normpath(os.path.join(folder, pointer))
 
 
 def _fold(path: str) -> str:

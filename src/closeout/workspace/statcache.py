@@ -1,5 +1,6 @@
 """Keeps what a walk learned on disk, for the next process. Losing it only costs time."""
 
+import time
 from contextlib import suppress
 from pathlib import Path
 from zlib import crc32
@@ -15,6 +16,7 @@ from closeout.workspace.writing import write_atomically
 _FORMAT = 1
 """Raise it when `Folder`, a digest or the meaning of an ignore pattern changes."""
 _MAX_BYTES = 512 << 20
+_KEPT_SECONDS = 30 * 86_400
 
 
 def location(cache_dir: Path, root: str, excluded: frozenset[str]) -> Path:
@@ -35,6 +37,10 @@ def store(path: Path, folders: dict[str, Folder]) -> None:
     with suppress(OSError, CloseoutError):
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         write_atomically(path, (_checksum(data), data), overwrite=True, mode=0o600)
+        # Workspaces come and go, and nothing else would remove their caches.
+        for other in path.parent.glob("*.stats"):
+            if other.stat().st_mtime < time.time() - _KEPT_SECONDS:
+                other.unlink()
 
 
 def _checksum(data: bytes | memoryview) -> bytes:

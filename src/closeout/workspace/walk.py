@@ -15,7 +15,7 @@ from closeout.workspace.content import examine, is_junction
 from closeout.workspace.deadline import check_deadline, refusal
 from closeout.workspace.merkle import ABSENT, DIGEST_SIZE, EMPTY, position
 from closeout.workspace.names import as_text, on_disk
-from closeout.workspace.reading import NO_FOLLOW
+from closeout.workspace.reading import NO_FOLLOW, unlimited
 from closeout.workspace.scope import Scope
 from closeout.workspace.snapshot import Folder, split_names
 from closeout.workspace.stamps import UNTRUSTED, stamped_fields
@@ -55,16 +55,17 @@ class Walk:
             raise refusal(
                 say("Folders in the workspace are nested over {limit} deep.", limit=MAX_DEPTH)
             )
-        path = os.path.join(self._root, scope.prefix[:-1]) if prefix else self._root
+        path = unlimited(os.path.join(self._root, *scope.prefix.split("/")[:-1]))
         try:
             scope, folder = self._read(path, prefix, scope)
         except OSError as error:
             if prefix and isinstance(error, FileNotFoundError | NotADirectoryError):
+                self.folders.pop(prefix, None)
                 return EMPTY  # It was removed after its parent was listed.
             raise refusal(
                 say(
                     "Cannot read {path}: {cause}. Make it readable, or list it in .gitignore.",
-                    path=as_text(path),
+                    path=prefix or as_text(self._root),
                     cause=error.strerror or str(error),
                 )
             ) from error
@@ -94,7 +95,8 @@ class Walk:
                 chosen = self._choose(scope, basis, names, set(subfolders))
                 folder = _carry_over(folder, chosen)
             files = _real_names(folder.files)
-            self._count(len(files) + 1)
+            self.entries += len(files) + 1
+            _check_size(self.entries)
             self.folders[prefix] = folder
             stamps = self._stamps(path, descriptor, files)
         if stamps.tobytes() != folder.stamps or UNTRUSTED in stamps:
@@ -111,6 +113,7 @@ class Walk:
                 dismissed.append(name)
             else:
                 kept.append(name)
+        _check_size(self.entries + len(kept))
         tracked = scope.tracked(dismissed) if dismissed else set()
         kept += tracked
         self.effort += len(names) / 10
@@ -122,17 +125,6 @@ class Walk:
             subfolders=as_text("/".join(sorted(subfolders.intersection(kept)))),
             dismissed=as_text("/".join(sorted(subfolders & tracked))),
         )
-
-    def _count(self, entries: int) -> None:
-        self.entries += entries
-        if self.entries > MAX_ENTRIES:
-            raise refusal(
-                say(
-                    "The workspace has over {limit} files and folders. List generated ones in "
-                    ".gitignore, or work in a smaller folder.",
-                    limit=MAX_ENTRIES,
-                )
-            )
 
     def _stamps(self, path: str, descriptor: int | None, files: list[str]) -> "array[int]":
         """The hot loop of a warm snapshot, written so that no Python code runs per file."""
@@ -170,6 +162,17 @@ class Walk:
                 newest=max(changed),
                 id=folder.id if digests == folder.digests else None,
             )
+
+
+def _check_size(entries: int) -> None:
+    if entries > MAX_ENTRIES:
+        raise refusal(
+            say(
+                "The workspace has over {limit} files and folders. List generated ones in "
+                ".gitignore, or work in a smaller folder.",
+                limit=MAX_ENTRIES,
+            )
+        )
 
 
 def _carry_over(old: Folder, chosen: Folder) -> Folder:
