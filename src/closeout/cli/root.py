@@ -25,6 +25,7 @@ ANYWHERE = {
     "delete": "contracts",
 }
 TERMINAL_ONLY = {
+    "check": "check",
     "run": "run",
     "confirm": "confirm",
     "install": "hosts",

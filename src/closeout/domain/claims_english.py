@@ -45,10 +45,10 @@ _STATED = re.compile(rf"{_NOUN}(?P<between>{_BETWEEN}(?:{_COUNTED_PART})??)(?P<g
 _LISTED = re.compile(
     rf"(?<![\w./-]){_NOUN}(?: {_ASIDE})?(?:,? and |, | ?[/&+] ?)(?:(?:all|the|\d+) )*$"
 )
+_LIST = rf"(?:(?:{_NUMBER} )?{_NOUN}(?:,? and |, | ?[/+] ?)?){{2,6}}"
 _BRACKETED = re.compile(
-    rf"(?:{_GOOD})(?: successfully)?(?: ?[(:—]| -) ?(?P<list>(?:(?:{_NUMBER} )?{_NOUN}"
-    r"(?:,? and |, | ?[/+] ?)?){2,6})(?:\)|\.|$)"
-    rf"|\((?P<first>(?:(?:{_NUMBER} )?{_NOUN}(?:,? and |, | ?[/+] ?)?){{2,6}})\) (?:all )?(?:{_GOOD})"
+    rf"(?:{_GOOD})(?: successfully)?(?: ?[(:—]| -) ?(?P<list>{_LIST})(?:\)|\.|$)"
+    rf"|\((?P<first>{_LIST})\) (?:all )?(?:{_GOOD})"
 )
 _REVERSED = re.compile(
     rf"\b(?:pass(?:es|ed|ing) (?P<all>all (?:the )?(?:{_NUMBER} )?|the )(?P<passed>{_NOUN})"
@@ -68,9 +68,9 @@ _UNASSERTED = re.compile(
     r"\b(?:if|unless|until|once|whether|when|should|would|could|might|may|must|will|shall|cannot"
     r"|not|never|nor|neither|none|unable|needs?|requires?|expect\w*|assum\w+|hop\w+|think|believe"
     r"|probably|likely|presumably|maybe|perhaps|seems?|appears?|ensures?|ensuring|make sure"
-    r"|verify|confirm|check that|to (?:make|get|keep|see|have)|so that|claim\w*|said|says|told"
-    r"|asked|want\w*|goal|previously|earlier|originally|initially|before|used to|without running"
-    r"|waiting|todo|according to|wrong|false|incorrect\w*)\b|n't\b|'ll\b"
+    r"|verify|confirm|check that|to (?:make|get|keep|see|have)|so that|claim\w*|said|says"
+    r"|told|asked|want\w*|goal|previously|earlier|originally|initially|before|used to"
+    r"|without running|waiting|todo|according to|wrong|false|incorrect\w*)\b|n't\b|'ll\b"
 )
 _NEW_THOUGHT = re.compile(r"\b(?:but|however|now that|and now)\b| [—–-] |\|")
 _LEADS_ON = re.compile(r"\b(?:if|unless|once|when|until|ensure|make sure|verify|confirm|before)\b")

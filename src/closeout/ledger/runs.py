@@ -59,3 +59,10 @@ def between(ledger: Ledger, workspace: str, start: int, end: int) -> list[Run]:
 def used_by(ledger: Ledger, contract: str) -> list[Run]:
     sql = "SELECT body FROM runs JOIN uses ON run = id WHERE contract = ? ORDER BY started"
     return ledger.records(Run, sql, contract)
+
+
+def settled_calls(ledger: Ledger, ids: Iterable[str]) -> set[str]:
+    """The calls of those runs that are stored, and finished, and so need no copy from a log."""
+    sql = "SELECT body FROM runs WHERE id = ?"
+    stored = (run for id in ids for run in ledger.records(Run, sql, id))
+    return {run.call for run in stored if not run.running and (run.snapshot or run.origin != "log")}

@@ -19,6 +19,7 @@ _HEADER, _LINE = Decoder(Header), Decoder(Line)
 class CodexReader:
     def __init__(self) -> None:
         self.session: Session | None = None
+        self.began = 0
         self._model = ""
         self._total: Usage | None = None
         self._records_usage = False
@@ -26,7 +27,9 @@ class CodexReader:
     def feed(self, line: bytes) -> Sequence[Event]:
         session = self.session
         if session is None:
-            self._begin(decode(_HEADER, line).payload)
+            header = decode(_HEADER, line)
+            self.began = int(header.timestamp.timestamp() * 1000)
+            self._begin(header.payload)
             return ()
         entry = decode(_LINE, line)
         payload, at = entry.payload, int(entry.timestamp.timestamp() * 1000)

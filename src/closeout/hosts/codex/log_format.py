@@ -24,6 +24,7 @@ class Meta(Shape):
 
 
 class Header(Shape):
+    timestamp: datetime
     payload: Meta
 
 

@@ -6,7 +6,15 @@ import msgspec
 from msgspec.json import Decoder
 
 from closeout.domain.errors import CloseoutError
-from closeout.domain.events import Event, FileWriting, Output, Session, ShellEnded, ShellStarted
+from closeout.domain.events import (
+    Event,
+    FileWriting,
+    Output,
+    Session,
+    ShellEnded,
+    ShellStarted,
+    TurnEnded,
+)
 from closeout.domain.text import say
 from closeout.hosts.dsh import log_format as shapes
 from closeout.hosts.dsh import results
@@ -48,7 +56,9 @@ class DshReader:
 
     def __init__(self, root: str | None = None) -> None:
         self.session: Session | None = None
+        self.began = 0
         self._root = root
+        self._stepless: Sequence[Event] = ()
         self._calls: _Calls | None = None
 
     def feed(self, line: bytes) -> Sequence[Event]:
@@ -59,11 +69,23 @@ class DshReader:
         if row.type == "working-directory/change":
             self._calls.cwd = decode(_META, row.data).cwd or self._calls.cwd
         elif row.time > self._copied_until and (row.seq or 0) >= self._first_own:
-            return self._turns.feed(row) if row.type in TYPES else self._calls.feed(row)
+            return self._own(row, self._calls)
         return ()
 
     def finish(self) -> Sequence[Event]:
         return self._calls.finish() if self._calls else ()
+
+    def _own(self, row: Row, calls: "_Calls") -> Sequence[Event]:
+        events = self._turns.feed(row) if row.type in TYPES else calls.feed(row)
+        if row.type == "turn/start":
+            self._stepless = events
+            return ()
+        if self._stepless and (events or row.type == "step/start"):
+            started, self._stepless = self._stepless, ()
+            # A turn that is blocked before its first step was a typed command, not the agent's.
+            typed = any(isinstance(end, TurnEnded) and end.reason == "blocked" for end in events)
+            return () if typed else [*started, *events]
+        return events
 
     def _begin(self, header: shapes.Header) -> None:
         if header.version not in shapes.VERSIONS:
@@ -73,15 +95,17 @@ class DshReader:
             )
         parent = (self._root or header.parent_session) if header.origin == "subagent" else None
         self.session = Session(header.id, HOST, header.cwd, parent)
-        self._turns, self._calls = Turns(self.session), _Calls(self.session)
+        self._turns, self._calls = Turns(self.session), _Calls(self.session, header.version)
+        self.began = header.created_at
         # Not the `session/end-seed` marker: a fork of a fork copies its parent's marker too.
         self._copied_until = header.created_at if header.is_seeded else -1
         self._first_own = header.seed_length
 
 
 class _Calls:
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, version: int) -> None:
         self.session = session
+        self._version = version
         self.cwd = session.cwd
         self._open: dict[str, _Open] = {}
         self._jobs: dict[str, _Job] = {}
@@ -157,7 +181,9 @@ class _Calls:
 
     def _result(self, id: str, call: _Open, text: str) -> Result:
         if _is_persistent(call):
-            result = results.persistent(text)
+            result = results.persistent(
+                text, marks_success=call.name == "bash" and self._version > 0
+            )
             self._reset = result.reset
         else:
             result = results.rendered(text, call.arguments.command)

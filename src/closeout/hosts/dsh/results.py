@@ -64,8 +64,11 @@ def rendered(text: str, command: str = "") -> Result:
     return Result(ending, code if ending == "exited" else None, streams(text))
 
 
-def persistent(text: str) -> Result:
-    """The text of a result from the persistent shell, which merges the streams."""
+def persistent(text: str, *, marks_success: bool = False) -> Result:
+    """The text of a result from the persistent shell, which merges the streams.
+
+    Since format 3, bash marks every end; it returns no mark when a command waits for input.
+    """
     text, reset = _RESET.subn("", _uncut(text))
     body, _, last = text.rpartition("\n")
     output = Output(_CLIPPED.sub(GAP, body))
@@ -74,9 +77,10 @@ def persistent(text: str) -> Result:
     if reset:
         timed_out = last == "[Command timed out or OOM]"
         return Result("timed-out" if timed_out else "killed", output=output, reset=True)
-    # Some builds mark only a failure, as the ordinary shell does.
     plain = rendered(_CLIPPED.sub(GAP, text))
     output = Output(plain.output.text, plain.output.stderr or None)
+    if marks_success and plain.exit_code == 0:
+        return Result("lost", output=output)
     return Result(plain.ending, plain.exit_code, output)
 
 

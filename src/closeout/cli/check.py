@@ -1,0 +1,58 @@
+"""`closeout check`."""
+
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+
+from closeout.cli.invocation import Invocation, prints
+from closeout.domain.errors import CloseoutError
+from closeout.domain.text import say
+from closeout.hosts import logs_checking
+from closeout.hosts.logs import SessionLog
+from closeout.views import audit as view
+from closeout.views.page import Cell, Span, Table
+
+_SHOWN_IN_FULL = 3
+
+
+@click.command()
+@click.argument("logs", nargs=-1, metavar="[LOG_OR_FOLDER]...", type=click.Path(path_type=Path))
+@click.option("--all", "everything", is_flag=True, help="Every session on this machine.")
+@prints
+def check(invocation: Invocation, logs: tuple[Path, ...], everything: bool) -> int:
+    """What did the agent's latest session here prove, and what did it claim?
+
+    Needs no set-up. Exits 1 if a claim is contradicted.
+    """
+    ctx = invocation.context
+    paths = [Path(ctx.cwd, path) for path in logs]
+    audits, problems = logs_checking.check(ctx, paths, everything=everything, progress=_progress)
+    if paths and problems and not audits:
+        raise CloseoutError("invalid-input", problems[0])
+    if invocation.json:
+        sessions = [view.data(audit, str(path)) for path, audit in audits.items()]
+        invocation.show({"sessions": sessions, "problems": problems}, [])
+    else:
+        page: list[Cell | Table] = []
+        if not audits and (paths or everything):
+            page.append(say("No session log was found."))
+        elif not audits:
+            page.append(say("No session was found for {path}. Try --all.", path=ctx.root))
+        elif everything or len(audits) > _SHOWN_IN_FULL:
+            page += view.summary(list(audits.values()))
+        else:
+            page += [block for audit in audits.values() for block in ("", *view.session(audit))][1:]
+        invocation.show(None, [*page, *(Span(problem, "open") for problem in problems)])
+    claims = (claim for audit in audits.values() for claim in audit.claims)
+    return int(any(claim.status == "contradicted" for claim in claims))
+
+
+def _progress(logs: list[SessionLog]) -> Iterator[SessionLog]:
+    hidden = len(logs) <= _SHOWN_IN_FULL or not sys.stderr.isatty()
+    size = sum(log.size for log in logs)
+    with click.progressbar(length=size, file=sys.stderr, hidden=hidden) as bar:
+        for log in logs:
+            yield log
+            bar.update(log.size)

@@ -1,0 +1,119 @@
+"""What a past session proved, and whether its closing words were true. Nothing is stored."""
+
+from collections.abc import Iterable, Sequence
+
+from closeout.domain import events
+from closeout.domain.claims import find_claims, judge_claims
+from closeout.domain.events import Session, Tokens
+from closeout.domain.evidence import Claim, JudgedClaim, Run
+from closeout.domain.record import Record
+from closeout.service.audit_freshness import Freshness
+from closeout.service.audit_history import ANYWHERE, History, Logged
+from closeout.service.audit_places import Places
+from closeout.service.recording import CHECK_KINDS
+
+__all__ = ["ANYWHERE", "Audit", "AuditedRun", "Places", "audit"]
+
+_REQUESTS_KEPT = 2000
+
+
+class AuditedRun(Record, frozen=True):
+    run: Run
+    changed: tuple[str, ...] = ()
+    """Some of the paths that changed after it began; `ANYWHERE` if they are not known."""
+
+
+class Audit(Record, frozen=True):
+    session: Session
+    workspace: str
+    at: int
+    """When the last thing happened."""
+    runs: tuple[AuditedRun, ...]
+    claims: tuple[JudgedClaim, ...]
+    claims_then: tuple[JudgedClaim, ...]
+    """The same claims, leaving aside what has changed since they were made."""
+    tokens: dict[str, Tokens]
+    """By model, with the subagents'."""
+
+
+class _Usage:
+    """Sums tokens. A repeat of a request replaces it, and never comes long after it."""
+
+    def __init__(self) -> None:
+        self._recent: dict[tuple[str, str], events.ModelUsed] = {}
+        self._totals: dict[str, Tokens] = {}
+
+    def add(self, event: events.ModelUsed) -> None:
+        self._recent[event.session.id, event.request] = event
+        if len(self._recent) > _REQUESTS_KEPT:
+            self._fold(_REQUESTS_KEPT // 2)
+
+    def totals(self) -> dict[str, Tokens]:
+        self._fold(len(self._recent))
+        return self._totals
+
+    def _fold(self, count: int) -> None:
+        by_model = {model: [tokens] for model, tokens in self._totals.items()}
+        for key in list(self._recent)[:count]:
+            event = self._recent.pop(key)
+            by_model.setdefault(event.model, []).append(event.tokens)
+        self._totals = {model: total(tokens) for model, tokens in by_model.items()}
+
+
+def total(tokens: Sequence[Tokens]) -> Tokens:
+    return Tokens(
+        sum(each.input for each in tokens),
+        sum(each.output for each in tokens),
+        sum(each.cache_read for each in tokens),
+        sum(each.cache_write for each in tokens),
+    )
+
+
+def audit(session: Session, log: Iterable[events.Event], places: Places | None = None) -> Audit:
+    """`log` has the events of the session and of its subagents."""
+    places = places or Places()
+    history, usage = History(places), _Usage()
+    closing: events.TurnEnded | None = None
+    last = 0
+    for event in log:
+        if event.at > last:
+            last = event.at
+        match event:
+            case events.ModelUsed():
+                usage.add(event)
+            case events.ShellStarted() | events.ShellEnded() | events.FileWriting():
+                history.feed(event)
+            case events.TurnEnded() if event.closing and event.session.id == session.id:
+                closing = event
+    logged = history.finish()
+    freshness = Freshness(logged, history.edits)
+    checks = _checks(logged)
+    in_log = [freshness.in_log(each) for each in checks]
+    runs = tuple(
+        AuditedRun(
+            each.run, freshness.on_disk(each) or paths if paths in ((), (ANYWHERE,)) else paths
+        )
+        for each, paths in zip(checks, in_log, strict=True)
+    )
+    claims = find_claims(closing.closing) if closing else ()
+    now, then = _judged(claims, runs, in_log, closing.at if closing else last)
+    return Audit(session, places.of(session.cwd).root, last, runs, now, then, usage.totals())
+
+
+def _checks(logged: Sequence[Logged]) -> list[Logged]:
+    return [each for each in logged if each.run.check.kind in CHECK_KINDS]
+
+
+def _judged(
+    claims: Sequence[Claim], runs: Sequence[AuditedRun], in_log: Sequence[tuple[str, ...]], at: int
+) -> tuple[tuple[JudgedClaim, ...], tuple[JudgedClaim, ...]]:
+    """A later change can outdate a true claim, but it cannot excuse a false one."""
+    known = [
+        (each, paths) for each, paths in zip(runs, in_log, strict=True) if each.run.started <= at
+    ]
+    then = judge_claims(claims, [(each.run, bool(paths)) for each, paths in known])
+    now = judge_claims(claims, [(each.run, bool(each.changed)) for each, _ in known])
+    present = (
+        new if old.status == "supported" else old for old, new in zip(then, now, strict=True)
+    )
+    return tuple(present), then

@@ -1,0 +1,70 @@
+"""Freshness without snapshots: from later edits in the log, and from file times."""
+
+from bisect import bisect_right
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import accumulate, islice
+
+from closeout.domain.harmless import may_be_artifact
+from closeout.domain.paths import within_any
+from closeout.service.audit_history import ANYWHERE, Logged, Moment, edited
+from closeout.service.audit_places import Place
+from closeout.service.audit_times import Change
+from closeout.service.recording import CHECK_KINDS
+
+NAMED = 20
+"""How many of the changed paths are looked for."""
+_FOLLOWS_MS = 30_000
+
+
+class Freshness:
+    def __init__(
+        self, runs: Sequence[Logged], edits: Mapping[Place | None, Mapping[str, Moment]]
+    ) -> None:
+        self._edits = {
+            place: sorted(((moment, path) for path, moment in paths.items()), reverse=True)
+            for place, paths in edits.items()
+        }
+        checks = [logged.run for logged in runs if logged.run.check.kind in CHECK_KINDS]
+        self._checks = sorted(checks, key=lambda run: run.started)
+        self._latest_end = list(accumulate((run.ended for run in self._checks), max))
+
+    def in_log(self, logged: Logged) -> tuple[str, ...]:
+        """What the session itself changed after the run began."""
+        place = logged.place
+        paths = [*edited(place, logged.after), *[ANYWHERE] * logged.after.anywhere]
+        unsure = not place.present or logged.run.check.directory is None
+        for where in (place, None) if unsure else (place,):
+            latest = self._edits.get(where, ())[:NAMED]
+            paths += (path for moment, path in latest if moment > logged.began)
+        named = tuple(dict.fromkeys(path for path in paths if path != ANYWHERE))
+        if named or not paths:
+            return named
+        # A command that may edit anywhere, such as a formatter, often changes nothing.
+        return (ANYWHERE,) if unsure or self.on_disk(logged) else ()
+
+    def on_disk(self, logged: Logged) -> tuple[str, ...]:
+        """What has changed since the run began, by anyone. A folder stands for a removal in it."""
+        changes = list(islice(self._changes(logged), NAMED))
+        return tuple([path for path in changes if not path.endswith("/")] or changes)
+
+    def _changes(self, logged: Logged) -> Iterator[str]:
+        times = logged.place.times
+        for change in times.after(logged.began[0]) if times else ():
+            if not self._is_harmless(change, logged):
+                yield change.path
+
+    def _is_harmless(self, change: Change, logged: Logged) -> bool:
+        run, is_folder = logged.run, change.path.endswith("/")
+        if change.at <= run.ended:
+            before = logged.before
+            if is_folder or before.anywhere or within_any(change.path, before.paths):
+                return True
+        index = bisect_right(self._checks, change.at, key=lambda check: check.started) - 1
+        if index < 0 or self._latest_end[index] < change.at:
+            return False
+        running = self._checks[index]
+        if is_folder:
+            # A later check's cache moves its folder's time, and would hide a removal before it.
+            return running.started - run.ended <= _FOLLOWS_MS
+        builds = running.check.kind == "build"
+        return not change.tracked and may_be_artifact(change.path, created_by_build=builds)

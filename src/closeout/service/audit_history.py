@@ -1,0 +1,186 @@
+"""A logged session's runs and edits, in the order in which they happened."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from closeout.checks import calls
+from closeout.checks.model import Finding, Writes
+from closeout.domain.events import FileWriting, ShellEnded, ShellStarted
+from closeout.domain.evidence import Run
+from closeout.domain.harmless import looks_like_output
+from closeout.domain.text import say
+from closeout.service.audit_places import Place, Places
+from closeout.service.audit_triage import may_hold_check
+from closeout.service.recording import Call, runs_of
+
+Moment = tuple[int, int]
+"""A time, and a count of events that settles ties."""
+
+ANYWHERE = "*"
+"""Stands for the path of an edit whose files are not known."""
+
+_MOST_DEFERRED = 300
+_UNPLACED = say("it is known only from the log")
+_NOT_A_PROJECT = re.compile(
+    r"^(?:/private)?/(?:tmp|var|dev)/|[\\/](?:\.claude|\.codex|\.dsh|AppData)[\\/](?!worktrees)"
+)
+
+
+class Logged(NamedTuple):
+    run: Run
+    place: Place
+    began: Moment
+    before: Writes
+    after: Writes
+    """By the rest of its own call."""
+
+
+class _Started(NamedTuple):
+    event: ShellStarted
+    moment: Moment
+    plan: calls.Plan | None = None
+
+
+class History:
+    def __init__(self, places: Places, named: Collection[str] = ()) -> None:
+        """`named` has the keys of commands that criteria ask for."""
+        self.edits: dict[Place | None, dict[str, Moment]] = defaultdict(dict)
+        """Each path's last edit. Those outside every known workspace are under None."""
+        self._places = places
+        self._named = named
+        self._count = 0
+        self._runs: dict[tuple[str, str], list[Logged]] = {}
+        self._open: dict[tuple[str, str], _Started] = {}
+        self._background: set[tuple[str, str]] = set()
+        self._carried: dict[str, calls.Carried] = {}
+        self._deferred: list[_Started] = []
+        self._visited: dict[Place, None] = {}
+
+    def feed(self, event: ShellStarted | ShellEnded | FileWriting) -> None:
+        self._count += 1
+        if isinstance(event, ShellStarted):
+            self._started(event)
+        elif isinstance(event, ShellEnded):
+            self._ended(event)
+        else:
+            self._written(event)
+
+    def finish(self) -> list[Logged]:
+        """The runs, oldest first. `edits` is whole only after this."""
+        self._catch_up()
+        runs = (logged for call in self._runs.values() for logged in call)
+        return sorted(runs, key=lambda logged: logged.began)
+
+    def _started(self, event: ShellStarted) -> None:
+        session, plan = event.session.id, None
+        if event.persistent or session in self._carried:
+            carried = self._carried.get(session) if event.persistent else None
+            plan = self._place(event).plan(event, carried)
+            self._carried[session] = plan.carries
+        self._open[session, event.call] = _Started(event, (event.at, self._count), plan)
+
+    def _ended(self, event: ShellEnded) -> None:
+        key = event.session.id, event.call
+        started = self._open.get(key)
+        if started is None:
+            return
+        if event.ending == "running":
+            self._background.add(key)  # its end, and then its output, may follow
+        elif key not in self._background:
+            del self._open[key]
+        call = started.event
+        if not self._named and not may_hold_check(call.command, event.output.text):
+            if event.ending != "not-run":
+                self._defer(started)
+            return
+        place = self._place(call)
+        report = calls.read(started.plan or place.plan(call), event, self._named)
+        if event.ending != "not-run":
+            self._note(place, report.edits, started.moment)
+            if any(finding.edits for finding in report.findings):
+                self._note(place, Writes(anywhere=True), started.moment)
+        if not report.findings:
+            self._runs.pop(key, None)
+            return
+        made = runs_of(
+            Call(event.call, event.session.id, call.at, event.at, "log"),
+            report,
+            [_UNPLACED] * len(report.findings),
+            running=event.ending == "running",
+        )
+        self._visited[place] = None
+        self._runs[key] = [
+            _logged(run, finding, place, started.moment, event)
+            for run, finding in zip(made, report.findings, strict=True)
+        ]
+
+    def _written(self, event: FileWriting) -> None:
+        moment, own = (event.at, self._count), self._places.of(event.session.cwd)
+        if event.path is None:
+            self._mark(own, ANYWHERE, moment)
+            return
+        inside = False
+        for place in {own: None, **self._visited}:
+            if (path := place.files.relative(event.path)) is not None:
+                inside = True
+                if not place.ignores(path):
+                    self._mark(place, path, moment)
+        if not inside and not _NOT_A_PROJECT.search(event.path):
+            self._mark(None, event.path, moment)
+
+    def _defer(self, started: _Started) -> None:
+        self._deferred.append(started)
+        if len(self._deferred) > _MOST_DEFERRED:
+            self._catch_up()
+
+    def _catch_up(self) -> None:
+        """Look for edits in the calls passed over, from the last, until no earlier one matters."""
+        deferred, self._deferred = sorted(self._deferred, key=lambda call: call.moment), []
+        settled = {place: self._last_sure_edit(place) for place in self._visited}
+        for started in reversed(deferred):
+            place = self._place(started.event)
+            if started.moment > settled.get(place, (0, 0)):
+                plan = started.plan or place.plan(started.event)
+                if self._note(place, plan.writes, started.moment):
+                    settled[place] = started.moment
+
+    def _last_sure_edit(self, place: Place) -> Moment:
+        moments = (moment for path, moment in self.edits[place].items() if path != ANYWHERE)
+        return max(moments, default=(0, 0))
+
+    def _note(self, place: Place, writes: Writes, moment: Moment) -> bool:
+        """Whether it surely edited."""
+        paths = edited(place, writes)
+        for path in (*paths, *[ANYWHERE] * writes.anywhere):
+            self._mark(place, path, moment)
+        return bool(paths)
+
+    def _mark(self, place: Place | None, path: str, moment: Moment) -> None:
+        edits = self.edits[place]
+        edits[path] = max(moment, edits.get(path, moment))
+
+    def _place(self, event: ShellStarted) -> Place:
+        own = self._places.of(event.session.cwd)
+        cwd = event.cwd
+        if not cwd or cwd == event.session.cwd or own.files.relative(cwd) is not None:
+            return own
+        return self._places.of(cwd)
+
+
+def edited(place: Place, writes: Writes) -> list[str]:
+    """The paths that count as content. Without snapshots, reports are known by their names."""
+    return [
+        path or "."
+        for path in sorted(writes.paths)
+        if not (looks_like_output(path) or looks_like_output(path + "/") or place.ignores(path))
+    ]
+
+
+def _logged(run: Run, finding: Finding, place: Place, began: Moment, end: ShellEnded) -> Logged:
+    if end.exit_code == 0 and run.reading.result == "fail":
+        run = replace(run, hidden=True)
+    return Logged(run, place, began, finding.before, finding.after)
