@@ -30,6 +30,8 @@ class Request(Record, frozen=True):
     """It rewrites source files: `--fix`, `-u`."""
     lenient: bool = False
     """Its exit code is 0 whatever it finds: `--exit-zero`."""
+    silent: bool = False
+    """It prints whatever it finds, so a run to the end that printed nothing at all has passed."""
 
 
 class Summary(Record, frozen=True):

@@ -40,6 +40,16 @@ class Arguments:
     def last(self, flag: str) -> str | None:
         return self.values[flag][-1] if flag in self.values else None
 
+    def forget(self, flag: str) -> None:
+        """Take back a flag that, in this project, only spells out the default."""
+        self.options = [word for word in self.options if word.partition("=")[0] != flag]
+        self.filters = [word for word in self.filters if word.partition("=")[0] != flag]
+
+    def edits_unless(self, *checking: str) -> None:
+        """A formatter without one of these flags rewrites files and checks nothing."""
+        if not self.has(*checking) and "inert" not in self.roles:
+            self.roles |= {"edits", "inert"}
+
     def request(
         self,
         kind: Kind,
@@ -48,6 +58,7 @@ class Arguments:
         targets: Iterable[str] = (),
         reach: Iterable[str] = (),
         directory: str | None = None,
+        silent: bool = False,
     ) -> Request:
         return Request(
             kind,
@@ -61,6 +72,7 @@ class Arguments:
             inert="inert" in self.roles,
             edits="edits" in self.roles,
             lenient="lenient" in self.roles,
+            silent=silent,
         )
 
     def add(self, role: Role, meaning: str) -> None:

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
+from itertools import zip_longest
 from typing import Literal
 
 from closeout.checks.runners.base import Summary
@@ -88,6 +89,11 @@ def after_gap(match: Match) -> bool:
     return match.string.endswith(GAP, 0, match.start())
 
 
+def before_gap(match: Match) -> bool:
+    """The host cut just after this line, where bad news may have followed."""
+    return match.string.find(GAP, match.end(), match.end() + len(GAP) + 16) >= 0
+
+
 def tested(match: Match, counts: Counts, *, broken: bool = False, whole: bool = True) -> Summary:
     """A closing line's summary. `broken` is a failure that the counts do not hold."""
     verdict: Verdict = "fail" if counts.failed or broken else None
@@ -106,17 +112,32 @@ def unfinished(signs: list[Match]) -> list[Summary]:
 
 
 def executions(
-    text: str, closing: Lines, failure: Lines, read: Callable[[Match, int, list[Match]], Summary]
+    text: str,
+    closing: Lines,
+    failure: Lines,
+    read: Callable[[Match, int, list[Match]], Summary],
+    *,
+    recaps: bool = False,
 ) -> list[Summary]:
     """For the usual runner, which prints its failures and then one closing line or block.
 
-    `read` gets the closing, where that execution's output began, and its failure lines.
+    `read` gets the closing, where that execution's output began, and its failure lines. A runner
+    that `recaps` lists its failures after a failing closing.
     """
-    found, since = [], 0
+    closings: list[Match] = []
     for match in closing.all(text):
-        if match.start() >= since:
-            found.append(read(match, since, failure.all(text, since, match.start())))
-            since = match.end()
+        if not closings or match.start() >= closings[-1].end():
+            closings.append(match)
+    found, since = [], 0
+    for match, following in zip_longest(closings, closings[1:]):
+        signs = failure.all(text, since, match.start())
+        summary, end = read(match, since, signs), match.end()
+        if recaps and summary.verdict == "fail":
+            recap = failure.all(text, end, following.start() if following else None)
+            summary = read(match, since, signs + recap)
+            end = recap[-1].end() if recap else end
+        found.append(summary)
+        since = end
     return found + unfinished(failure.all(text, since))
 
 

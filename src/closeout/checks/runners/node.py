@@ -1,12 +1,13 @@
 """Node's own test runner, with its spec and TAP reporters."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from closeout.checks.model import Files
 from closeout.checks.runners.base import Request, Summary, zero_or_one
 from closeout.checks.runners.flags import Flags, split
-from closeout.checks.runners.lines import Lines, Match, named, tested, unfinished
+from closeout.checks.runners.lines import Lines, Match, executions, named, tested
 from closeout.checks.runners.place import Place
 from closeout.domain.evidence import Counts
 
@@ -14,7 +15,7 @@ NAME = "node"
 KIND = "test"
 LANGUAGE = "javascript"
 STREAM = "stdout"
-FAILURE_LINES = ("# fail 1", "ℹ fail 1", "# cancelled 1", "ℹ cancelled 1")
+FAILURE_LINES = ()  # a pass needs its "fail 0" line, so no filter can turn a failure into one
 
 FLAGS = Flags(
     "words",
@@ -35,11 +36,14 @@ FLAGS = Flags(
 )
 
 _TEST_FILE = re.compile(r"[._-](?:test|spec)\.[cm]?[jt]s$")
+# Lines may have been filtered away; `_read` decides whether enough are left.
 _CLOSING = Lines(
-    r"([#ℹ]) tests \d+\n(?:\1 suites \d+\n)?\1 pass (\d+)\n\1 fail (\d+)\n\1 cancelled (\d+)\n"
-    r"\1 skipped (\d+)\n\1 todo (\d+)$",
+    r"(?:[#ℹ] tests \d+\n)?(?:[#ℹ] suites \d+\n)?[#ℹ] pass \d+$"
+    r"(?:\n[#ℹ] (?:fail|cancelled|skipped|todo) \d+$)*",
     "# tests ",
     "ℹ tests ",
+    "# pass ",
+    "ℹ pass ",
 )
 # A todo test may fail freely. A suite that throws is in no count, and shows only here.
 _FAILURE = Lines(
@@ -50,7 +54,6 @@ _FAILURE = Lines(
     " fail ",
     " cancelled ",
 )
-_REPEATED = Lines(r"test at .*\n(?=✖ )", "test at ")
 _UNCOVERED = Lines(r"[#ℹ] Error: [\d.]+% \w+ coverage does not meet", "does not meet")
 
 
@@ -80,29 +83,21 @@ def request(
 
 
 def summaries(text: str) -> list[Summary]:
-    signs = _FAILURE.all(text)
-    recapped = _recapped(text)
-    signs = [sign for sign in reversed(signs) if sign.start() not in recapped]
-    found, since = [], 0
-    for match in _CLOSING.all(text):
-        own = []
-        while signs and signs[-1].start() < match.end():
-            own.append(signs.pop())
-        found.append(_read(match, own, _UNCOVERED.any(text, since, match.end())))
-        since = match.end()
-    return found + unfinished(signs[::-1])
+    return executions(text, _CLOSING, _FAILURE, _read, recaps=True)
 
 
-def _recapped(text: str) -> set[int]:
-    """Where the spec reporter repeats a failure after the summary that has counted it."""
-    closings = _CLOSING.all(text)
-    return {match.end() for match in _REPEATED.all(text, closings[0].end())} if closings else set()
-
-
-def _read(match: Match, signs: list[Match], uncovered: bool) -> Summary:
-    passed, failed, cancelled, skipped, todo = map(int, match.groups()[1:])
-    counts = Counts(passed, failed + cancelled, skipped + todo, failures=named(signs))
-    return tested(match, counts, broken=bool(signs), whole=not uncovered)
+def _read(match: Match, since: int, signs: list[Match]) -> Summary:
+    said = Counter({line.split()[1]: int(line.split()[2]) for line in match[0].splitlines()})
+    counts = Counts(
+        passed=said["pass"],
+        failed=said["fail"] + said["cancelled"],
+        skipped=said["skipped"] + said["todo"],
+        failures=named(signs),
+    )
+    accounted = "cancelled" in said or said.get("tests") == counts.passed + counts.skipped
+    uncovered = _UNCOVERED.any(match.string, since, match.end() + 300)
+    whole = "fail" in said and accounted and not uncovered
+    return tested(match, counts, broken=bool(signs), whole=whole)
 
 
 is_result = zero_or_one

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
 from closeout.checks.model import Files
+from closeout.checks.runners.flags import Arguments
 
 MOST_FOLDERS = 200
 """A glob is followed into no more folders than this; what lies beyond counts as not reached."""
@@ -105,12 +106,13 @@ class Place:
                     pending.append((path, deeper))
         return found
 
-    def patterns(self, words: Iterable[str]) -> tuple[list[str], list[str]]:
-        """For runners that match file names against their arguments: those that are plainly
-        paths, as targets, and the others, as filters."""
-        paths: list[str] = []
-        others: list[str] = []
-        for word in words:
-            plain = not re.search(r"[][(){}|^$+?*]", word) and self.exists(self.path(word))
-            (paths if plain else others).append(word)
-        return self.targets(paths), [f"pattern={word}" for word in others]
+    def patterns(self, found: Arguments) -> list[str]:
+        """For a runner that matches file names against its words: those that are plainly paths
+        are its targets, and the others become filters."""
+        paths = []
+        for word in found.words:
+            if not re.search(r"[][(){}|^$+?*]", word) and self.exists(self.path(word)):
+                paths.append(word)
+            else:
+                found.add("filter", word)
+        return self.targets(paths)

@@ -60,4 +60,4 @@ def _section(name: str, text: str) -> Any:
     parser = configparser.RawConfigParser(strict=False)
     parser.read_string(text)
     section = "tool:pytest" if name == "setup.cfg" else "pytest"
-    return parser[section] if section in parser else {}
+    return parser[section] if parser.has_section(section) else {}

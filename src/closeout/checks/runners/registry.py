@@ -11,12 +11,61 @@ from closeout.checks.runners.base import Request, Runner, Summary
 PROGRAMS: Mapping[str, tuple[str, ...]] = {
     "pytest": ("pytest", "py.test"),
     "unittest": ("unittest",),
+    "django": ("manage.py", "runtests.py", "django-admin", "django"),
+    "sympy": ("bin/test", "bin/doctest"),
     "node": ("node", "tsx"),
+    "jest": ("jest", "react-scripts", "craco"),
+    "vitest": ("vitest",),
+    "mocha": ("mocha", "_mocha"),
+    "bun": ("bun",),
+    "playwright": ("playwright",),
     "tap": ("tap", "tape", "bats", "prove"),
+    "go_test": ("go",),
+    "gotestsum": ("gotestsum",),
+    "cargo_test": ("cargo",),
+    "nextest": ("cargo",),
+    "maven": ("mvn", "mvnw"),
+    "gradle": ("gradle", "gradlew"),
+    "ctest": ("ctest",),
+    "dotnet": ("dotnet",),
+    "rspec": ("rspec",),
+    "phpunit": ("phpunit",),
+    "ruff": ("ruff",),
+    "ruff_format": ("ruff",),
+    "black": ("black",),
+    "flake8": ("flake8",),
+    "pylint": ("pylint",),
+    "mypy": ("mypy",),
+    "pyright": ("pyright", "basedpyright"),
+    "eslint": ("eslint",),
+    "biome": ("biome",),
+    "prettier": ("prettier",),
+    "tsc": ("tsc", "vue-tsc", "tsgo"),
+    "go_build": ("go",),
+    "golangci": ("golangci-lint",),
+    "gofmt": ("gofmt",),
+    "cargo_build": ("cargo",),
+    "cargo_fmt": ("cargo",),
 }
 """Each runner's module, and the programs that it may answer for."""
 
-RECOGNISED = ("pytest", "unittest", "node", "tap")
+SCRIPTS = {
+    "/manage.py": "manage.py",
+    "/runtests.py": "runtests.py",
+    "./bin/test": "bin/test",
+    "./bin/doctest": "bin/doctest",
+    "./bin/rspec": "rspec",
+    "./bin/phpunit": "phpunit",
+    "/gradlew": "gradlew",
+    "/mvnw": "mvnw",
+}
+"""How the paths end of those scripts in a project that are taken for a runner."""
+
+RECOGNISED = (
+    *("pytest", "unittest", "sympy", "node", "jest", "vitest", "mocha", "bun", "playwright"),
+    *("gotestsum", "go_test", "cargo_build", "nextest", "cargo_test", "maven", "gradle", "ctest"),
+    *("dotnet", "rspec", "phpunit", "tap", "mypy", "pyright", "eslint", "biome", "tsc", "golangci"),
+)
 """Those whose output is theirs unmistakably. Where two read the same lines, the first has them."""
 
 
@@ -31,11 +80,17 @@ def by_name(name: str) -> Runner:
 def find(
     argv: Sequence[str], env: Mapping[str, str], files: Files, directory: str | None
 ) -> tuple[Runner, Request] | None:
-    """The runner of a command line whose first word is a bare program name, and what it asks."""
+    """The runner of a command line, and what it asks.
+
+    The first word is a bare program name or, for a project's own script, `./` and its path.
+    """
+    if not argv:
+        return None
+    program = next((name for end, name in SCRIPTS.items() if argv[0].endswith(end)), argv[0])
     for name, programs in PROGRAMS.items():
-        if argv and argv[0] in programs:
+        if program in programs:
             runner = by_name(name)
-            if request := runner.request(argv, env, files, directory):
+            if request := runner.request([program, *argv[1:]], env, files, directory):
                 return runner, request
     return None
 

@@ -1,0 +1,46 @@
+"""`cargo fmt --check`."""
+
+from collections.abc import Mapping, Sequence
+
+from closeout.checks.model import Files
+from closeout.checks.runners import cargo
+from closeout.checks.runners.base import Request, Summary, zero_or_one
+from closeout.checks.runners.flags import Flags
+from closeout.checks.runners.lines import Lines, listed
+from closeout.checks.runners.place import Place
+
+NAME = "cargo_fmt"
+KIND = "lint"
+LANGUAGE = None
+STREAM = "stdout"
+FAILURE_LINES = ("Diff in /home/dev/app/src/lib.rs:1:",)
+
+FLAGS = Flags(
+    neutral="--check -q|--quiet -v|--verbose --color= --manifest-path=",
+    option="--workspace|--all --toolchain=",
+    filter="-p|--package=",
+    inert="-h",
+)
+
+_ERROR = Lines(r"Diff in .*\.rs(?::| at line )\d+:", "Diff in ")
+
+
+def request(
+    argv: Sequence[str], env: Mapping[str, str], files: Files, directory: str | None
+) -> Request | None:
+    subcommand, args = cargo.command(argv)
+    if subcommand != "fmt":
+        return None
+    found = FLAGS.read([word for word in args if word != "--"])
+    found.edits_unless("--check")
+    place = Place(files, directory)
+    folder, _ = cargo.scope(found, place)
+    targets = place.targets(found.words)
+    return found.request("lint", "cargo fmt", targets=targets, directory=folder, silent=True)
+
+
+def summaries(text: str) -> list[Summary]:
+    return listed(_ERROR.all(text))
+
+
+is_result = zero_or_one

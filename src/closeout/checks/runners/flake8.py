@@ -1,0 +1,41 @@
+"""flake8."""
+
+from collections.abc import Mapping, Sequence
+
+from closeout.checks.model import Files
+from closeout.checks.runners.base import Request, Summary, zero_or_one
+from closeout.checks.runners.flags import Flags
+from closeout.checks.runners.lines import Lines, listed
+from closeout.checks.runners.place import Place
+
+NAME = "flake8"
+KIND = "lint"
+LANGUAGE = None
+STREAM = "stdout"
+FAILURE_LINES = ("./calc.py:1:1: F401 'os' imported but unused",)
+
+FLAGS = Flags(
+    neutral="-q|--quiet -v|--verbose --color= --count --statistics --show-source -j|--jobs=",
+    option="--extend-select= --max-complexity=",
+    filter="--extend-ignore= --exclude= --extend-exclude= --per-file-ignores= --filename=",
+    unknown="--select= --ignore= --max-line-length= --config= --isolated",
+    inert="-h --bug-report",
+    lenient="--exit-zero",
+)
+
+_ERROR = Lines(r"\S+\.py:\d+:\d+: [A-Z]+\d+ ", ".py:")
+
+
+def request(
+    argv: Sequence[str], env: Mapping[str, str], files: Files, directory: str | None
+) -> Request:
+    found = FLAGS.read(argv[1:])
+    targets = Place(files, directory).targets(found.words)
+    return found.request("lint", NAME, targets=targets, silent=True)
+
+
+def summaries(text: str) -> list[Summary]:
+    return listed(_ERROR.all(text))
+
+
+is_result = zero_or_one

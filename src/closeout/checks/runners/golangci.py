@@ -1,0 +1,49 @@
+"""golangci-lint."""
+
+from collections.abc import Mapping, Sequence
+
+from closeout.checks.model import Files
+from closeout.checks.runners import go
+from closeout.checks.runners.base import Request, Summary, zero_or_one
+from closeout.checks.runners.flags import Flags
+from closeout.checks.runners.lines import Lines, diagnosed, reports
+from closeout.checks.runners.place import Place
+
+NAME = "golangci"
+KIND = "lint"
+LANGUAGE = None
+STREAM = "stdout"
+FAILURE_LINES = ("calc/add.go:5:6: func f is unused (unused)",)
+
+FLAGS = Flags(
+    neutral="""-v|--verbose --color= --timeout= -j|--concurrency= --out-format= --show-stats
+        --max-issues-per-linter= --max-same-issues= --allow-parallel-runners""",
+    option="-E|--enable= --enable-all --build-tags=",
+    filter="""-D|--disable= --disable-all --enable-only= --fast --fast-only -n|--new --new-from-rev=
+        --new-from-merge-base= --new-from-patch= --tests""",
+    unknown="-c|--config= --default=",
+    inert="-h",
+    edits="--fix",
+    lenient="--issues-exit-code=",
+)
+
+_CLOSING = Lines(r"(\d+) issues(?:\.$|:\n\* )", " issues")
+_ERROR = Lines(r"\S+\.go:\d+(?::\d+)?: .* \(\w+\)$", ".go:")
+
+
+def request(
+    argv: Sequence[str], env: Mapping[str, str], files: Files, directory: str | None
+) -> Request | None:
+    found = FLAGS.read(argv[1:])
+    if found.words[:1] != ["run"]:
+        return None
+    del found.words[0]
+    targets = go.packages(found, Place(files, directory), default="./...")
+    return found.request("lint", "golangci-lint run", targets=targets, silent=True)
+
+
+def summaries(text: str) -> list[Summary]:
+    return reports(text, _CLOSING, _ERROR, lambda match: diagnosed(match, int(match[1])))
+
+
+is_result = zero_or_one

@@ -1,0 +1,64 @@
+"""gotestsum, which runs `go test` and adds up its results."""
+
+from collections.abc import Mapping, Sequence
+
+from msgspec.structs import replace
+
+from closeout.checks.model import Files
+from closeout.checks.runners import go_test
+from closeout.checks.runners.base import Request, Summary, zero_or_one
+from closeout.checks.runners.flags import Flags, split
+from closeout.checks.runners.lines import Lines, Match, executions, named, tally, tested
+from closeout.checks.runners.place import Place
+from closeout.domain.evidence import Counts
+
+NAME = "gotestsum"
+KIND = "test"
+LANGUAGE = "go"
+STREAM = "stdout"
+FAILURE_LINES = ("DONE 7 tests, 2 failures in 0.204s", "DONE 0 tests, 1 error in 0.102s")
+
+FLAGS = Flags(
+    neutral="""-f|--format= --format-icons= --format-hide-empty-pkg --no-color --hide-summary=
+        --junitfile= --jsonfile= --max-fails= --packages=""",
+    option="--rerun-fails",
+    inert="-h --watch",
+)
+
+_CLOSING = Lines(r"DONE (?:\d+ runs, )?(\d+ tests?(?:, \d+ \w+)*) in [\dhm.]+s$", "DONE ")
+_FAILURE = Lines(r"=== FAIL: \S+ ([^\s/]*)", "=== FAIL: ")
+
+
+def request(
+    argv: Sequence[str], env: Mapping[str, str], files: Files, directory: str | None
+) -> Request | None:
+    found = FLAGS.read(argv[1:])
+    if found.words:
+        return None
+    packages = split(found.last("--packages")) or ([] if found.rest else ["./..."])
+    inner = go_test.asked([*found.rest, *packages], env, Place(files, directory))
+    return replace(
+        inner,
+        options=(*inner.options, *found.options),
+        filters=(*inner.filters, *found.filters),
+        shown=(*found.shown, *inner.shown),
+        inert=inner.inert or "inert" in found.roles,
+    )
+
+
+def summaries(text: str) -> list[Summary]:
+    return executions(text, _CLOSING, _FAILURE, _read)
+
+
+def _read(match: Match, since: int, signs: list[Match]) -> Summary:
+    said = tally(match[1])
+    counts = Counts(
+        passed=max(said["test"] - said["failure"] - said["skipped"], 0),
+        failed=said["failure"] + said["error"],
+        skipped=said["skipped"],
+        failures=named(signs),
+    )
+    return tested(match, counts)
+
+
+is_result = zero_or_one

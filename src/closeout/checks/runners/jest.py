@@ -1,0 +1,91 @@
+"""Jest."""
+
+from collections.abc import Mapping, Sequence
+
+from closeout.checks.model import Files
+from closeout.checks.runners.base import Request, Summary, zero_or_one
+from closeout.checks.runners.flags import Flags
+from closeout.checks.runners.lines import Lines, Match, executions, named, tally, tested
+from closeout.checks.runners.place import Place
+from closeout.domain.evidence import Counts
+
+NAME = "jest"
+KIND = "test"
+LANGUAGE = "javascript"
+STREAM = "stderr"
+FAILURE_LINES = ("Test Suites: 1 failed, 1 passed, 2 total",)
+
+FLAGS = Flags(
+    "camel",
+    neutral="""--verbose --silent --colors|--color --no-color|--no-colors --noStackTrace -e|--expand
+        -b|--bail --ci -i|--runInBand -w|--maxWorkers= --maxConcurrency= --workerIdleMemoryLimit=
+        --coverage|--collectCoverage --no-coverage --coverageReporters= --coverageDirectory=
+        --collectCoverageFrom= --coverageProvider= --reporters= --json --outputFile= --useStderr
+        --forceExit --detectOpenHandles --logHeapUsage --no-cache --cache --testTimeout=
+        --passWithNoTests --runTestsByPath --no-watchman --watchman --randomize --seed= --no-watch
+        --watch=false --watchAll=false --no-watchAll""",
+    option="--env|--testEnvironment= --coverageThreshold= --errorOnDeprecated",
+    filter="""-t|--testNamePattern= --testPathPatterns|--testPathPattern=
+        --testPathIgnorePatterns=
+        -o|--onlyChanged -f|--onlyFailures --changedSince= --lastCommit --findRelatedTests --shard=
+        --selectProjects= --ignoreProjects= --testMatch= --testRegex= --roots= --filter=""",
+    unknown="-c|--config= --rootDir= --projects=",
+    inert="-h -v --listTests --showConfig --clearCache --init --watch --watchAll",
+    edits="-u|--updateSnapshot",
+)
+
+_SELECTIVE = ("testMatch", "testRegex", "IgnorePatterns", "roots", "rootDir", "projects", "preset")
+_CLOSING = Lines(
+    r"(?:Test Suites: +(.*total)\n)?Tests: +(.*\d+ total)$|No tests found, exiting with code ([01])",
+    "Test Suites: ",
+    "Tests: ",
+    "No tests found",
+)
+_FAILURE = Lines(
+    r" ?FAIL +(?:\S+ )?(\S+\.[cm]?[jt]sx?)(?: \([\d.]+ m?s\))?$|Test Suites: \d+ failed",
+    "FAIL ",
+    "Test Suites: ",
+)
+_TEST = Lines(r"  ● (?!Console$|Test suite failed)(.*)", "  ● ")
+_UNCOVERED = Lines(r"Jest: .*(?:threshold|[Cc]overage)", "Jest: ")
+
+
+def request(
+    argv: Sequence[str], env: Mapping[str, str], files: Files, directory: str | None
+) -> Request | None:
+    args = argv[1:]
+    if argv[0] != "jest":  # `react-scripts test`, `craco test`
+        if list(args[:1]) != ["test"]:
+            return None
+        args = args[1:]
+    found = FLAGS.read(args)
+    place = Place(files, directory)
+    found.words += found.rest
+    if (config := found.last("-c")) and place.path(config).rpartition(".")[0] == "jest.config":
+        found.forget("-c")
+    targets = place.patterns(found)
+    selective = targets and place.says(_SELECTIVE, "jest.config.", "package.json")
+    return found.request("test", NAME, targets=targets, reach=() if selective else targets)
+
+
+def summaries(text: str) -> list[Summary]:
+    return executions(text, _CLOSING, _FAILURE, _read)
+
+
+def _read(match: Match, since: int, signs: list[Match]) -> Summary:
+    if match[3]:
+        return tested(match, Counts(), whole=match[3] == "0")
+    text, suites, said = match.string, tally(match[1] or ""), tally(match[2])
+    failed = max(said["failed"], suites["failed"])  # a file that cannot load has no tests to count
+    counts = Counts(
+        passed=said["passed"],
+        failed=failed,
+        skipped=said["skipped"] + said["todo"],
+        failures=named(_TEST.all(text, since, match.start()) or signs) if failed else (),
+        partial=suites["passed"] + suites["failed"] + suites["skipped"] < suites["total"],
+    )
+    whole = bool(suites) and not signs and not _UNCOVERED.any(text, since, match.start())
+    return tested(match, counts, whole=whole)
+
+
+is_result = zero_or_one

@@ -1,0 +1,90 @@
+"""Playwright Test."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from msgspec.structs import replace
+
+from closeout.checks.model import Files
+from closeout.checks.runners.base import Request, Summary, zero_or_one
+from closeout.checks.runners.flags import Flags
+from closeout.checks.runners.lines import Lines, Match, before_gap, names, tally, tested
+from closeout.checks.runners.place import Place
+from closeout.domain.evidence import Counts
+
+NAME = "playwright"
+KIND = "test"
+LANGUAGE = "javascript"
+STREAM = "stdout"
+FAILURE_LINES = ("  1 failed", "  1 interrupted", "  1 error was not a part of any test")
+
+FLAGS = Flags(
+    neutral="""--reporter= --quiet -x --max-failures= -j|--workers= --fully-parallel --timeout=
+        --global-timeout= --headed --trace= --output= --forbid-only --pass-with-no-tests""",
+    option="--browser= --retries= --repeat-each= --fail-on-flaky-tests --tsconfig=",
+    filter="""-g|--grep= --grep-invert= --project= --shard= --last-failed --only-changed --no-deps
+        --ignore-snapshots""",
+    unknown="-c|--config=",
+    inert="-h --list --ui --debug",
+    edits="-u|--update-snapshots",
+)
+
+_COUNT = Lines(
+    r"  (\d+) (failed|interrupted|flaky|skipped|did not run|passed(?= \([\d.]+(?:ms|s|m|h)\))"
+    r"|errors? (?=w\w+ not a part of any test))(?: \(.*\)|w.*)?$((?:\n    \S.* › .*){0,8})",
+    " failed\n",
+    " interrupted",
+    " flaky",
+    " skipped",
+    " did not run",
+    " passed (",
+    " not a part of",
+)
+_RUNNING = Lines(r"Running (\d+) tests? using \d+ worker", " using ")
+_LISTED = re.compile(r"^    (?:\[.*?\] › )?(\S+?):\d+:\d+ › ([^─\n]*)", re.MULTILINE)
+_BETWEEN = re.compile(r"(?:\n    \S.*)*+\n")
+
+
+def request(
+    argv: Sequence[str], env: Mapping[str, str], files: Files, directory: str | None
+) -> Request | None:
+    if list(argv[1:2]) != ["test"]:
+        return None
+    found = FLAGS.read(argv[2:])
+    found.words += found.rest
+    return found.request("test", "playwright test", targets=Place(files, directory).patterns(found))
+
+
+def summaries(text: str) -> list[Summary]:
+    blocks: list[list[Match]] = []
+    for line in _COUNT.all(text):
+        if blocks and _BETWEEN.fullmatch(text, blocks[-1][-1].end(), line.start()):
+            blocks[-1].append(line)
+        else:
+            blocks.append([line])
+    announced = _RUNNING.any(text)
+    # A bare "  1 failed" could be anyone's.
+    return [
+        _read(block)
+        for block in blocks
+        if announced or any(line[3] or line[2] == "passed" for line in block)
+    ]
+
+
+def _read(block: list[Match]) -> Summary:
+    text, start, end = block[0].string, block[0].start(), block[-1].end()
+    said = tally(" ".join(f"{line[1]} {line[2]}" for line in block))
+    failing = _LISTED.findall(text, start, block[1].start() if block[1:] else end)
+    counts = Counts(
+        passed=said["passed"] + said["flaky"],
+        failed=said["failed"] or said["error"],
+        skipped=said["skipped"],
+        failures=names(f"{path} › {title}" for path, title in failing) if said["failed"] else (),
+        partial=bool(said["interrupted"] or said["did"]),
+    )
+    # Failures are listed first, so only an empty line above shows that none was cut off.
+    whole = text[max(start - 2, 0) : start] in ("\n", "\n\n") and not before_gap(block[-1])
+    return replace(tested(block[0], counts, whole=whole), end=end)
+
+
+is_result = zero_or_one

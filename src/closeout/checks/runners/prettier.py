@@ -1,0 +1,57 @@
+"""`prettier --check`."""
+
+from collections.abc import Mapping, Sequence
+
+from closeout.checks.model import Files
+from closeout.checks.runners.base import Request, Summary, zero_or_one
+from closeout.checks.runners.flags import Flags
+from closeout.checks.runners.lines import Lines, Match, diagnosed, reports
+from closeout.checks.runners.place import Place
+
+NAME = "prettier"
+KIND = "lint"
+LANGUAGE = None
+STREAM = "both"
+FAILURE_LINES = (
+    "[warn] Code style issues found in 2 files. Run Prettier with --write to fix.",
+    "[error] a.js: SyntaxError: Unexpected token (1:7)",
+)
+
+FLAGS = Flags(
+    neutral="""-c|--check -l|--list-different --log-level= --no-color --cache --cache-location=
+        -u|--ignore-unknown --no-error-on-unmatched-pattern""",
+    filter="--ignore-path=",
+    unknown="--config= --no-config --plugin= --parser=",
+    inert="-h -v",
+    edits="-w|--write",
+)
+
+_CLOSING = Lines(
+    r"All matched files use Prettier code style!"
+    r"|\[warn\] Code style issues found in (\d+|the above)",
+    "All matched files",
+    "Code style issues",
+)
+_ERROR = Lines(r"\[error\] \S+: SyntaxError|\[warn\] \S+$", "[error] ", "[warn] ")
+
+
+def request(
+    argv: Sequence[str], env: Mapping[str, str], files: Files, directory: str | None
+) -> Request:
+    found = FLAGS.read(argv[1:])
+    if found.has("-w") or not found.has("-c", "-l"):
+        found.roles.add("inert")
+    targets = Place(files, directory).targets(found.words + found.rest)
+    return found.request("lint", NAME, targets=targets)
+
+
+def summaries(text: str) -> list[Summary]:
+    def read(match: Match) -> Summary:
+        errors = 1 if match[1] == "the above" else int(match[1] or 0)
+        return diagnosed(match, errors, whole=parsed)
+
+    parsed = "[error] " not in text
+    return reports(text, _CLOSING, _ERROR, read)
+
+
+is_result = zero_or_one

@@ -1,0 +1,44 @@
+"""Pyright and basedpyright."""
+
+from collections.abc import Mapping, Sequence
+
+from closeout.checks.model import Files
+from closeout.checks.runners.base import Request, Summary, zero_or_one
+from closeout.checks.runners.flags import Flags
+from closeout.checks.runners.lines import Lines, Match, after_gap, diagnosed, reports
+from closeout.checks.runners.place import Place
+
+NAME = "pyright"
+KIND = "typecheck"
+LANGUAGE = None
+STREAM = "stdout"
+FAILURE_LINES = ("3 errors, 0 warnings, 0 informations",)
+
+FLAGS = Flags(
+    neutral="--outputjson --verbose --stats --threads",
+    option="--warnings --pythonversion= --pythonplatform= --pythonpath= -v|--venvpath=",
+    filter="--level= --skipunannotated",
+    unknown="-p|--project=",
+    inert="-h -w|--watch --createstub=",
+)
+
+_CLOSING = Lines(r"(\d+) errors?, (\d+) warnings?, \d+ (?:information|note)s? ?$", " warning")
+_ERROR = Lines(r" +\S+\.pyi?:\d+:\d+ - error: ", " - error: ")
+
+
+def request(
+    argv: Sequence[str], env: Mapping[str, str], files: Files, directory: str | None
+) -> Request:
+    found = FLAGS.read(argv[1:])
+    return found.request("typecheck", argv[0], targets=Place(files, directory).targets(found.words))
+
+
+def summaries(text: str) -> list[Summary]:
+    return reports(text, _CLOSING, _ERROR, _read)
+
+
+def _read(match: Match) -> Summary:
+    return diagnosed(match, int(match[1]), int(match[2]), whole=not after_gap(match))
+
+
+is_result = zero_or_one

@@ -1,0 +1,56 @@
+"""`ruff check`."""
+
+from collections.abc import Mapping, Sequence
+
+from closeout.checks.model import Files
+from closeout.checks.runners.base import Request, Summary, zero_or_one
+from closeout.checks.runners.flags import Flags
+from closeout.checks.runners.lines import Lines, diagnosed, reports
+from closeout.checks.runners.place import Place
+
+NAME = "ruff"
+KIND = "lint"
+LANGUAGE = None
+STREAM = "stdout"
+FAILURE_LINES = ("Found 3 errors.",)
+
+FLAGS = Flags(
+    neutral="""-q|--quiet -v|--verbose -s|--silent --color= --output-format= -o|--output-file=
+        --statistics --show-fixes -n|--no-cache --cache-dir= --no-fix --unsafe-fixes
+        --exit-non-zero-on-fix --force-exclude""",
+    option="--extend-select= --preview --target-version= --ignore-noqa",
+    filter="--ignore= --extend-ignore= --exclude= --extend-exclude= --per-file-ignores=",
+    unknown="--select= --config= --line-length= --isolated --diff",
+    inert="-h -V -w|--watch --show-files --show-settings",
+    edits="--fix --fix-only --add-noqa",
+    lenient="-e|--exit-zero",
+)
+
+_CLOSING = Lines(
+    r"All checks passed!$|Found (\d+) errors?(?: \(\d+ fixed, (\d+) remaining\))?\.$",
+    "All checks passed!",
+    "Found ",
+)
+_ERROR = Lines(r"\S+\.pyi?:\d+:\d+: [A-Z]+\d+ |[A-Z]+\d+ .*\n +--> ", ".py")
+
+
+def request(
+    argv: Sequence[str], env: Mapping[str, str], files: Files, directory: str | None
+) -> Request | None:
+    found = FLAGS.read(argv[1:])
+    if found.words[:1] != ["check"]:
+        return None
+    if found.has("--fix-only", "--add-noqa"):
+        found.roles.add("inert")
+    targets = Place(files, directory).targets(found.words[1:] + found.rest)
+    return found.request("lint", "ruff check", targets=targets)
+
+
+def summaries(text: str) -> list[Summary]:
+    looked = "No Python files found" not in text
+    return reports(
+        text, _CLOSING, _ERROR, lambda end: diagnosed(end, int(end[2] or end[1] or 0), whole=looked)
+    )
+
+
+is_result = zero_or_one
