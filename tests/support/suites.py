@@ -26,8 +26,9 @@ class Project:
         return any(each.startswith(path.rstrip("/") + "/") for each in self.texts)
 
     def names(self, folder):
-        below = [path for path in self.texts if path.startswith(f"{folder}/")]
-        return sorted({path[len(folder) + 1 :].partition("/")[0] for path in below})
+        prefix = f"{folder}/" if folder else ""
+        below = [path.removeprefix(prefix) for path in self.texts if path.startswith(prefix)]
+        return sorted({path.partition("/")[0] for path in below})
 
 
 def weakenings(start, changes):

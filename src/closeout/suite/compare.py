@@ -2,15 +2,18 @@
 
 from collections.abc import Collection, Mapping
 
+from msgspec.structs import replace
+
 from closeout.checks.model import Files
 from closeout.domain.evidence import Language, Weakening
 from closeout.domain.record import digest
 from closeout.domain.text import say
-from closeout.suite import lost_settings, lost_tests
+from closeout.suite import lost_settings, lost_steps, lost_tests
 from closeout.suite.discovery import Discovery
 from closeout.suite.model import Outline
 from closeout.suite.naming import folder_of
 from closeout.suite.outline import tests_language
+from closeout.suite.settings import reading
 
 
 def weakenings(
@@ -37,21 +40,23 @@ def weakenings(
     found = [
         *lost_tests.weakenings(old, new, Discovery(test_files, files)),
         *lost_settings.weakenings(old, new, paths),
-        *(
-            _unread(path, before.get(path), after.get(path))
-            for path in sorted(unread)
-            if path in before or not tests_language(path)  # a new test file takes nothing away
-        ),
+        *lost_steps.weakenings(old, new, test_files),
     ]
+    for path in sorted(unread):
+        if path in before or not tests_language(path):  # a new test file takes nothing away
+            found += _unread(path, before.get(path), after.get(path))
     return sorted(found, key=lambda weakening: weakening.warning)
 
 
-def _unread(path: str, was: Outline | None, now: Outline | None) -> Weakening:
-    language = tests_language(path)
-    return Weakening(
-        id=digest("unread", path, was, now),
-        text=say("{path} changed, and could not be read to tell how", path=path),
-        path=path,
-        language=language,
-        scope=path if language else folder_of(path),
-    )
+def _unread(path: str, was: Outline | None, now: Outline | None) -> list[Weakening]:
+    """One change with one id, once for each thing that it may bear on."""
+    text = say("{path} changed, and could not be read to tell how", path=path)
+    change = Weakening(digest("unread", path, was, now), text, path, scope=folder_of(path))
+    if language := tests_language(path):
+        return [replace(change, language=language, scope=path)]
+    runners = reading.runners(path) | {""} if reading.configures(path) else set()
+    names = {name for outline in (was, now) if outline for name in outline.tasks}
+    return [
+        *(replace(change, runner=runner) for runner in sorted(runners)),
+        *(replace(change, task=f"{path}#{name}") for name in sorted(names or {""})),
+    ]

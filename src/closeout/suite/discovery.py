@@ -32,10 +32,10 @@ class Discovery:
             return True
         if home.endswith(".rs"):
             return home in self.test_files or self._is_compiled(home)
-        if is_test_file(source) and home not in self.test_files:
-            # Outside the inventory, as its old place may have been: only a new name is safe.
-            if not is_test_file(home) or folder_of(home) != folder_of(source):
-                return False
+        # Its old place may have been outside the inventory too, so a new name alone is safe.
+        renamed = is_test_file(home) and folder_of(home) == folder_of(source)
+        if is_test_file(source) and home not in self.test_files and not renamed:
+            return False
         return not any(self._loses(folder, source, home) for folder in folders_above(source))
 
     def deselects(self, marks: set[str], path: str) -> bool:

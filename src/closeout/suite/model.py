@@ -5,7 +5,7 @@ from typing import Literal
 from closeout.domain.evidence import Check, Language
 from closeout.domain.record import Record
 
-VERSION = 1
+VERSION = 2
 """Changes whenever the same file would be outlined differently."""
 ALWAYS = "always"
 """In `Case.skips`: skipped on no condition."""
@@ -75,12 +75,10 @@ class Step(Record, frozen=True):
     lenient: bool = False
     """An argument makes it check nothing, or exit 0 whatever it finds."""
     calls: str = ""
-    """The task of the same file that it runs, if it is one."""
+    """The task or script that it runs, if it is one: `package.json#unit`, `check.sh#`."""
 
 
 class Task(Record, frozen=True):
-    text: str
-    """A digest of its definition."""
     steps: tuple[Step, ...] = ()
     """The commands that can be reached and may check something."""
 

@@ -26,11 +26,11 @@ _TEST_NAMES: dict[Language, re.Pattern[str]] = {
     "dotnet": re.compile(r".+Tests?\.\w+"),
 }
 _FOREIGN = re.compile(
-    r"/(node_modules|bower_components|vendor|_vendor|third[_-]party|site-packages|venv|\.[^/]+)/"
+    r"/(node_modules|bower_components|_?vendor|third[_-]party|site-packages|\.?venv|\.tox)/"
 )
 _NOT_RUN = re.compile(
     r"/(_*(test[_-]?)?fixtures?_*|test[_-]?data|__mocks__|__snapshots__|examples?|samples?"
-    r"|templates?|[^/]*\{\{[^/]*|dist|build|target|obj|[^/]+\.egg(-info)?)/"
+    r"|templates?|[^/]*\{\{[^/]*|dist|build|target|obj|\.[^/]+|[^/]+\.egg(-info)?)/"
 )
 _TEST_FOLDER = re.compile(r"/(tests?|__tests__|specs?|testing|e2e)/")
 _HELPER = re.compile(
@@ -44,16 +44,16 @@ def language_of(path: str) -> Language | None:
 
 
 def is_foreign(path: str) -> bool:
-    """It is somebody else's code, or lies in a hidden folder."""
+    """It is somebody else's code."""
     return _FOREIGN.search(f"/{path}") is not None
 
 
 def is_set_aside(path: str) -> bool:
-    """It lies among fixtures, examples, built or foreign files."""
+    """It lies among fixtures, examples, or built, hidden or foreign files."""
     # A Java package may well be called `example` or `build`.
     folders = "/" + re.split(r"(?<=src/test/)(?:java|kotlin)/", path, maxsplit=1)[0]
     if path.endswith(".go"):  # `go test ./...` enters every folder but these
-        return is_foreign(path) or "/testdata/" in folders or "/_" in folders
+        return is_foreign(path) or re.search(r"/testdata/|/[_.]", folders) is not None
     return is_foreign(folders) or _NOT_RUN.search(folders) is not None
 
 

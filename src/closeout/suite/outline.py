@@ -8,9 +8,11 @@ from closeout.suite.model import Outline
 from closeout.suite.naming import (
     has_test_name,
     in_test_folder,
+    is_foreign,
     is_set_aside,
     language_of,
 )
+from closeout.suite.scripts.files import defines_tasks
 from closeout.suite.settings import reading
 
 LIMIT = 2_000_000
@@ -19,9 +21,11 @@ LIMIT = 2_000_000
 
 def watched(path: str) -> bool:
     """A change to this file may make a check ask less."""
-    if is_set_aside(path.replace(".config/nextest.toml", "nextest.toml")):
+    if defines_tasks(path):
+        return not is_foreign(path)
+    if not (reading.configures(path) or tests_language(path)):
         return False
-    return reading.configures(path) or tests_language(path) is not None
+    return not is_set_aside(path.replace(".config/nextest.toml", "nextest.toml"))
 
 
 def tests_language(path: str) -> Language | None:
@@ -54,4 +58,9 @@ def _outline(path: str, text: str, salt: bytes) -> Outline:
             path, text, salt
         )
         return found
-    return Outline(settings=tuple(reading.settings(path, text, salt)))
+    settings = tuple(reading.settings(path, text, salt)) if reading.configures(path) else ()
+    if not defines_tasks(path):
+        return Outline(settings=settings)
+    from closeout.suite.scripts import steps
+
+    return Outline(settings=settings, tasks=steps.outline(path, text, salt))

@@ -17,6 +17,12 @@ def configures(path: str) -> bool:
     return name in ("conftest.py", *_GRADLE) or bool(_NAMES.fullmatch(name) or shadowed(path))
 
 
+def runners(path: str) -> set[str]:
+    """Those that a file of this name may configure."""
+    name = path.rpartition("/")[2]
+    return {t.runner for t in TOOLS if any(re.fullmatch(source, name) for source in t.sources)}
+
+
 def shadowed(path: str) -> str:
     """The runner in whose place this file would be imported, or ""."""
     found = _SHADOW.fullmatch(path)

@@ -1,0 +1,1 @@
+"""Reading what a project's tasks and shell scripts check."""

@@ -1,0 +1,114 @@
+"""The tasks that a file defines, each as the checks that it runs."""
+
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+
+from msgspec.structs import replace
+
+from closeout.checks import tasks
+from closeout.checks.calls import NoFiles, plan
+from closeout.checks.shell.limits import Unfollowable
+from closeout.checks.shell.scope import Project
+from closeout.checks.shell.world import Shell, World
+from closeout.checks.tasks.task import Line
+from closeout.checks.tasks.task import Task as Defined
+from closeout.domain.evidence import Check
+from closeout.domain.record import digest
+from closeout.suite.model import Step, Task
+from closeout.suite.scripts.commands import Command, commands
+from closeout.suite.scripts.files import LAUNCHERS
+
+_ROOT = "/project"
+_PLAINLY_A_PATH = re.compile(
+    r"([\w.-]+/)*(tests?|specs?|__tests__|e2e|src|lib|apps?|packages|pkg|cmd|internal)(/[\w./*-]*)?"
+    r"|[\w./*-]+\.(py|[cm]?[jt]sx?|go|rs|sh)"
+)
+_SCRIPT = re.compile(r"(?:(?:ba|z|da)?sh |source |\. )?([\w./-]+)")
+
+
+class _Folder(NoFiles):
+    """All that is known of a task file's folder. A word is kept as a path only if it looks it."""
+
+    def __init__(self, name: str = "", text: str = "") -> None:
+        super().__init__(_ROOT)
+        self.name = name
+        self.text = text
+
+    def read(self, path: str) -> str | None:
+        return self.text if path == self.name else None
+
+    def exists(self, path: str) -> bool:
+        return not self.name and len(path) < 200 and _PLAINLY_A_PATH.fullmatch(path) is not None
+
+
+def outline(path: str, text: str, salt: bytes) -> dict[str, Task]:
+    file = _File(path, text, salt)
+    return {name: file.task(name, body) for name, body in tasks.definitions(path, text).items()}
+
+
+class _File:
+    def __init__(self, path: str, text: str, salt: bytes) -> None:
+        self.folder, self.name = posixpath.split(path)
+        self.salt = salt
+        self.project = Project(_Folder(self.name, text), salt, "")
+
+    def find(self, words: Sequence[str]) -> Defined | None:
+        found = tasks.find(words, self.project, World(Shell(_ROOT)))
+        return found if isinstance(found, Defined) else None
+
+    def task(self, name: str, body: str) -> Task:
+        launchers = LAUNCHERS.get(self.name, ()) if name else ()
+        found = [self.find([*launcher.split(), name]) for launcher in launchers]
+        task = next((each for each in found if each and each.defined), None)
+        if task and task.lines is not None:
+            lines, environment = task.lines, dict(task.environment)
+        else:  # a script, or a task that its tool's module does not follow
+            options = frozenset({"errexit"} if name else ())
+            lines, environment = (
+                (Line(body, ignored=bool(task and task.lenient), options=options),),
+                {},
+            )
+        try:
+            steps = tuple(self.steps(lines, environment, bool(name)))
+        except Unfollowable:  # so that any change to it counts
+            text = digest(body, salt=self.salt)
+            steps = (Step(Check(text, f"#{text[:6]}")),)
+        return Task(steps)
+
+    def steps(
+        self, lines: Sequence[Line], environment: dict[str, str], in_task: bool
+    ) -> Iterator[Step]:
+        for line in lines:
+            for command in commands(line, environment):
+                called = self.find(command.words)
+                if called and not called.file and called.lines:  # `run-s lint test`
+                    inner = [c for each in called.lines for c in commands(each, environment)]
+                    parts = [command._replace(words=c.words, line=c.line) for c in inner]
+                else:
+                    parts = [command]
+                yield from filter(None, (self.step(part, in_task) for part in parts))
+
+    def step(self, command: Command, in_task: bool) -> Step | None:
+        planned = plan(command.line, _ROOT, _Folder(), self.salt)
+        found = [step for step in planned.steps if step.check]
+        if not found or (check := found[-1].check) is None or check.kind == "setup":
+            return None
+        if command.negated:
+            check = replace(check, key=digest("not", check.key))
+        return Step(
+            replace(check, reach=(), setting="", task=""),
+            command.decisive,
+            command.guards,
+            found[-1].inert or found[-1].lenient,
+            self.callee(command, self.folder if in_task else ""),
+        )
+
+    def callee(self, command: Command, folder: str) -> str:
+        """The id of the task or script that a command runs, if it may be the project's."""
+        if (task := self.find(command.words)) and task.defined and not task.arguments:
+            return posixpath.join(folder, task.id)
+        script = _SCRIPT.fullmatch(" ".join(command.words))
+        if script and (script[1].endswith(".sh") or script[1].startswith(("./", "scripts/"))):
+            return posixpath.normpath(posixpath.join(folder, script[1])) + "#"
+        return ""
