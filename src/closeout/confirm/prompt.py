@@ -21,12 +21,13 @@ Tracks the numbered questions (C1, C2...) you leave the user after a task, and d
 with the answers. Edits nothing. Batch items in one call; follow NEXT in results.
 register: first; then ask, in the user's language.
 decide: when the user answers, before you edit. Give user_reply, user_goal (the need behind it), \
-both impacts and 2-3 rated candidates, the user's method among them. For "leave it", only \
-user_reply and user_stance keep.
+both impacts and 2-3 rated candidates, the user's method among them (it alone if harmless). For \
+"leave it", only user_reply and user_stance keep.
 complete: only after a MODIFY was made and checked.
 withdraw: a question that no longer matters.
-MODIFY: act without asking again, in scope. KEEP_CURRENT: change nothing. INSUFFICIENT_CONTEXT: \
-change nothing, fill the gaps. NOT_APPLICABLE: refused. REGISTERED: success."""
+MODIFY: act without asking again, in scope. KEEP_CURRENT: change nothing. REQUEST_APPROVAL: ask \
+and wait. INSUFFICIENT_CONTEXT: change nothing, fill the gaps. NOT_APPLICABLE: refused. \
+REGISTERED: success."""
 
 INSTRUCTIONS = f"""\
 If you end a task with questions that only the user can settle, number them C1, C2... and register \

@@ -34,13 +34,15 @@ def _lines(result: Result) -> Iterator[str]:
     yield _line(result.confirmation_id or "?", ", ".join(filter(None, facts)))
 
     changing = result.action in ("MODIFY", "REQUEST_APPROVAL")
+    # An approval is not a gap for the model to fill.
+    missing = result.status == "INSUFFICIENT_CONTEXT" and not result.action
     rejected = [f"{one.label} ({one.gate})" for one in result.rejected_candidates]
     rows = [
         ("SOLUTION", changing and result.selected_solution),
         ("REASON", result.selection_reason),
         ("CONFLICT", result.conflict),
         ("REJECTED", ", ".join(rejected)),
-        ("MISSING", result.missing_information != "NONE" and result.missing_information),
+        ("MISSING", missing and result.missing_information),
         ("SCOPE", result.execution_required and result.execution_scope),
         ("DO_NOT_CHANGE", result.execution_required and result.do_not_change),
         ("PATHS", ", ".join(result.paths or ())),

@@ -119,7 +119,7 @@ class Request(Record, frozen=True):
     user_reply: str = ""
     user_stance: Annotated[
         Stance | None,
-        about("only if said: leave it / my way despite the cost / yes to a risk you raised"),
+        about("only if said: leave it / my way despite the cost / yes to REQUEST_APPROVAL"),
     ] = None
     user_goal: str = ""
     user_proposed_solution: str = ""
@@ -138,7 +138,9 @@ class Request(Record, frozen=True):
     available_constraints: str = ""
     relevant_context: Annotated[str, UNLISTED] = ""
     """The original plugin's callers send it. It has no bearing on a decision."""
-    paths: Annotated[tuple[str, ...] | None, about("decide: files or folders to change")] = None
+    paths: Annotated[tuple[str, ...] | None, about("decide: files or folders you will change")] = (
+        None
+    )
     protected_paths: tuple[str, ...] | None = None
     decision_revision: Annotated[int | None, about("complete")] = None
     evidence: Annotated[str, about("complete: how you checked")] = ""

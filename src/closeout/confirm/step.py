@@ -47,7 +47,7 @@ def refuse(code: Refusal, item: Item | None = None, detail: str = "") -> Step:
     result = Result(
         status="NOT_APPLICABLE",
         round=item.round if item else None,
-        selection_reason=f"{code}: {cause}" + (f": {detail}" if detail else "."),
+        selection_reason=f"{code}: {cause.format(detail)}",
         notes=advice,
     )
     return Step(result)
