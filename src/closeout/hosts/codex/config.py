@@ -3,14 +3,18 @@
 import os
 import re
 import tomllib
+from contextlib import suppress
 from pathlib import Path
 
 import tomlkit
 
+from closeout.domain.errors import CloseoutError
+from closeout.domain.text import say
 from closeout.hosts.hooks.settings import Json, member, read_text, unusable
 from closeout.hosts.hooks.wiring import SERVER
 
 SERVERS = "mcp_servers"
+HEADER = f"[{SERVERS}.{SERVER}]"
 
 
 def codex_home() -> Path:
@@ -35,34 +39,57 @@ def server() -> Json | None:
 
 
 def with_server(entry: Json | None) -> str:
-    """The file's text with this entry for closeout, or with none."""
-    present, text = server(), read_text(path())
-    if entry is None:
-        return _without_server(text) if present is not None else text
-    document = tomlkit.parse(text)
-    table = document.setdefault(SERVERS, tomlkit.table(is_super_table=True))
-    if present is None:
-        table[SERVER] = {"command": entry["command"]}
-    for key, value in entry.items():
-        if (present or {}).get(key) != value:
-            table[SERVER][key] = _inline(value) if isinstance(value, dict) else value
-    return document.as_string()
+    """The file's text with this entry for closeout, or with none. Keys that the user added to our
+    table stay in it."""
+    text, present = read_text(path()), server()
+    wanted = entry and (present or {}) | entry
+    if wanted == present:
+        return text
+    expected = _apart(text)[0], wanted
+    # tomlkit can misplace a table among dotted keys, so every edit is read back.
+    for edited in _as_last_table(text, wanted), _in_place(text, wanted):
+        with suppress(tomllib.TOMLDecodeError):
+            if _apart(edited) == expected:
+                return edited
+    refusal = say(
+        "closeout's entry in {path} cannot be edited safely. Remove it and try again.",
+        path=str(path()),
+    )
+    raise CloseoutError("host-error", refusal)
 
 
-def _without_server(text: str) -> str:
+def _apart(text: str) -> tuple[Json, Json | None]:
+    """The user's settings, and ours."""
+    settings: Json = {SERVERS: {}} | tomllib.loads(text)
+    return settings, settings[SERVERS].pop(SERVER, None)
+
+
+def _as_last_table(text: str, entry: Json | None) -> str:
     """Comments below our last line count as part of our table, so it is emptied, not dropped."""
     document = tomlkit.parse(text)
-    table = document[SERVERS][SERVER]
-    for key in list(table):
-        del table[key]
-    rest = re.sub(rf"(?m)(^\n)?^\[{SERVERS}\.{SERVER}\]\n", "", document.as_string())
-    if SERVER not in tomllib.loads(rest).get(SERVERS, {}):
+    old = document.get(SERVERS, {}).get(SERVER, {})
+    for key in list(old):
+        del old[key]
+    rest = re.sub(rf"(?m)(^\n)?^{re.escape(HEADER)}\n", "", document.as_string())
+    if entry is None:
         return rest
-    del document[SERVERS][SERVER]
+    lines = tomlkit.dumps({key: _inline(value) for key, value in entry.items()})
+    return f"{rest}\n{HEADER}\n{lines}" if rest else f"{HEADER}\n{lines}"
+
+
+def _in_place(text: str, entry: Json | None) -> str:
+    """For servers that are written as an inline table, which no header may extend."""
+    document = tomlkit.parse(text)
+    servers = document.get(SERVERS, {})
+    servers.pop(SERVER, None)
+    if entry:
+        servers[SERVER] = _inline(entry)
     return document.as_string()
 
 
-def _inline(values: Json) -> object:
+def _inline(value: object) -> object:
+    if not isinstance(value, dict):
+        return value
     table = tomlkit.inline_table()
-    table.update(values)
+    table.update(value)
     return table

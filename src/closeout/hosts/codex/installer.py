@@ -22,7 +22,7 @@ FIELDS = {
     "PreToolUse": CALL,
     "PostToolUse": (*CALL, "tool_response"),
     "Stop": ("last_assistant_message",),
-    "SubagentStop": (),
+    "SubagentStop": ("agent_id", "agent_transcript_path"),
     "Interrupt": (),
 }
 MATCHERS = {"PreToolUse": "^Bash$", "PostToolUse": "^Bash$"}

@@ -40,6 +40,7 @@ class Payload(msgspec.Struct):
     transcript_path: str | None = None
     turn_id: str = ""
     agent_id: str | None = None
+    agent_transcript_path: str | None = None
     prompt: str = ""
     tool_use_id: str = ""
     tool_input: _Input | None = None
@@ -60,8 +61,9 @@ class CodexAdapter:
     def hear(self, payload: Json, meta: Json, now: int) -> Heard:
         hook = msgspec.convert(payload, Payload)
         session = self._session(hook, meta)
-        if hook.transcript_path:
-            self.calls.follow(session, Path(hook.transcript_path), CodexReader(), now)
+        stopped = hook.hook_event_name == "SubagentStop"
+        if log := hook.agent_transcript_path if stopped else hook.transcript_path:
+            self.calls.follow(session, Path(log), CodexReader(), now)
         match hook.hook_event_name, hook.tool_input:
             case "UserPromptSubmit", _:
                 return self._prompt(session, hook, now)
