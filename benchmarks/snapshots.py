@@ -44,10 +44,10 @@ def measure(
     def from_disk() -> None:
         Scanner(str(root), cache).snapshot()
 
-    theirs, warm, fresh = medians(status, scanner.snapshot, from_disk, rounds=11)
+    theirs, warm, fresh = medians(status, scanner.snapshot, from_disk, rounds=9)
     yield ratio(f"Warm snapshot / git status, {name}", warm, theirs, limit)
     yield ratio(f"Snapshot from the stat cache on disk / git status, {name}", fresh, theirs)
-    theirs, ours = medians(status, after_edit, rounds=11)
+    theirs, ours = medians(status, after_edit, rounds=9)
     yield ratio(f"Snapshot after one edit / git status, {name}", ours, theirs, limit)
 
     added = scanner.snapshot().nodes(stored.__contains__)

@@ -1,3 +1,5 @@
+import time
+
 import pytest
 
 from closeout.workspace import stamps, walk
@@ -10,10 +12,9 @@ def root(tmp_path):
 
 
 @pytest.fixture
-def settled(monkeypatch):
-    """Every file counts as old enough for its stamp to be trusted."""
-    monkeypatch.setattr(stamps, "FINE_TICK_NS", -(10**9))
-    monkeypatch.setattr(stamps, "COARSE_TICK_NS", -(10**9))
+def settle():
+    """Waits until what was just written is old enough for its stamp to be trusted."""
+    return lambda: time.sleep(stamps.FINE_TICK_NS / 1e9 + 0.01)
 
 
 @pytest.fixture

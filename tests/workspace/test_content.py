@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from closeout.workspace import stamps, walk
+from closeout.workspace import listing, stamps, walk
 from closeout.workspace.roots import find_root
 from closeout.workspace.scanner import Scanner
 from support.trees import commit, git, listed_by_git, write
@@ -26,7 +26,7 @@ def shell(root, command):
 @pytest.fixture(params=["by descriptor", "by path"])
 def scanner(request, root, monkeypatch):
     if request.param == "by path":  # As on Windows.
-        monkeypatch.setattr(walk, "_BY_DESCRIPTOR", False)
+        monkeypatch.setattr(listing, "_BY_DESCRIPTOR", False)
     write(root, PROJECT | {"kept.log": "k", "lib/node_modules/x.js": "x"})
     (root / "link").symlink_to("src/a.py")
     commit(root, "kept.log")
@@ -71,9 +71,11 @@ def test_what_is_no_change(scanner, root, command):
         ("touch out", {"out"}),
     ],
 )
-def test_what_is_a_change(scanner, root, command, changed):
+def test_what_is_a_change(scanner, root, settle, command, changed):
+    settle()
     before = scanner.snapshot()
     shell(root, command)
+    settle()
     after = scanner.snapshot()
     assert after.id != before.id
     assert {path for path, _ in before.files.items() ^ after.files.items()} == changed
@@ -87,10 +89,10 @@ def test_git_itself_changes_no_id(root):
     assert set(without.files) == set(PROJECT)
 
 
-def test_an_edit_that_keeps_size_and_mtime_is_seen(root, settled):
+def test_an_edit_that_keeps_size_and_mtime_is_seen(root, settle):
     scanner = Scanner(str(write(root, PROJECT)), None)
+    settle()
     before, info = scanner.snapshot(), (root / "src/a.py").stat()
-    time.sleep(0.02)
     write(root, {"src/a.py": "ONE"})
     os.utime(root / "src/a.py", ns=(info.st_atime_ns, info.st_mtime_ns))
     assert scanner.snapshot().id != before.id
@@ -102,8 +104,19 @@ def test_an_edit_within_one_clock_tick_is_seen(root, monkeypatch):
         monkeypatch.setattr(module, "stamped_fields", lambda info: (info.st_size, info.st_ino))
     scanner = Scanner(str(write(root, PROJECT)), None)
     before = scanner.snapshot()
-    write(root, {"src/a.py": "ONE"})
-    assert scanner.snapshot().id != before.id
+    write(root, {"src/a.py": "ONE", "src/new.py": ""})
+    assert len(scanner.snapshot().files.items() - before.files.items()) == 2
+
+
+def test_folder_times_are_not_trusted_on_an_unknown_file_system(root, settle, monkeypatch):
+    monkeypatch.setattr(listing, "_dependable", frozenset)
+    monkeypatch.setattr(listing, "stamp", lambda _: 1)
+    scanner = Scanner(str(write(root, PROJECT)), None)
+    settle()
+    scanner.snapshot()
+    write(root, {"src/new.py": ""})
+    settle()
+    assert "src/new.py" in scanner.snapshot().files
 
 
 @pytest.mark.parametrize(
@@ -117,10 +130,11 @@ def test_an_edit_within_one_clock_tick_is_seen(root, monkeypatch):
         ": > ~/.config/git/ignore",
     ],
 )
-def test_a_change_of_rules_is_noticed_by_a_cached_scanner(root, own_home, settled, command):
+def test_a_change_of_rules_is_noticed_by_a_cached_scanner(root, own_home, settle, command):
     commit(write(root, PROJECT))
     write(root, {"src/x.log": "", "src/x.tmp": "", "src/x.bak": "", ".git/info/exclude": "*.tmp"})
     write(own_home, {".config/git/ignore": "*.bak"})
+    settle()
     first = Scanner(str(root), own_home / "cache")
     assert set(first.snapshot().files) == set(PROJECT)
     first.save()

@@ -116,7 +116,7 @@ def test_a_file_that_changes_while_it_is_read(root, monkeypatch, edits):
 
 def test_entries_that_vanish_after_they_were_listed(root, monkeypatch):
     scanner = Scanner(str(write(root, {"gone": "", "folder/gone": "", "stays": ""})), None)
-    listing = walk._list
+    listing = walk.entries
 
     def list_then_remove(folder):
         found = listing(folder)
@@ -125,7 +125,7 @@ def test_entries_that_vanish_after_they_were_listed(root, monkeypatch):
         return found
 
     with monkeypatch.context() as patch:
-        patch.setattr(walk, "_list", list_then_remove)
+        patch.setattr(walk, "entries", list_then_remove)
         during = scanner.snapshot()
     assert list(during.files) == ["stays"]
     assert during.id == scanner.snapshot().id
@@ -176,9 +176,10 @@ def test_a_missed_deadline_never_gives_the_last_snapshot(root):
 
 
 def test_each_try_carries_on_from_the_last_even_in_a_new_process(
-    root, own_home, settled, examined, monkeypatch
+    root, own_home, settle, examined, monkeypatch
 ):
     write(root, MANY)
+    settle()
     monkeypatch.setattr(time, "monotonic", lambda: len(examined))  # A second for every file.
     for _ in range(3):
         refused(Scanner(str(root), own_home / "cache"), time.monotonic() + 7)
@@ -186,8 +187,9 @@ def test_each_try_carries_on_from_the_last_even_in_a_new_process(
     assert last.id == Scanner(str(root), None).snapshot().id
 
 
-def test_only_what_changed_is_read_again(root, own_home, settled, examined):
+def test_only_what_changed_is_read_again(root, own_home, settle, examined):
     first = Scanner(str(write(root, MANY)), own_home / "cache")
+    settle()
     first.snapshot()
     first.save()
     write(root, {"d0/f0": "edited", "d1/new": ""})
@@ -197,8 +199,9 @@ def test_only_what_changed_is_read_again(root, own_home, settled, examined):
         assert examined == [str(root / "d0/f0"), str(root / "d1/new")]
 
 
-def test_the_cache_is_private_and_is_not_rewritten_for_nothing(root, own_home, settled):
+def test_the_cache_is_private_and_is_not_rewritten_for_nothing(root, own_home, settle):
     scanner = Scanner(str(write(root, MANY)), own_home / "cache")
+    settle()
     before = scanner.snapshot()
     scanner.save()
     [cache] = (own_home / "cache").iterdir()
@@ -218,8 +221,9 @@ def test_old_caches_are_removed(root, own_home):
     assert not old.exists()
 
 
-def test_a_damaged_or_unwritable_cache_changes_nothing(root, own_home, settled):
+def test_a_damaged_or_unwritable_cache_changes_nothing(root, own_home, settle):
     scanner = Scanner(str(write(root, MANY)), own_home / "cache")
+    settle()
     expected = scanner.snapshot().id
     scanner.save()
     [cache] = (own_home / "cache").iterdir()

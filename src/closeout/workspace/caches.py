@@ -53,7 +53,7 @@ Thumbs.db
 .*.sw[op]
 """
 
-_TAG = "CACHEDIR.TAG"
+MARKERS = (_TAG, _ENVIRONMENT_FILE) = ("CACHEDIR.TAG", "pyvenv.cfg")
 _TAG_SIGNATURE = b"Signature: 8a477f597d28d172789f06886806bc55"
 
 # Not the whole folder: people make an environment in one that holds their sources too.
@@ -62,7 +62,7 @@ _ENVIRONMENT = b"/bin\n/include\n/lib\n/lib64\n/share\n/Include\n/Lib\n/Scripts\
 
 def by_marker(folder: str, names: Container[str]) -> bytes:
     """Ignore patterns for a folder that declares itself a cache, as Cargo's `target` does."""
-    if "pyvenv.cfg" in names:
+    if _ENVIRONMENT_FILE in names:
         return _ENVIRONMENT
     tag = read_regular(os.path.join(folder, _TAG), 4096) if _TAG in names else None
     return b"*" if tag and tag.startswith(_TAG_SIGNATURE) else b""

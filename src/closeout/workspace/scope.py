@@ -1,7 +1,7 @@
 """Which entries of a folder are content: the tracked, and what is neither ignored nor a cache."""
 
 import os
-from collections.abc import Container
+from collections.abc import Collection
 from typing import NamedTuple
 
 from closeout.domain.record import digest
@@ -14,6 +14,9 @@ from closeout.workspace.repository import (
     open_repository,
     user_excludes,
 )
+
+MARKERS = (".git", ".gitignore", *caches.MARKERS)
+"""The entries by which a folder brings rules of its own."""
 
 _NAMED_CACHES = Patterns(caches.BY_NAME)
 
@@ -57,8 +60,10 @@ class Scope(NamedTuple):
         prefix = f"{self.prefix}{name}/"
         return Scope(key, self.user_rules, prefix, self.layers, self.repositories, dismissed)
 
-    def entered(self, folder: str, names: Container[str]) -> "Scope":
-        """With the rules that the folder brings itself. `names` are its entries."""
+    def entered(self, folder: str, names: Collection[str]) -> "Scope":
+        """With the rules that the folder brings itself. Of its `names`, only `MARKERS` matter."""
+        if not names:
+            return self
         scope = self
         if ".git" in names and (repository := open_repository(folder)):
             # The ignore files of an outer repository do not reach into an inner one.

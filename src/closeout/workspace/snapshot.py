@@ -12,6 +12,7 @@ from closeout.workspace.merkle import (
     reachable,
     split_digests,
 )
+from closeout.workspace.stamps import UNTRUSTED
 
 __all__ = ["Folder", "Snapshot", "differences", "reachable"]
 
@@ -19,12 +20,16 @@ __all__ = ["Folder", "Snapshot", "differences", "reachable"]
 class Folder(Record, frozen=True, array_like=True, gc=False):
     """What counts in one folder. The columns are packed: an object per file would be far larger."""
 
-    basis: str = ""
-    """A digest of the listing and the rules by which `files` and `subfolders` were chosen."""
+    stamp: int = UNTRUSTED
+    listing: str = ""
+    """A digest of all its entries, content or not."""
+    markers: str = ""
+    """Those of them that bring rules. Here and below, names are joined by `/`."""
+    rules: str = ""
+    """The key of the scope by which `files` and `subfolders` were chosen."""
     indexes: str | None = None
     """The state of git's indexes, if they had a say in that choice."""
     files: str = ""
-    """Names, joined by `/`."""
     subfolders: str = ""
     dismissed: str = ""
     """Those subfolders that count only for what is tracked in them."""

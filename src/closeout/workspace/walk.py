@@ -1,22 +1,21 @@
 """One pass over the workspace: list each folder, stat each file, and read only what changed."""
 
 import os
-import sys
+import time
 from array import array
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from functools import partial
+from collections.abc import Mapping
 
 from msgspec.structs import replace
 
 from closeout.domain.record import digest
 from closeout.domain.text import say
-from closeout.workspace.content import examine, is_junction
+from closeout.workspace.content import examine
 from closeout.workspace.deadline import check_deadline, refusal
+from closeout.workspace.listing import entries, listing_stamp, open_folder
 from closeout.workspace.merkle import ABSENT, DIGEST_SIZE, EMPTY, position
 from closeout.workspace.names import as_text, on_disk
-from closeout.workspace.reading import NO_FOLLOW, unlimited
-from closeout.workspace.scope import Scope
+from closeout.workspace.reading import unlimited
+from closeout.workspace.scope import MARKERS, Scope
 from closeout.workspace.snapshot import Folder, split_names
 from closeout.workspace.stamps import UNTRUSTED, stamped_fields
 
@@ -24,8 +23,7 @@ MAX_ENTRIES = 500_000
 MAX_DEPTH = 100
 
 _BATCH = 1024
-_BY_DESCRIPTOR = os.scandir in os.supports_fd and os.stat in os.supports_dir_fd
-_FOLDER_FLAGS = os.O_RDONLY | getattr(os, "O_DIRECTORY", 0) | NO_FOLLOW
+_UNKNOWN = Folder()
 
 
 class Walk:
@@ -38,7 +36,8 @@ class Walk:
         excluded: frozenset[str],
         deadline: float | None,
     ) -> None:
-        self._root = root
+        self._root = unlimited(root)
+        self._started = time.time_ns()
         self._known = known
         self._excluded = excluded
         self._deadline = deadline
@@ -55,7 +54,7 @@ class Walk:
             raise refusal(
                 say("Folders in the workspace are nested over {limit} deep.", limit=MAX_DEPTH)
             )
-        path = unlimited(os.path.join(self._root, *scope.prefix.split("/")[:-1]))
+        path = self._root + f"/{scope.prefix}"[:-1].replace("/", os.sep)
         try:
             scope, folder = self._read(path, prefix, scope)
         except OSError as error:
@@ -85,25 +84,42 @@ class Walk:
         return folder_id
 
     def _read(self, path: str, prefix: str, scope: Scope) -> tuple[Scope, Folder]:
-        folder = self._known.get(prefix, Folder())
-        with _opened(path) as descriptor:
-            # A folder's own mtime could spare us the listing, but not every file system keeps it.
-            names, subfolders = _list(path if descriptor is None else descriptor)
-            scope = scope.entered(path, names)
-            basis = digest(scope.key, "/".join(names), "/".join(subfolders))
-            if folder.basis != basis or folder.indexes not in (None, scope.index_states()):
-                chosen = self._choose(scope, basis, names, set(subfolders))
-                folder = _carry_over(folder, chosen)
+        descriptor = open_folder(path)
+        try:
+            scope, folder = self._list(path, descriptor, scope, self._known.get(prefix, _UNKNOWN))
             files = _real_names(folder.files)
             self.entries += len(files) + 1
             _check_size(self.entries)
             self.folders[prefix] = folder
             stamps = self._stamps(path, descriptor, files)
-        if stamps.tobytes() != folder.stamps or UNTRUSTED in stamps:
+        finally:
+            if descriptor is not None:
+                os.close(descriptor)
+        if UNTRUSTED in stamps or array("q", stamps).tobytes() != folder.stamps:
             self._refresh(path, prefix, files, stamps)
         return scope, self.folders[prefix]
 
-    def _choose(self, scope: Scope, basis: str, names: list[str], subfolders: set[str]) -> Folder:
+    def _list(
+        self, path: str, descriptor: int | None, inherited: Scope, known: Folder
+    ) -> tuple[Scope, Folder]:
+        """The folder's own scope, and its entries that count. Each step is skipped if it can be."""
+        stamp = listing_stamp(descriptor, self._started)
+        if stamp != UNTRUSTED and stamp == known.stamp:
+            scope = inherited.entered(path, split_names(known.markers))
+            if _same_rules(known, scope):
+                return scope, known
+
+        names, subfolders = entries(path if descriptor is None else descriptor)
+        markers = [name for name in MARKERS if name in names]
+        scope = inherited.entered(path, markers)
+        listing = digest("/".join(names), "/".join(subfolders))
+        if listing != known.listing or not _same_rules(known, scope):
+            known = _carry_over(known, self._choose(scope, names, set(subfolders)))
+        elif stamp != known.stamp:
+            self.effort += 0.5
+        return scope, replace(known, stamp=stamp, listing=listing, markers="/".join(markers))
+
+    def _choose(self, scope: Scope, names: list[str], subfolders: set[str]) -> Folder:
         kept, dismissed = [], []
         for name in names:
             check_deadline(self._deadline)
@@ -119,29 +135,29 @@ class Walk:
         self.effort += len(names) / 10
         files = sorted(as_text(name) for name in kept if name not in subfolders)
         return Folder(
-            basis=basis,
+            rules=scope.key,
             indexes=scope.index_states() if dismissed else None,
             files="/".join(sorted(files, key=position)),
             subfolders=as_text("/".join(sorted(subfolders.intersection(kept)))),
             dismissed=as_text("/".join(sorted(subfolders & tracked))),
         )
 
-    def _stamps(self, path: str, descriptor: int | None, files: list[str]) -> "array[int]":
-        """The hot loop of a warm snapshot, written so that no Python code runs per file."""
+    def _stamps(self, path: str, descriptor: int | None, files: list[str]) -> list[int]:
+        """The hot loop of a warm snapshot, hence `stamp` written out."""
         if descriptor is None:
             files = [os.path.join(path, name) for name in files]
-        lstat = partial(os.lstat, dir_fd=descriptor)
-        stamps = array("q")
-        while len(stamps) < len(files):
+        lstat = os.lstat
+        stamps: list[int] = []
+        for start in range(0, len(files), _BATCH):
             check_deadline(self._deadline)
-            batch = files[len(stamps) : len(stamps) + _BATCH]
+            batch = files[start : start + _BATCH]
             try:
-                stamps.extend(map(hash, map(stamped_fields, map(lstat, batch))))
+                stamps += [hash(stamped_fields(lstat(name, dir_fd=descriptor))) for name in batch]
             except FileNotFoundError:
-                stamps.append(UNTRUSTED)
+                stamps += [UNTRUSTED] * len(batch)
         return stamps
 
-    def _refresh(self, path: str, prefix: str, files: list[str], now: "array[int]") -> None:
+    def _refresh(self, path: str, prefix: str, files: list[str], now: list[int]) -> None:
         folder = self.folders[prefix]
         stamps, changed = array("q", folder.stamps), array("q", folder.changed)
         digests = bytearray(folder.digests)
@@ -164,8 +180,14 @@ class Walk:
             )
 
 
-def _check_size(entries: int) -> None:
-    if entries > MAX_ENTRIES:
+def _same_rules(folder: Folder, scope: Scope) -> bool:
+    return folder.rules == scope.key and (
+        folder.indexes is None or folder.indexes == scope.index_states()
+    )
+
+
+def _check_size(count: int) -> None:
+    if count > MAX_ENTRIES:
         raise refusal(
             say(
                 "The workspace has over {limit} files and folders. List generated ones in "
@@ -178,7 +200,7 @@ def _check_size(entries: int) -> None:
 def _carry_over(old: Folder, chosen: Folder) -> Folder:
     """The newly chosen entries, with what is already known of them."""
     if (chosen.files, chosen.subfolders) == (old.files, old.subfolders):
-        return replace(old, basis=chosen.basis, indexes=chosen.indexes, dismissed=chosen.dismissed)
+        return replace(old, rules=chosen.rules, indexes=chosen.indexes, dismissed=chosen.dismissed)
     places = {name: at for at, name in enumerate(old.file_names())}
     rows = [places.get(name, len(places)) for name in chosen.file_names()]
 
@@ -194,32 +216,6 @@ def _carry_over(old: Folder, chosen: Folder) -> Folder:
         digests=column(old.digests, DIGEST_SIZE),
         newest=max(array("q", changed), default=0),
     )
-
-
-@contextmanager
-def _opened(folder: str) -> Iterator[int | None]:
-    """A descriptor where the system has them: it saves resolving the path for every file."""
-    if not _BY_DESCRIPTOR:
-        yield None
-        return
-    descriptor = os.open(folder, _FOLDER_FLAGS)
-    try:
-        yield descriptor
-    finally:
-        os.close(descriptor)
-
-
-def _list(folder: str | int) -> tuple[list[str], list[str]]:
-    """All names, and those of real folders."""
-    names, subfolders = [], []
-    with os.scandir(folder) as entries:
-        for entry in entries:
-            names.append(entry.name)
-            if entry.is_dir(follow_symlinks=False) and not (
-                sys.platform == "win32" and is_junction(entry.stat(follow_symlinks=False))
-            ):
-                subfolders.append(entry.name)
-    return names, subfolders
 
 
 def _real_names(joined: str) -> list[str]:
