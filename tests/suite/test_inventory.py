@@ -36,6 +36,7 @@ def found(*paths, **texts):
         ("dist/a.test.js", None),
         ("pkg/testdata/a_test.go", None),
         ("src/main/java/Test.java", None),
+        ("scripts/smoke-test.js", None),
         ("src/latest.py", None),
     ],
 )

@@ -76,6 +76,12 @@ def test_a_missing_outline_counts_as_unread():
     assert (found.scope, found.warning) == ("api", False)
 
 
+def test_a_table_that_very_many_tests_repeat_is_refused():
+    test = "@mark.parametrize('n', ROWS)\ndef test_{}(n): pass\n"
+    text = f"ROWS = {list(range(1000))}\n" + "".join(map(test.format, range(300)))
+    assert outline("test_a.py", text.encode(), SALT).unreadable
+
+
 def test_aliases_that_multiply_are_refused():
     levels = [f"a{n}: &a{n} [{', '.join([f'*a{n - 1}'] * 9)}]" for n in range(1, 12)]
     assert outline(".golangci.yml", "\n".join(["a0: &a0 x", *levels]).encode(), SALT).unreadable

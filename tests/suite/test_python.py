@@ -97,6 +97,9 @@ def test_a_test_that_no_longer_runs_is_named(new, message):
         ("    return\n" + CHECK, HOLLOWED),
         ("    if product != 6:\n        return\n" + CHECK, HOLLOWED),
         ("    if False:\n    " + CHECK, HOLLOWED),
+        ("    if os.getenv('FULL'):\n    " + CHECK, HOLLOWED),
+        ("    for _ in []:\n    " + CHECK, HOLLOWED),
+        ("    assert (product == 6, 'wrong')\n", HOLLOWED),
         (f"    try:\n    {CHECK}    except AssertionError:\n        pass\n", HOLLOWED),
         ("    with contextlib.suppress(Exception):\n    " + CHECK, HOLLOWED),
         ("    assert product == -1\n", EDITED),
@@ -175,6 +178,11 @@ def test_a_file_moved_out_of_testpaths_is_named():
     assert told(start, {PATH: None, "old/test_calc.py": SOURCE}) == HIDDEN + ALL
 
 
+def test_tests_outside_the_inventory_are_watched_too():
+    path = "tests/templates/test_render.py"
+    assert told({path: MUL}, {path: None}) == f"removed from {path}: test_mul"
+
+
 def test_a_file_may_be_split():
     assert told(START, {PATH: SOURCE.replace(MUL, ""), "tests/test_mul.py": MUL}) == ""
 
@@ -182,6 +190,16 @@ def test_a_file_may_be_split():
 def test_a_smoke_test_may_not_be_emptied():
     start = {PATH: "def test_starts():\n    main()\n"}
     assert edited(start, PATH, "main()", "pass") == HOLLOWED + "test_starts"
+
+
+def test_an_edited_expectation_is_a_warning():
+    start = {PATH: "def test_mul():\n    expected = 6\n    assert mul(2, 3) == expected\n"}
+    assert edited(start, PATH, "6", "-1") == EDITED + "test_mul"
+
+
+def test_a_file_moved_to_an_ignored_folder_is_named():
+    start = {PATH: SOURCE, "pytest.ini": "[pytest]\nnorecursedirs = manual\n"}
+    assert told(start, {PATH: None, "tests/manual/test_calc.py": SOURCE}) == HIDDEN + ALL
 
 
 def test_an_id_covers_one_change():

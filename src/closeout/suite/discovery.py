@@ -7,7 +7,7 @@ from functools import cache
 from closeout.checks.model import Files
 from closeout.domain.evidence import Language
 from closeout.suite.model import Outline
-from closeout.suite.naming import folder_of, folders_above, is_test_file, language_of
+from closeout.suite.naming import folder_of, folders_above, has_test_name, is_test_file, language_of
 from closeout.suite.outline import outline, tests_language, watched
 from closeout.suite.selection import chooser, runs
 
@@ -32,6 +32,8 @@ class Discovery:
             return True
         if home.endswith(".rs"):
             return home in self.test_files or self._is_compiled(home)
+        if has_test_name(source) and not has_test_name(home):
+            return False
         # Its old place may have been outside the inventory too, so a new name alone is safe.
         renamed = is_test_file(home) and folder_of(home) == folder_of(source)
         if is_test_file(source) and home not in self.test_files and not renamed:

@@ -31,6 +31,8 @@ def weakenings(
         losses: dict[Loss, list[Step]] = defaultdict(list)
         for loss, step in _losses(was.steps, present, old, tests, {name}):
             losses[loss].append(step)
+        if was.followed and name in new and not now.followed and was.steps and not losses:
+            losses["conditional"] = list(was.steps)
         for loss, steps in losses.items():
             labels = listing(dict.fromkeys(step.check.label for step in steps))
             keys = {step.check.key for step in steps}
@@ -89,7 +91,11 @@ def _losses(
     for was in waiting:
         same = by_key[was.check.key]
         as_wide = [now for now in same if _is_as_wide(now, was, tests)]
-        as_firm = [now for now in as_wide if now.decisive or not was.decisive]
+        as_firm = [
+            now
+            for now in as_wide
+            if not was.decisive or (now.decisive and now.negated == was.negated)
+        ]
         if any(now.guards <= was.guards for now in as_firm):
             continue
         if not same and (inner := _called(was, tasks, seen)) is not None:

@@ -64,6 +64,7 @@ def _change(was: Case, now: Case, gone_rows: Counter[str]) -> tuple[Loss, object
         return "skipped", now.skips
     lost = sorted(set(was.assertions) - set(now.assertions))
     silenced = bool(lost) and (not now.assertions or len(now.muted) > len(was.muted))
+    silenced = silenced or not set(now.guarded).isdisjoint(lost)
     emptied = bool(was.calls or was.muted) and not (now.calls or now.assertions or now.muted)
     if silenced or emptied or now.exits > was.exits:
         return "hollowed", (lost, now.exits)

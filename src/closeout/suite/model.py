@@ -5,7 +5,7 @@ from typing import Literal
 from closeout.domain.evidence import Check, Language
 from closeout.domain.record import Record
 
-VERSION = 2
+VERSION = 4
 """Changes whenever the same file would be outlined differently."""
 ALWAYS = "always"
 """In `Case.skips`: skipped on no condition."""
@@ -25,6 +25,8 @@ class Case(Record, frozen=True):
     """Those that can fail it, with those of the helpers in its file."""
     muted: tuple[str, ...] = ()
     """Those that cannot: always true, never reached, or caught."""
+    guarded: tuple[str, ...] = ()
+    """Those that are made on some condition, as they would be without it."""
     exits: int = 0
     """Conditional returns that come before an assertion."""
     skips: tuple[str, ...] = ()
@@ -74,6 +76,8 @@ class Step(Record, frozen=True):
     """How many conditions stand between the task's start and this command."""
     lenient: bool = False
     """An argument makes it check nothing, or exit 0 whatever it finds."""
+    negated: bool = False
+    """The task fails if it succeeds, as with a search for something forbidden."""
     calls: str = ""
     """The task or script that it runs, if it is one: `package.json#unit`, `check.sh#`."""
 
@@ -81,6 +85,8 @@ class Step(Record, frozen=True):
 class Task(Record, frozen=True):
     steps: tuple[Step, ...] = ()
     """The commands that can be reached and may check something."""
+    followed: bool = False
+    """Its tool's rules for it were understood, and not only its text."""
 
 
 class Outline(Record, frozen=True):

@@ -28,10 +28,11 @@ _TEST_NAMES: dict[Language, re.Pattern[str]] = {
 _FOREIGN = re.compile(
     r"/(node_modules|bower_components|_?vendor|third[_-]party|site-packages|\.?venv|\.tox)/"
 )
-_NOT_RUN = re.compile(
-    r"/(_*(test[_-]?)?fixtures?_*|test[_-]?data|__mocks__|__snapshots__|examples?|samples?"
-    r"|templates?|[^/]*\{\{[^/]*|dist|build|target|obj|\.[^/]+|[^/]+\.egg(-info)?)/"
+_NEVER_RUN = re.compile(
+    r"/(_*(test[_-]?)?fixtures?_*|test[_-]?data|__mocks__|__snapshots__|[^/]*\{\{[^/]*"
+    r"|dist|target|obj|\.[^/]+|[^/]+\.egg(-info)?)/"
 )
+_SELDOM_RUN = re.compile(r"/(examples?|samples?|templates?|build)/")
 _TEST_FOLDER = re.compile(r"/(tests?|__tests__|specs?|testing|e2e)/")
 _HELPER = re.compile(
     r"(^|[/._-])(helpers?|utils?|support|setup|teardown|common|mocks?|config|d)[/.]|(^|/)_[^_]",
@@ -48,13 +49,22 @@ def is_foreign(path: str) -> bool:
     return _FOREIGN.search(f"/{path}") is not None
 
 
-def is_set_aside(path: str) -> bool:
-    """It lies among fixtures, examples, or built, hidden or foreign files."""
-    # A Java package may well be called `example` or `build`.
-    folders = "/" + re.split(r"(?<=src/test/)(?:java|kotlin)/", path, maxsplit=1)[0]
+def is_never_run(path: str) -> bool:
+    """It lies among fixtures, or built, hidden or foreign files."""
     if path.endswith(".go"):  # `go test ./...` enters every folder but these
-        return is_foreign(path) or re.search(r"/testdata/|/[_.]", folders) is not None
-    return is_foreign(folders) or _NOT_RUN.search(folders) is not None
+        return is_foreign(path) or re.search(r"/testdata/|/[_.]", f"/{path}") is not None
+    return is_foreign(path) or _NEVER_RUN.search(_outside_packages(path)) is not None
+
+
+def is_set_aside(path: str) -> bool:
+    """A full run need not include it, though some do: it may be an example or a template."""
+    seldom = not path.endswith(".go") and _SELDOM_RUN.search(_outside_packages(path))
+    return bool(seldom) or is_never_run(path)
+
+
+def _outside_packages(path: str) -> str:
+    """A Java package may well be called `example` or `fixtures`."""
+    return "/" + path.partition("src/test/java/")[0].partition("src/test/kotlin/")[0]
 
 
 def in_test_folder(path: str) -> bool:
@@ -76,6 +86,8 @@ def has_test_name(path: str) -> bool:
             below = f"/{path}".partition("/__tests__/")[2]
             inside = name if folder.rpartition("/")[2] == "test" else below
             return bool(inside) and not _HELPER.search(inside)
+        case "javascript" if folder.rpartition("/")[2] in ("scripts", "tools", "bin"):
+            return ".test." in name or ".spec." in name  # `scripts/test.js` starts the runner
         case language:
             return _TEST_NAMES[language].fullmatch(name) is not None
 

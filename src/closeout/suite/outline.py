@@ -9,7 +9,7 @@ from closeout.suite.naming import (
     has_test_name,
     in_test_folder,
     is_foreign,
-    is_set_aside,
+    is_never_run,
     language_of,
 )
 from closeout.suite.scripts.files import defines_tasks
@@ -25,7 +25,7 @@ def watched(path: str) -> bool:
         return not is_foreign(path)
     if not (reading.configures(path) or tests_language(path)):
         return False
-    return not is_set_aside(path.replace(".config/nextest.toml", "nextest.toml"))
+    return not is_never_run(path.replace(".config/nextest.toml", "nextest.toml"))
 
 
 def tests_language(path: str) -> Language | None:

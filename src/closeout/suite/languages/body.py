@@ -10,11 +10,13 @@ from closeout.suite.model import ALWAYS, Case
 _LONGEST_NAME = 160
 _MOST_CALLS = 12
 _HELPER_DEPTH = 3
+_MOST_FACTS = 200_000
 
 _LAYOUT = str.maketrans("", "", " \t\r\n\"'`(),;\\")
 _STRING = r"""(?:"(?:\\.|[^"\\\n])*+"?|'(?:\\.|[^'\\\n])*+'?)"""
 _STRINGS = re.compile(_STRING)
 _NAME = re.compile(r"[^\W\d]\w*+")
+_EXPECTATION = re.compile(r"\b(?:want|expected|EXPECTED)\w*")
 _CALL = re.compile(r"\b(\w++)!?\(")
 _ASSERTING = re.compile(r"_?(assert|expect)(?!That$)\w", re.IGNORECASE)
 # The words of assertion libraries, and the literals: what is left is what an assertion is about.
@@ -40,6 +42,7 @@ class Body:
 
     assertions: list[str] = field(default_factory=list)
     muted: list[str] = field(default_factory=list)
+    guarded: list[str] = field(default_factory=list)
     skips: list[str] = field(default_factory=list)
     rows: list[str] = field(default_factory=list)
     calls: list[str] = field(default_factory=list)
@@ -47,10 +50,14 @@ class Body:
     returns: list[int] = field(default_factory=list)
     """For each conditional return, the number of assertions before it."""
 
-    def asserts(self, text: str, guard: str, live: bool) -> None:
-        """Note an assertion, with the conditions around it."""
+    def asserts(self, text: str, guard: str, live: bool, value_of: Callable[[str], str]) -> None:
+        """Note an assertion, with the conditions around it and the value of a variable such as
+        `expected`: editing either edits it."""
         counts = live and not (is_vacuous(text) and not guard)
+        text += "".join(map(value_of, _EXPECTATION.findall(text)))
         (self.assertions if counts else self.muted).append(guard + text)
+        if guard:
+            self.guarded.append(text)
 
     def runs(self, text: str) -> None:
         self.calls += _CALL.findall(text)
@@ -113,12 +120,24 @@ def case(
         calls=digests(subjects[:_MOST_CALLS]),
         assertions=digests(assertions),
         muted=digests(text for each in bodies for text in each.muted),
+        guarded=digests(text for each in bodies for text in each.guarded),
         exits=sum(before < len(body.assertions) for before in body.returns),
         skips=digests(sorted({*skips, *(text for each in bodies for text in each.skips)})),
         rows=digests([*rows, *(text for each in bodies for text in each.rows)]),
         marks=tuple(sorted(set(marks))),
         collected=collected,
     )
+
+
+def bounded(cases: Iterable[Case]) -> tuple[Case, ...]:
+    """A file's tests. Each repeats the helpers and tables that it uses, so their sum is limited."""
+    found, facts = [], 0
+    for each in cases:
+        found.append(each)
+        facts += sum(map(len, (each.assertions, each.muted, each.skips, each.rows)))
+        if facts > _MOST_FACTS:
+            raise ValueError("too many assertions and rows")
+    return tuple(found)
 
 
 def _follow(body: Body, helpers: Helpers) -> tuple[list[Body], list[str]]:

@@ -3,11 +3,13 @@
 import re
 from functools import cache
 
+from tree_sitter import Node
+
 from closeout.domain.record import digest
 from closeout.suite.languages import syntax
-from closeout.suite.languages.body import Body, case
+from closeout.suite.languages.body import Body, bounded, case, plain
 from closeout.suite.languages.syntax import Dialect, children, field, text
-from closeout.suite.model import ALWAYS, Outline, Setting
+from closeout.suite.model import ALWAYS, Case, Outline, Setting
 
 _DIALECT = Dialect(
     assertion=re.compile(
@@ -17,7 +19,7 @@ _DIALECT = Dialect(
     skip=re.compile(r"\b(t|tb|tt|b|f|T\(\))\.Skip(f|Now)?\(|\bos\.Exit\(0\)"),
     subtest=re.compile(r"\b(t|s|suite)\.Run\("),
 )
-_TEST = re.compile(r"(Test|Fuzz|Example)($|[^a-z])")
+_TEST = re.compile(r"(?!TestMain$)(Test|Fuzz|Example)($|[^a-z])")
 _CONSTRAINT = re.compile(r"^//go:build (.+)|^// \+build (.+)", re.MULTILINE)
 _PLATFORM = re.compile(
     r"_(aix|android|darwin|dragonfly|freebsd|illumos|ios|js|linux|netbsd|openbsd|plan9|solaris"
@@ -44,21 +46,22 @@ def outline(path: str, source: str, salt: bytes) -> Outline:
     constraint = _CONSTRAINT.search(source.partition("\npackage ")[0])
     skips = [constraint[1] or constraint[2]] if constraint else []
     skips += _PLATFORM.findall(path)
-    tests = []
-    settings = []
-    for name, node, block in declared:
-        if name == "TestMain":
-            if _hides_result(text(block)):
-                mark = digest(text(block), salt=salt)
-                settings.append(Setting("", name, "loosens", (mark,), language="go"))
-        elif _TEST.match(name):
-            body = syntax.read(block, _DIALECT, values)
-            if name.startswith("Example"):  # it runs only if a comment gives its output
-                body.assertions += _OUTPUT.findall((block.text or b"").decode())
-                body.skips += [] if body.assertions else [ALWAYS]
-            suite = re.findall(r"(\w+)\)", field(node, "receiver"))
-            tests.append(case([*suite, name], text(block), body, helper, salt, skips=skips))
-    return Outline("go", tuple(tests), tuple(settings))
+
+    def test(name: str, node: Node, block: Node) -> Case:
+        body = syntax.read(block, _DIALECT, values)
+        if name.startswith("Example"):  # it runs only if a comment gives its output
+            body.assertions += _OUTPUT.findall((block.text or b"").decode())
+            body.skips += [] if body.assertions else [ALWAYS]
+        suite = re.findall(r"(\w+)\)", field(node, "receiver"))
+        return case([*suite, name], text(block), body, helper, salt, skips=skips)
+
+    tests = bounded(test(*each) for each in declared if _TEST.match(each[0]))
+    if "TestMain" in blocks and _hides_result(main := text(blocks["TestMain"])):
+        hiding = Setting(
+            "", "TestMain", "loosens", (digest(plain(main), salt=salt),), language="go"
+        )
+        return Outline("go", tests, (hiding,))
+    return Outline("go", tests)
 
 
 def _hides_result(main: str) -> bool:

@@ -7,7 +7,7 @@ from functools import cache
 from tree_sitter import Node
 
 from closeout.suite.languages import syntax
-from closeout.suite.languages.body import Body, case
+from closeout.suite.languages.body import Body, bounded, case
 from closeout.suite.languages.syntax import Dialect, children, field, text
 from closeout.suite.model import ALWAYS, Case, Outline
 
@@ -23,7 +23,7 @@ _TABLES = {"ValueSource", "CsvSource", "EnumSource"}
 
 def outline(path: str, source: str, salt: bytes) -> Outline:
     root = syntax.parse("java", source)
-    return Outline("java", tuple(_classes(root, (), [], [], True, salt)))
+    return Outline("java", bounded(_classes(root, (), [], [], True, salt)))
 
 
 def _classes(

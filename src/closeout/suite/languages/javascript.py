@@ -1,7 +1,7 @@
 """The tests that a JavaScript or TypeScript file declares with `test`, `it` and `describe`."""
 
 import re
-from collections import Counter
+from collections import ChainMap, Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -10,8 +10,8 @@ from tree_sitter import Node
 
 from closeout.domain.record import digest
 from closeout.suite.languages import syntax
-from closeout.suite.languages.body import Body, case
-from closeout.suite.languages.syntax import Dialect, children, text
+from closeout.suite.languages.body import Body, bounded, case
+from closeout.suite.languages.syntax import Dialect, Values, children, text
 from closeout.suite.model import ALWAYS, Case, Outline, Setting
 
 _DIALECT = Dialect(
@@ -42,7 +42,7 @@ class _Scope:
     names: tuple[str, ...] = ()
     skips: tuple[str, ...] = ()
     rows: tuple[str, ...] = ()
-    values: dict[str, Node] = field(default_factory=dict)
+    values: Values = field(default_factory=dict)
     collected: bool = True
 
 
@@ -55,7 +55,7 @@ def parse(path: str, source: str) -> Node:
 def outline(path: str, source: str, salt: bytes) -> Outline:
     root = parse(path, source)
     file = _File(text(root), salt)
-    tests = tuple(file.block(root, _Scope()))
+    tests = bounded(file.block(root, _Scope()))
     if not tests and (body := syntax.read(root, _DIALECT, {})).assertions:
         # A plain script of assertions is one test.
         tests = (case([path.rpartition("/")[2]], text(root), body, file.helper, salt),)
@@ -81,7 +81,7 @@ class _File:
         named = {syntax.field(s, "name"): s for s in statements if s.type in _FUNCTIONS}
         self.functions |= {k: v for k, v in (values | named).items() if v.type in _FUNCTIONS}
         skips = [skip for statement in statements for skip in _skips_all(statement)]
-        scope = replace(scope, skips=(*scope.skips, *skips), values=scope.values | values)
+        scope = replace(scope, skips=(*scope.skips, *skips), values=ChainMap(values, scope.values))
         for statement in statements:
             yield from self.visit(statement, scope)
             if statement.type == "return_statement":
@@ -104,6 +104,8 @@ class _File:
             case "function_declaration" if node.parent and node.parent.type != "export_statement":
                 if self.words()[syntax.field(node, "name")] == 1:  # nothing calls it
                     scope = replace(scope, collected=False)
+            case "binary_expression":
+                scope = _skipped(scope, syntax.field(node, "left"))
             case "if_statement":
                 scope = _skipped(scope, syntax.field(node, "condition"))
         for child in node.named_children:
@@ -157,7 +159,7 @@ class _File:
         )
 
 
-def _read(function: Node, values: dict[str, Node]) -> Body:
+def _read(function: Node, values: Values) -> Body:
     return syntax.read(function.child_by_field_name("body") or function, _DIALECT, values)
 
 

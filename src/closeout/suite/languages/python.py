@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 from closeout.suite.languages import python_body
-from closeout.suite.languages.body import Body, case
+from closeout.suite.languages.body import Body, bounded, case
 from closeout.suite.languages.python_body import Function, Source, assignments
 from closeout.suite.model import ALWAYS, Case, Outline
 
@@ -30,7 +30,7 @@ class _Scope:
 
 
 def outline(path: str, text: str, salt: bytes) -> Outline:
-    return Outline("python", tuple(_File(Source(text), salt).tests()))
+    return Outline("python", bounded(_File(Source(text), salt).tests()))
 
 
 class _File:

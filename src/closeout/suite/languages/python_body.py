@@ -89,6 +89,10 @@ def assignments(statements: Sequence[ast.stmt]) -> dict[str, ast.expr]:
     return values
 
 
+def _is_empty(node: ast.expr) -> bool:
+    return isinstance(node, ast.List | ast.Tuple) and not node.elts
+
+
 def read(statements: Sequence[ast.stmt], source: Source) -> Body:
     reader = _Reader(source, assignments(statements))
     reader.block(statements, "", True)
@@ -120,9 +124,10 @@ class _Reader:
             case ast.For() | ast.AsyncFor():
                 before = len(self.body.assertions)
                 self.body.runs(self.source.text(node.iter))
-                self.block(node.body + node.orelse, guard, live)
+                rows = self.source.rows(node.iter, self.local)
+                self.block(node.body + node.orelse, guard, live and not _is_empty(node.iter))
                 if len(self.body.assertions) > before:
-                    self.body.rows += self.source.rows(node.iter, self.local)
+                    self.body.rows += rows
             case ast.Try() | ast.TryStar():
                 self.block(node.body, guard, live and not any(map(self.swallows, node.handlers)))
                 for handler in node.handlers:
@@ -171,11 +176,16 @@ class _Reader:
         elif self.skips(name, text):
             self.body.skip(guard)
         elif isinstance(node, ast.Assert):
-            self.body.asserts(f"assert {self.source.text(node.test)}", guard, live)
+            live = live and not isinstance(node.test, ast.Tuple)  # always true
+            self.body.asserts(f"assert {self.source.text(node.test)}", guard, live, self.value_of)
         elif _ASSERTION.match(last) or name.startswith("expect."):
-            self.body.asserts(text, guard, live)
+            self.body.asserts(text, guard, live, self.value_of)
         if live:
             self.body.runs(text)
+
+    def value_of(self, name: str) -> str:
+        value = self.local.get(name) or self.source.values.get(name)
+        return self.source.text(value) if value else ""
 
     def skips(self, name: str, text: str) -> bool:
         owner, _, last = name.rpartition(".")

@@ -7,7 +7,7 @@ from functools import cache
 from tree_sitter import Node
 
 from closeout.suite.languages import syntax
-from closeout.suite.languages.body import Body, case, plain
+from closeout.suite.languages.body import Body, bounded, case, plain
 from closeout.suite.languages.syntax import Dialect, children, field, text
 from closeout.suite.model import ALWAYS, Case, Outline
 
@@ -17,13 +17,13 @@ _DIALECT = Dialect(
 )
 _TEST = re.compile(r"(\w+::)*(\w*test|test_case|quickcheck)\b")
 _ROW = re.compile(r"(case|test_case)\b")
-MODULE = "mod "
-"""Begins the name of a test that stands for `mod tests;`, whose tests are in another file."""
 
 
 def outline(path: str, source: str, salt: bytes) -> Outline:
-    if "test" not in source:
-        return Outline("rust")
+    return Outline("rust", bounded(_tests(path, source, salt)) if "test" in source else ())
+
+
+def _tests(path: str, source: str, salt: bytes) -> Iterator[Case]:
     items = list(_items(syntax.parse("rust", source), (), ()))
     blocks = {names[-1]: node.child_by_field_name("body") for node, names, _ in items}
 
@@ -38,14 +38,12 @@ def outline(path: str, source: str, salt: bytes) -> Outline:
         for _, names, attributes in items
         if "cfg(test)" in attributes or "tests" in path.removesuffix(".rs").split("/")
     }
-    tests: list[Case] = []
     for node, names, attributes in items:
         skips = [skip for attribute in attributes if (skip := _skip(attribute))]
         if node.type == "mod_item":
             if "cfg(test)" in attributes or "test" in names[-1]:
-                tests.append(
-                    case([MODULE + names[-1]], names[-1], Body(), helper, salt, skips=skips)
-                )
+                # `mod tests;` stands for the tests in another file, which go if it does.
+                yield case([f"mod {names[-1]}"], names[-1], Body(), helper, salt, skips=skips)
         elif any(map(_TEST.match, attributes)) and (block := node.child_by_field_name("body")):
             body = syntax.read(block, _DIALECT, {})
             rows = [attribute for attribute in attributes if _ROW.match(attribute)]
@@ -53,8 +51,7 @@ def outline(path: str, source: str, salt: bytes) -> Outline:
                 # On a test with assertions, it turns their failure into a pass.
                 skips += ["should_panic"] if body.assertions else []
                 body.assertions.append("should_panic")
-            tests.append(case(names, text(block), body, helper, salt, skips=skips, rows=rows))
-    return Outline("rust", tuple(tests))
+            yield case(names, text(block), body, helper, salt, skips=skips, rows=rows)
 
 
 def _items(

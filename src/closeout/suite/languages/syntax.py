@@ -2,7 +2,7 @@
 
 import re
 from collections import ChainMap
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, MutableMapping
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
@@ -10,6 +10,9 @@ from importlib import import_module
 from tree_sitter import Language, Node, Parser
 
 from closeout.suite.languages.body import Body
+
+Values = MutableMapping[str, Node]
+"""The variables in scope."""
 
 _COMMENT = re.compile(
     r"""("(?:\\.|[^"\\\n])*+"?|'(?:\\.|[^'\\\n])*+'|`[^`]*+`?)|//.*|/\*(?s:.*?)(?:\*/|\Z)"""
@@ -56,7 +59,11 @@ def parse(grammar: str, source: str) -> Node:
 
 def text(node: Node | None) -> str:
     """A node's source without its comments."""
-    source = (node.text or b"").decode(errors="replace") if node else ""
+    return _uncommented(node.text or b"") if node else ""
+
+
+def _uncommented(data: bytes) -> str:
+    source = data.decode(errors="replace")
     return _COMMENT.sub(r"\1", source) if "//" in source or "/*" in source else source
 
 
@@ -83,7 +90,7 @@ def declarations(block: Node) -> dict[str, Node]:
     return values
 
 
-def rows(node: Node, values: Mapping[str, Node]) -> list[str]:
+def rows(node: Node, values: Values) -> list[str]:
     """The items of a table, written in place or named. What is no literal is one item."""
     table = values.get(text(node), node)
     inner: Node | None = table
@@ -100,7 +107,7 @@ def rows(node: Node, values: Mapping[str, Node]) -> list[str]:
     return [text(item) for item in children(inner)] if inner else [text(table)]
 
 
-def read(node: Node, dialect: Dialect, values: dict[str, Node]) -> Body:
+def read(node: Node, dialect: Dialect, values: Values) -> Body:
     """What a function's body does. `values` are the variables around it."""
     reader = _Reader(dialect, values)
     reader.visit(node, "", True)
@@ -111,7 +118,7 @@ class _Reader:
     """`guard` is the text of the conditions around a statement. `live` is false where a failed
     assertion would not fail the test."""
 
-    def __init__(self, dialect: Dialect, values: dict[str, Node]) -> None:
+    def __init__(self, dialect: Dialect, values: Values) -> None:
         self.dialect = dialect
         self.values = ChainMap({}, values)
         self.body = Body()
@@ -175,13 +182,13 @@ class _Reader:
     def simple(self, node: Node, guard: str, live: bool) -> None:
         source = own = text(node)
         inner = list(_blocks(node)) if "{" in source else []
-        for block in inner:
-            own = own.replace(text(block), "{}", 1)
+        if inner:
+            own = _around(node, inner)
         live = live and not _SWALLOWING_CHAIN.search(source)
         if self.dialect.skip.search(own):
             self.body.skip(guard)
         elif self.dialect.assertion.search(own):
-            self.body.asserts(source, guard, live)
+            self.body.asserts(source, guard, live, lambda name: text(self.values.get(name)))
         if live:
             self.body.runs(own)
             if self.dialect.subtest and self.dialect.subtest.search(own):
@@ -194,6 +201,15 @@ def iterated(loop: Node) -> Node | None:
     """What a `for` loop ranges over."""
     clause = next((child for child in loop.named_children if child.type == "range_clause"), loop)
     return clause.child_by_field_name("right") or clause.child_by_field_name("value")
+
+
+def _around(node: Node, blocks: list[Node]) -> str:
+    """A statement's text with these blocks emptied."""
+    data, offset = node.text or b"", node.start_byte
+    starts = [offset, *(block.end_byte for block in blocks)]
+    ends = [*(block.start_byte for block in blocks), node.end_byte]
+    pieces = (data[a - offset : b - offset] for a, b in zip(starts, ends, strict=True))
+    return _uncommented(b"{}".join(pieces))
 
 
 def _blocks(node: Node) -> Iterator[Node]:

@@ -23,6 +23,7 @@ _NO_CHECKS = {
     *("shift", "unset", "shopt", "umask", "read", "wait", "popd", "which", "type", "dirname"),
 }
 _DECLARES = {"export", "local", "readonly", "declare"}
+_TESTS = {"[", "[[", "test"}
 _SHELLS = {"sh", "bash", "zsh", "dash"}
 
 
@@ -94,9 +95,7 @@ class _Reader:
             case s.Background(body=body):
                 self.apart(body, place.deciding(False))
             case s.Not(body=body):
-                before = len(self.found)
-                self.visit(body, place._replace(strict=False))
-                self.found[before:] = [c._replace(negated=True) for c in self.found[before:]]
+                self.negating(body, place._replace(strict=False))
             case s.Redirected(body=body):
                 self.visit(body, place)
             case _:
@@ -105,9 +104,10 @@ class _Reader:
     def control(self, node: s.Node, place: _Place) -> None:
         match node:
             case s.If(condition=condition, then=then, otherwise=otherwise):
-                decides = self.fails(then, place) or self.fails(otherwise, place)
-                asked = condition.body if isinstance(condition, s.Not) else condition
-                self.visit(asked, place.deciding(decides))
+                if self.fails(then, place):
+                    self.negating(condition, place.deciding(True))
+                else:
+                    self.visit(condition, place.deciding(self.fails(otherwise, place)))
                 self.maybe([then, otherwise], place)
             case s.Case(arms=arms):
                 self.maybe([body for _, body in arms], place)
@@ -118,6 +118,11 @@ class _Reader:
             case s.Loop(condition=condition, body=body):
                 self.visit(condition, place.deciding(False))
                 self.maybe([body], place)
+
+    def negating(self, node: s.Node, place: _Place) -> None:
+        before = len(self.found)
+        self.visit(node, place)
+        self.found[before:] = [c._replace(negated=not c.negated) for c in self.found[before:]]
 
     def counts(self, place: _Place) -> bool:
         return place.last or (place.strict and self.shell.errexit)
@@ -164,8 +169,9 @@ class _Reader:
         previous = ""
         for operator, part, own in zip(operators, parts, reversed(places), strict=True):
             program = s.last_program(part)
+            is_guarded = previous == "false" or (previous in _TESTS and not place.last)
             leaves = program in ("exit", "return") and part is not node.first
-            if operator == "||" or leaves or (previous in ("[", "[[", "test") and not place.last):
+            if operator == "||" or leaves or is_guarded:
                 self.maybe([part], own)
             else:
                 self.visit(part, own)

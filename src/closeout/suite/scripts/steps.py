@@ -27,19 +27,27 @@ _PLAINLY_A_PATH = re.compile(
 _SCRIPT = re.compile(r"(?:(?:ba|z|da)?sh |source |\. )?([\w./-]+)")
 
 
-class _Folder(NoFiles):
-    """All that is known of a task file's folder. A word is kept as a path only if it looks it."""
+class _OneFile(NoFiles):
+    """A task file's folder, of which nothing else is known."""
 
-    def __init__(self, name: str = "", text: str = "") -> None:
+    def __init__(self, name: str, text: str) -> None:
         super().__init__(_ROOT)
-        self.name = name
-        self.text = text
+        self.texts = {name: text}
 
     def read(self, path: str) -> str | None:
-        return self.text if path == self.name else None
+        return self.texts.get(path)
+
+
+class _Mentioned(NoFiles):
+    """A command's word is taken for a path, and so kept as text, only if it plainly is one."""
+
+    def __init__(self, line: str) -> None:
+        super().__init__(_ROOT)
+        self.line = line
 
     def exists(self, path: str) -> bool:
-        return not self.name and len(path) < 200 and _PLAINLY_A_PATH.fullmatch(path) is not None
+        is_mentioned = len(path) < 200 and posixpath.basename(path) in self.line
+        return is_mentioned and _PLAINLY_A_PATH.fullmatch(path) is not None
 
 
 def outline(path: str, text: str, salt: bytes) -> dict[str, Task]:
@@ -51,7 +59,7 @@ class _File:
     def __init__(self, path: str, text: str, salt: bytes) -> None:
         self.folder, self.name = posixpath.split(path)
         self.salt = salt
-        self.project = Project(_Folder(self.name, text), salt, "")
+        self.project = Project(_OneFile(self.name, text), salt, "")
 
     def find(self, words: Sequence[str]) -> Defined | None:
         found = tasks.find(words, self.project, World(Shell(_ROOT)))
@@ -61,20 +69,17 @@ class _File:
         launchers = LAUNCHERS.get(self.name, ()) if name else ()
         found = [self.find([*launcher.split(), name]) for launcher in launchers]
         task = next((each for each in found if each and each.defined), None)
+        followed = task is not None and task.lines is not None
+        options = frozenset({"errexit"} if name else ())
+        lines = [Line(body, ignored=bool(task and task.lenient), options=options)]
+        environment = {}
         if task and task.lines is not None:
-            lines, environment = task.lines, dict(task.environment)
-        else:  # a script, or a task that its tool's module does not follow
-            options = frozenset({"errexit"} if name else ())
-            lines, environment = (
-                (Line(body, ignored=bool(task and task.lenient), options=options),),
-                {},
-            )
+            lines, environment = list(task.lines), dict(task.environment)
         try:
-            steps = tuple(self.steps(lines, environment, bool(name)))
-        except Unfollowable:  # so that any change to it counts
-            text = digest(body, salt=self.salt)
-            steps = (Step(Check(text, f"#{text[:6]}")),)
-        return Task(steps)
+            return Task(tuple(self.steps(lines, environment, bool(name))), followed)
+        except Unfollowable:  # it becomes one step, so that any change to it counts
+            key = digest(body, salt=self.salt)
+            return Task((Step(Check(key, f"#{key[:6]}")),))
 
     def steps(
         self, lines: Sequence[Line], environment: dict[str, str], in_task: bool
@@ -90,17 +95,17 @@ class _File:
                 yield from filter(None, (self.step(part, in_task) for part in parts))
 
     def step(self, command: Command, in_task: bool) -> Step | None:
-        planned = plan(command.line, _ROOT, _Folder(), self.salt)
+        planned = plan(command.line, _ROOT, _Mentioned(command.line), self.salt)
         found = [step for step in planned.steps if step.check]
         if not found or (check := found[-1].check) is None or check.kind == "setup":
             return None
-        if command.negated:
-            check = replace(check, key=digest("not", check.key))
+        step = found[-1]
         return Step(
             replace(check, reach=(), setting="", task=""),
             command.decisive,
             command.guards,
-            found[-1].inert or found[-1].lenient,
+            step.inert or step.lenient or (step.edits and check.kind == "test"),
+            command.negated,
             self.callee(command, self.folder if in_task else ""),
         )
 
