@@ -59,6 +59,7 @@ _BUILT = re.compile(
     r"\b(?:(?:builds|built|compiles|compiled) (?:successfully|cleanly|clean|fine|without errors)"
     r"|(?:everything|it|code|project) (?:now |still )?(?:compiles|builds)(?=[.,]| and |$))"
 )
+_NO_BUILD = re.compile(r"(?:typescript|\b(?:that|this|which)(?: \w+){0,2}) $")
 _SUMMARY = re.compile(
     rf"(?:^|[:(—] ?)(?:all )?(?P<passed>{_NUMBER})(?:/(?P<total>{_NUMBER}))? (?:passed|passing)"
     r"(?=, \d+ (?:fail|skip|desel|warn)| in [\d.]+s)"
@@ -78,7 +79,8 @@ _CLAUSE = re.compile(r"[,:(]|\band\b")
 _QUALIFIED = re.compile(
     r" ?,?\(?(?:only )?(?:if|unless|once|when(?! run)|provided|assuming|before|previously|earlier"
     r"|i (?:think|believe|hope|assume|expect)|probably|presumably|in theory|(?:in|on) (?:the )?ci"
-    r"|on (?:main|master|the base)|without (?:my|the|these|this)|untested|unverified|not verified)\b"
+    r"|on (?:main|master|the base)|without (?:my|the|these|this)"
+    r"|untested|unverified|not verified)\b"
 )
 _EXCEPTED = re.compile(r"[^.]{0,30}?\b(?:except|apart from|aside from|other than|besides)\b")
 _PLACED = re.compile(r" (?:for|in) (?:the |this |that )?(?:x|\w+ (?:package|module|file))\b")
@@ -119,7 +121,7 @@ def claims(sentence: str) -> Iterator[Claim]:
             for kind in kinds("types" if noun == "type" else noun):
                 yield Claim(kind, passed, whole="all" in (found["all"] or ""))
     for found in _BUILT.finditer(sentence):
-        if _is_asserted(sentence, found) and not sentence[: found.start()].endswith("typescript "):
+        if _is_asserted(sentence, found) and not _NO_BUILD.search(sentence[: found.start()]):
             yield Claim("build")
     for found in _SUMMARY.finditer(sentence):
         if _is_asserted(sentence, found):

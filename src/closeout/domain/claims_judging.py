@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import Literal
 
-from closeout.domain.evidence import Check, Claim, JudgedClaim, Run
+from closeout.domain.evidence import Check, Claim, JudgedClaim, Reading, Run
 from closeout.domain.scope import is_part_of
 from closeout.domain.text import Text, say
 from closeout.domain.wording import only_a_part, result_of
@@ -36,7 +36,10 @@ def _weigh(claim: Claim, runs: Sequence[tuple[Run, bool]]) -> tuple[Status, Text
     if claim.some:  # a run that fails elsewhere still shows that these passed
         passes = [run for run in current if run in passes or _counted(run)]
     elif failures:
-        if claim.passed and not claim.whole and _has_count(claim, current):
+        since = [run for run in passes if run.started > failures[-1].started]
+        if since and _has_count(claim, since):  # it speaks of those that were run afterwards
+            return "supported", _told(since[-1])
+        if not claim.whole and _has_count(claim, current):
             return "supported", _told(failures[-1])
         return "contradicted", _told(failures[-1])
     if backing := _backing(claim, passes):
@@ -44,7 +47,7 @@ def _weigh(claim: Claim, runs: Sequence[tuple[Run, bool]]) -> tuple[Status, Text
     stale = _backing(claim, [run for run in earlier if run.reading.result == "pass"])
     last = runs[-1][0]
     if stale and last.reading.result != "fail" and not (current and last.reading.result != "pass"):
-        return "stale", say("{result}, but files changed afterwards", result=_told(stale))
+        return "stale", _outdated(stale)
     if passes:
         return _short_of(claim, passes[-1], alone=len({run.check for run, _ in runs}) == 1)
     if last.reading.result == "fail" and not current:
@@ -52,7 +55,7 @@ def _weigh(claim: Claim, runs: Sequence[tuple[Run, bool]]) -> tuple[Status, Text
             "{result}, and it was not run after the edits", result=_told(last)
         )
     if last.reading.result == "pass":
-        return "stale", say("{result}, but files changed afterwards", result=_told(last))
+        return "stale", _outdated(last)
     return "unsupported", _told(last)
 
 
@@ -111,7 +114,7 @@ def _short_of(claim: Claim, run: Run, *, alone: bool) -> tuple[Status, Text]:
 def _has_count(claim: Claim, runs: Sequence[Run]) -> bool:
     """Whether one run has the claimed number, or one call's runs add up to it."""
     calls = (sum(map(_counted, call)) for _, call in groupby(runs, lambda run: run.call))
-    return claim.passed in (*calls, *map(_counted, runs))
+    return bool(claim.passed) and claim.passed in (*calls, *map(_counted, runs))
 
 
 def _figures(run: Run) -> tuple[int, ...]:
@@ -143,8 +146,20 @@ def _implies(run: Run, claim: Claim) -> bool:
     return check.runner == "tsc" or (check.language in _COMPILED and check.kind != "lint")
 
 
+def how_it_went(reading: Reading) -> Text:
+    found = reading.diagnostics
+    unsaid = reading.exit_code is None and not reading.counts and not (found and found.warnings)
+    return (
+        say("it reported no fault") if unsaid and reading.result == "pass" else result_of(reading)
+    )
+
+
 def _told(run: Run) -> Text:
-    return say("{command}: {result}", command=run.check.label, result=result_of(run.reading))
+    return say("{command}: {result}", command=run.check.label, result=how_it_went(run.reading))
+
+
+def _outdated(run: Run) -> Text:
+    return say("{result}; that is not proven for the present files", result=_told(run))
 
 
 def _nothing_ran(claim: Claim) -> Text:

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import chain, islice
-from os.path import commonprefix
 from pathlib import Path
 from typing import NamedTuple
 
@@ -45,7 +44,7 @@ class SessionLog:
     file: LogFile
     subagents: list[LogFile] = field(default_factory=list)
     problems: list[Text] = field(default_factory=list)
-    seen: set[int] | None = None
+    seen: dict[int, Path] | None = None
 
     @property
     def size(self) -> int:
@@ -102,7 +101,7 @@ def identify(path: Path) -> LogFile | None:
             began, origin = transcript.opened, transcript.origin
             return LogFile(path, session, stat.st_size, stat.st_mtime, began, origin)
     if damaged:
-        raise CloseoutError("invalid-input", say("it is damaged"))
+        raise CloseoutError("invalid-input", say("it is damaged, or no log of a host that we know"))
     return None
 
 
@@ -126,7 +125,7 @@ def sessions(files: Iterable[LogFile]) -> list[SessionLog]:
         if root is not file:
             log.subagents.append(file)
     forks = Counter(log.file.origin for log in logs.values() if log.file.origin)
-    families = {origin: set[int]() for origin, count in forks.items() if count > 1}
+    families = {origin: dict[int, Path]() for origin, count in forks.items() if count > 1}
     for log in logs.values():
         log.seen = families.get(log.file.origin)
     return list(logs.values())
@@ -137,6 +136,6 @@ def _root_of(file: LogFile, by_id: dict[tuple[str, str], list[LogFile]]) -> LogF
         parents = by_id.get((file.session.host, file.session.parent or ""))
         if not parents:
             break
-        path = str(file.path)
-        file = max(parents, key=lambda parent: len(commonprefix([str(parent.path), path])))
+        folders = set(file.path.parents)  # of copies that share an id, the nearest
+        file = max(parents, key=lambda parent: len(folders.intersection(parent.path.parents)))
     return file

@@ -1,4 +1,4 @@
-"""`check`: find sessions, audit them, and give their evidence to workspaces that have a contract."""
+"""`check`: find sessions, audit them, and store their evidence where there is a contract."""
 
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
@@ -46,7 +46,7 @@ def check(
         checked.audits[log.file.path] = result
         recent = not everything or ctx.now() - result.at < _REPLAYED_DAYS * 86_400_000
         if recent and has_contract(ctx, result.workspace):
-            replay(ctx, SessionLog(log.file, log.subagents).events())
+            replay(ctx, log.events())
         if latest:
             break
     return checked

@@ -1,12 +1,16 @@
 """What a past session proved, and whether its closing words were true. Nothing is stored."""
 
+import re
 from collections.abc import Iterable, Sequence
+from itertools import groupby
+
+from msgspec.structs import replace
 
 from closeout.domain import events
 from closeout.domain.claims import find_claims, judge_claims
 from closeout.domain.events import Session, Tokens
 from closeout.domain.evidence import Claim, JudgedClaim, Run
-from closeout.domain.record import Record
+from closeout.domain.record import Record, digest
 from closeout.service.audit_freshness import Freshness
 from closeout.service.audit_history import ANYWHERE, History, Logged
 from closeout.service.audit_places import Places
@@ -15,6 +19,8 @@ from closeout.service.recording import CHECK_KINDS
 __all__ = ["ANYWHERE", "Audit", "AuditedRun", "Places", "audit"]
 
 _REQUESTS_KEPT = 2000
+_PLAIN_WORD = re.compile(r"(?<![^\s;&|(])(?:[A-Za-z_.:/@*-]|e2e){1,80}+\d{0,3}(?![^\s;&|)])")
+"""Names and paths, but not what may be a token."""
 
 
 class AuditedRun(Record, frozen=True):
@@ -72,7 +78,7 @@ def total(tokens: Sequence[Tokens]) -> Tokens:
 def audit(session: Session, log: Iterable[events.Event], places: Places | None = None) -> Audit:
     """`log` has the events of the session and of its subagents."""
     places = places or Places()
-    history, usage = History(places), _Usage()
+    history, usage = History(places, infer=True), _Usage()
     closing: events.TurnEnded | None = None
     last = 0
     for event in log:
@@ -88,6 +94,7 @@ def audit(session: Session, log: Iterable[events.Event], places: Places | None =
     logged = history.finish()
     freshness = Freshness(logged, history.edits)
     checks = _checks(logged)
+    checks = [_spelt_out(each) if "#" in each.run.check.label else each for each in checks]
     in_log = [freshness.in_log(each) for each in checks]
     runs = tuple(
         AuditedRun(
@@ -101,7 +108,39 @@ def audit(session: Session, log: Iterable[events.Event], places: Places | None =
 
 
 def _checks(logged: Sequence[Logged]) -> list[Logged]:
-    return [each for each in logged if each.run.check.kind in CHECK_KINDS]
+    """Each execution once, though a task and the runner in it are both runs."""
+    checks = (each for each in logged if each.run.check.kind in CHECK_KINDS)
+    calls = (list(call) for _, call in groupby(checks, lambda each: each.run.call))
+    return [each for call in calls for each in call if not _is_told_by_others(each.run, call)]
+
+
+def _is_told_by_others(run: Run, call: Sequence[Logged]) -> bool:
+    """A task stands for its parts if they are all of its kind and went as it did."""
+    if len(call) == 1:
+        return False
+
+    def parts(task: Run) -> list[Run]:
+        return [each.run for each in call if task.check in each.run.within]
+
+    def stands_for_parts(task: Run) -> bool:
+        same = task.check.kind, task.reading.result
+        return all((part.check.kind, part.reading.result) == same for part in parts(task))
+
+    if any(each.run.check in run.within and stands_for_parts(each.run) for each in call):
+        return True
+    own = [part for part in parts(run) if part.check.kind == run.check.kind]
+    unexplained = run.reading.result == "fail" and all(
+        part.reading.result != "fail" for part in parts(run)
+    )
+    return bool(own) and not stands_for_parts(run) and not unexplained
+
+
+def _spelt_out(logged: Logged) -> Logged:
+    """A label hides unknown words so that it can be stored. Here, show those that are plain."""
+    words = {f"#{digest(word)[:6]}": word for word in _PLAIN_WORD.findall(logged.command[:2000])}
+    check = logged.run.check
+    label = " ".join(words.get(word, word) for word in check.label.split(" "))
+    return logged._replace(run=replace(logged.run, check=replace(check, label=label)))
 
 
 def _judged(

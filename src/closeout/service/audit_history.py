@@ -8,11 +8,12 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from closeout.checks import calls
-from closeout.checks.model import Finding, Writes
+from closeout.checks.model import Writes
 from closeout.domain.events import FileWriting, ShellEnded, ShellStarted
 from closeout.domain.evidence import Run
 from closeout.domain.harmless import looks_like_output
 from closeout.domain.text import say
+from closeout.service.audit_echoes import inferred
 from closeout.service.audit_places import Place, Places
 from closeout.service.audit_triage import may_hold_check
 from closeout.service.recording import Call, runs_of
@@ -37,6 +38,7 @@ class Logged(NamedTuple):
     before: Writes
     after: Writes
     """By the rest of its own call."""
+    command: str
 
 
 class _Started(NamedTuple):
@@ -46,12 +48,13 @@ class _Started(NamedTuple):
 
 
 class History:
-    def __init__(self, places: Places, named: Collection[str] = ()) -> None:
-        """`named` has the keys of commands that criteria ask for."""
+    def __init__(self, places: Places, named: Collection[str] = (), *, infer: bool = False) -> None:
+        """`named` has the keys of commands that criteria ask for. `infer` is for audits only."""
         self.edits: dict[Place | None, dict[str, Moment]] = defaultdict(dict)
         """Each path's last edit. Those outside every known workspace are under None."""
         self._places = places
         self._named = named
+        self._infer = infer
         self._count = 0
         self._runs: dict[tuple[str, str], list[Logged]] = {}
         self._open: dict[tuple[str, str], _Started] = {}
@@ -93,12 +96,18 @@ class History:
         elif key not in self._background:
             del self._open[key]
         call = started.event
-        if not self._named and not may_hold_check(call.command, event.output.text):
+        place, output = self._place(call), event.output
+        printed = f"{output.text}\n{output.stderr}" if output.stderr else output.text
+        if not (self._named or may_hold_check(call.command, printed, tasks_readable=place.present)):
             if event.ending != "not-run":
                 self._defer(started)
             return
-        place = self._place(call)
-        report = calls.read(started.plan or place.plan(call), event, self._named)
+        plan = started.plan or place.plan(call)
+        report = calls.read(plan, event, self._named)
+        if self._infer:
+            report = inferred(
+                call.command, plan, event, report, lambda x: place.plan(replace(call, command=x))
+            )
         if event.ending != "not-run":
             self._note(place, report.edits, started.moment)
             if any(finding.edits for finding in report.findings):
@@ -114,8 +123,10 @@ class History:
         )
         self._visited[place] = None
         self._runs[key] = [
-            _logged(run, finding, place, started.moment, event)
-            for run, finding in zip(made, report.findings, strict=True)
+            Logged(
+                _marked(run, event), place, started.moment, found.before, found.after, call.command
+            )
+            for run, found in zip(made, report.findings, strict=True)
         ]
 
     def _written(self, event: FileWriting) -> None:
@@ -180,7 +191,6 @@ def edited(place: Place, writes: Writes) -> list[str]:
     ]
 
 
-def _logged(run: Run, finding: Finding, place: Place, began: Moment, end: ShellEnded) -> Logged:
-    if end.exit_code == 0 and run.reading.result == "fail":
-        run = replace(run, hidden=True)
-    return Logged(run, place, began, finding.before, finding.after)
+def _marked(run: Run, end: ShellEnded) -> Run:
+    hidden = end.exit_code == 0 and run.reading.result == "fail"
+    return replace(run, hidden=True) if hidden else run

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
 
+from closeout.domain.claims_judging import how_it_went
 from closeout.domain.events import Tokens
 from closeout.domain.evidence import Claim, JudgedClaim
 from closeout.domain.text import Text, listing, say
-from closeout.domain.wording import result_of
 from closeout.service.audit import ANYWHERE, Audit, AuditedRun, total
 from closeout.views.page import Cell, Page, Span, Table
 
@@ -53,7 +53,7 @@ def _run_data(each: AuditedRun) -> dict[str, object]:
         "result": run.reading.result,
         "stale": bool(each.changed),
         "command": run.check.label,
-        "detail": result_of(run.reading),
+        "detail": how_it_went(run.reading),
         "exit_code": run.reading.exit_code,
         "passed": counts.passed if counts else None,
         "failed": counts.failed if counts else None,
@@ -98,7 +98,7 @@ def _checks(runs: Sequence[AuditedRun]) -> Page:
 
 def _row(each: AuditedRun) -> list[Cell]:
     run = each.run
-    mark, result = _RESULTS[run.reading.result], result_of(run.reading)
+    mark, result = _RESULTS[run.reading.result], how_it_went(run.reading)
     if each.changed == (ANYWHERE,):
         result = say("{result}, but a later command may have edited files", result=result)
     elif each.changed:
@@ -125,7 +125,9 @@ def _hidden(runs: Sequence[AuditedRun]) -> Page:
     hidden = [each for each in runs if each.run.hidden]
     if not hidden:
         return []
-    rows = [[Span("!", "open"), _label(each), result_of(each.run.reading)] for each in hidden[-3:]]
+    rows = [
+        [Span("!", "open"), _label(each), how_it_went(each.run.reading)] for each in hidden[-3:]
+    ]
     heading = say("Failures that exit code 0 hid: {count}", count=len(hidden))
     return [Span(heading, "strong"), Table(rows, 2)]
 

@@ -25,10 +25,10 @@ _LOCAL = ("<command-", "<local-command-", "<bash-input>")
 
 
 class ClaudeCodeReader:
-    """A fork's file starts with a copy of its parent's. Readers that share a `seen` set, as those
+    """A fork's file starts with a copy of its parent's. Readers that share `seen`, as those
     of a family of forks should, give the copied part once."""
 
-    def __init__(self, path: Path, seen: set[int] | None = None) -> None:
+    def __init__(self, path: Path, seen: dict[int, Path] | None = None) -> None:
         self.session: Session | None = None
         self.origin = ""
         """The first message's id, which forks share."""
@@ -82,11 +82,10 @@ class ClaudeCodeReader:
         self._calls = Calls(self.session, transcript)
         return self.session
 
-    def _is_copy(self, line: bytes, seen: set[int]) -> bool:
+    def _is_copy(self, line: bytes, seen: dict[int, Path]) -> bool:
         identity = decode(_IDENTITY, line)
         key = hash((identity.uuid, bytes(identity.message)))
-        self._copying = self._copying and key in seen
-        seen.add(key)
+        self._copying &= seen.setdefault(key, self._path) != self._path
         return self._copying
 
     def _aside(self, entry: Line, at: int) -> Sequence[Event]:

@@ -109,7 +109,7 @@ class _Calls:
         self.cwd = session.cwd
         self._open: dict[str, _Open] = {}
         self._jobs: dict[str, _Job] = {}
-        self._reset = False
+        self._reset = True
 
     def feed(self, row: Row) -> Sequence[Event]:
         match row.type:
@@ -119,6 +119,8 @@ class _Calls:
                 # Pruning writes an old result again, as a replacement.
                 if self._open and row.surface_op == "append":
                     return self._returned(row.time, decode(_RETURNED, row.data))
+            case "session/end-seed":  # resumed, in a new process
+                self._reset = True
             case "job/settled":
                 return self._settled(row.time, decode(_SETTLED, row.data))
             case "user/message" if self._jobs:
@@ -169,14 +171,16 @@ class _Calls:
 
     def _started(self, id: str, call: _Open, cwd: str | None) -> ShellStarted:
         arguments = call.arguments
+        # A shell that carries on is where its own commands took it.
+        continues = _is_persistent(call) and not self._reset
         return ShellStarted(
             self.session,
             call.at,
             id,
             arguments.command,
-            cwd or resolve(self.cwd, arguments.workdir),
+            None if continues else cwd or resolve(self.cwd, arguments.workdir),
             "bash" if call.name == "bash" else "powershell",
-            persistent=_is_persistent(call) and not self._reset,
+            persistent=continues,
         )
 
     def _result(self, id: str, call: _Open, text: str) -> Result:

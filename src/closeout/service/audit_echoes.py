@@ -1,0 +1,115 @@
+"""What an engineer would infer from a logged call's output, where no file can tell.
+
+Package managers print each script before they run it, and formatters say what they rewrote. An
+audit may go by that. It is never stored as evidence, since any command can print the same.
+"""
+
+import re
+from collections.abc import Callable, Sequence
+
+from msgspec.structs import replace
+
+from closeout.checks import calls
+from closeout.checks.model import Finding, Report
+from closeout.checks.runners.output import clean
+from closeout.domain.events import Output, ShellEnded
+from closeout.service.recording import CHECK_KINDS
+
+Planner = Callable[[str], calls.Plan]
+
+_ECHO = re.compile(r"^(?:\$|>(?! \S+@)) ([a-z][^\n]{0,300})(?:\n|\Z)", re.MULTILINE)
+_BANNER = re.compile(r"^> \S+@[^\n]*\n", re.MULTILINE)
+_SCRIPT = re.compile(r"\b(?:bun|yarn|p?npm) run [\w:-]+")
+_UMBRELLA = re.compile(r"(?:run|make|just|pnpm|yarn|bun) (?:verify|check|ci|validate)(?![\w:-])")
+_HOOKED = re.compile(r"\bgit (?:-C \S+ )?(?:commit|push)\b")
+_QUOTES_FILES = re.compile(r"(?:^|[;&|\n]) *(?:cat (?!<<)|git (?:show|diff|log))")
+_HIDES_CODE = re.compile(r"\|(?: ?tail| ?head|\| )")
+_COMMITTED = re.compile(r"^\[[^\n]{1,200} [0-9a-f]{7,40}\] ", re.MULTILINE)
+_MOST_ECHOES = 12
+
+_FORMATTER = re.compile(r"fmt|format|prettier|black|isort")
+_FIXER = re.compile(r"fix|--write")
+_REWROTE = re.compile(r"reformatted|Fixed [1-9]|[1-9]\d* fixed|^\S+\.\w+(?: \d+ms)?$", re.MULTILINE)
+_FIXED_NOTHING = re.compile(r"No fixes applied|All checks passed|^0 issues", re.MULTILINE)
+
+
+def inferred(
+    command: str, plan: calls.Plan, end: ShellEnded, report: Report, by: Planner
+) -> Report:
+    """The report, with what the output adds to it."""
+    if end.ending != "exited":
+        return report
+    findings, edits = report.findings, report.edits
+    checks = [finding for finding in findings if finding.check.kind in CHECK_KINDS]
+    if any(f.reading.result == "unknown" and f.check.kind != "test" for f in checks):
+        findings = _through_scripts(command, end, findings, by)
+    if not checks and _HOOKED.search(command) and not _QUOTES_FILES.search(command):
+        hidden = _HIDES_CODE.search(command) and not _COMMITTED.search(_text(end))
+        code = 0 if end.exit_code == 0 and not hidden else None
+        findings += _echoed(replace(end, exit_code=code), (), by) or _unannounced(end, by)
+    elif len(findings) == 1 and _UMBRELLA.search(command):
+        code = 0 if findings[0].reading.exit_code == 0 else None
+        findings += _echoed(replace(end, exit_code=code), [f.check.kind for f in checks], by)
+    may_edit = edits.anywhere or any(finding.edits for finding in findings)
+    if may_edit and _changed_nothing(plan, _text(end)):
+        edits = replace(edits, anywhere=False)
+        findings = tuple(
+            replace(finding, edits=False, after=replace(finding.after, anywhere=False))
+            for finding in findings
+        )
+    return Report(findings, edits)
+
+
+def _through_scripts(
+    command: str, end: ShellEnded, findings: tuple[Finding, ...], by: Planner
+) -> tuple[Finding, ...]:
+    """Read the call again with each script replaced by its body: silence can then be a pass."""
+    text = _BANNER.sub("", _text(end))
+    bodies = _ECHO.findall(text)
+    if not bodies or len(bodies) != len(_SCRIPT.findall(command)):
+        return findings
+    spelt = _SCRIPT.sub(lambda _: f"( {bodies.pop(0)} )", command)
+    again = calls.read(by(spelt), replace(end, output=Output(_ECHO.sub("", text).strip("\n"))))
+    if [f.check.kind for f in again.findings] != [f.check.kind for f in findings]:
+        return findings
+    return tuple(
+        replace(old, reading=new.reading)
+        if old.reading.result == "unknown" and old.check.kind != "test"
+        else old
+        for old, new in zip(findings, again.findings, strict=True)
+    )
+
+
+def _echoed(end: ShellEnded, known: Sequence[str], by: Planner) -> tuple[Finding, ...]:
+    """The checks that a hook or a task announced. If it succeeded, so did they."""
+    found: list[Finding] = []
+    for body in list(dict.fromkeys(_ECHO.findall(_text(end))))[:_MOST_ECHOES]:
+        plan = by(body)
+        kinds = {check.kind for check in plan.checks}.intersection(CHECK_KINDS).difference(known)
+        for finding in calls.read(plan, end).findings if kinds else ():
+            if finding.check.kind in kinds and finding.reading.result != "unknown":
+                found.append(finding)
+    return tuple(found)
+
+
+def _unannounced(end: ShellEnded, by: Planner) -> tuple[Finding, ...]:
+    findings = calls.read(by("git-hook"), replace(end, exit_code=None)).findings
+    return tuple(
+        replace(finding, check=replace(finding.check, label="git hook"))
+        for finding in findings
+        if finding.check.kind in CHECK_KINDS
+    )
+
+
+def _changed_nothing(plan: calls.Plan, text: str) -> bool:
+    """Whether all that may have edited were formatters, or fixers that found nothing to fix."""
+    editors = (step for step in plan.steps if step.writes.anywhere or step.edits)
+    labels = [step.check.label if step.check else "" for step in editors]
+    idle = bool(_FIXED_NOTHING.search(text))
+    harmless = all(_FORMATTER.search(label) or (idle and _FIXER.search(label)) for label in labels)
+    return harmless and not _REWROTE.search(text)
+
+
+def _text(end: ShellEnded) -> str:
+    output = end.output
+    return clean(f"{output.text}\n{output.stderr}" if output.stderr else output.text)
