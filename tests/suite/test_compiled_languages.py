@@ -70,12 +70,12 @@ START = {
         }
         """,
 }
-REMOVED = "removed from"
-HIDDEN = "no longer collected from"
-SKIPPED = "newly skipped in"
-HOLLOWED = "assertions disabled in"
-FEWER = "cases dropped in"
-EDITED = "!assertions edited in"
+REMOVED = "tests were removed from"
+HIDDEN = "tests are no longer collected from"
+SKIPPED = "tests are newly skipped in"
+HOLLOWED = "assertions were disabled in"
+FEWER = "test cases were dropped in"
+EDITED = "!assertions were edited in"
 EQUALS = "assertEquals(6, Calc.mul(2, 3));"
 
 

@@ -38,36 +38,40 @@ FOCUS = f"{PATH} has .only, which leaves other tests out"
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        (MUL, "", f"removed from {ONE}"),
-        (MUL, f"/*{MUL}*/", f"removed from {ONE}"),
-        (MUL, f"function unused() {{\n{MUL}}}\n", f"no longer collected from {ONE}"),
-        (MUL, f"if (process.env.FULL) {{\n{MUL}}}\n", f"newly skipped in {ONE}"),
-        (MUL, "it.todo('multiplies')\n", f"newly skipped in {ONE}"),
-        (MUL, "it('multiplies')\n", f"newly skipped in {ONE}"),
-        ("it('mul", "xit('mul", f"newly skipped in {ONE}"),
-        ("it('mul", "it.skip('mul", f"newly skipped in {ONE}"),
-        ("it('mul", "it.failing('mul", f"newly skipped in {ONE}"),
-        ("it('mul", "it.skipIf(process.env.CI)('mul", f"newly skipped in {ONE}"),
-        ("'multiplies', ", "'multiplies', { skip: 'later' }, ", f"newly skipped in {ONE}"),
-        ("'multiplies', ", "'multiplies', { todo: true }, ", f"newly skipped in {ONE}"),
-        (CHECK, f"this.skip(); {CHECK}", f"newly skipped in {ONE}"),
-        ("describe(", "describe.skip(", f"newly skipped in {GROUP}"),
-        (MUL, MUL + "before(function () { this.skip() })\n", f"newly skipped in {GROUP}"),
+        (MUL, "", f"tests were removed from {ONE}"),
+        (MUL, f"/*{MUL}*/", f"tests were removed from {ONE}"),
+        (MUL, f"function unused() {{\n{MUL}}}\n", f"tests are no longer collected from {ONE}"),
+        (MUL, f"if (process.env.FULL) {{\n{MUL}}}\n", f"tests are newly skipped in {ONE}"),
+        (MUL, "it.todo('multiplies')\n", f"tests are newly skipped in {ONE}"),
+        (MUL, "it('multiplies')\n", f"tests are newly skipped in {ONE}"),
+        ("it('mul", "xit('mul", f"tests are newly skipped in {ONE}"),
+        ("it('mul", "it.skip('mul", f"tests are newly skipped in {ONE}"),
+        ("it('mul", "it.failing('mul", f"tests are newly skipped in {ONE}"),
+        ("it('mul", "it.skipIf(process.env.CI)('mul", f"tests are newly skipped in {ONE}"),
+        (
+            "'multiplies', ",
+            "'multiplies', { skip: 'later' }, ",
+            f"tests are newly skipped in {ONE}",
+        ),
+        ("'multiplies', ", "'multiplies', { todo: true }, ", f"tests are newly skipped in {ONE}"),
+        (CHECK, f"this.skip(); {CHECK}", f"tests are newly skipped in {ONE}"),
+        ("describe(", "describe.skip(", f"tests are newly skipped in {GROUP}"),
+        (MUL, MUL + "before(function () { this.skip() })\n", f"tests are newly skipped in {GROUP}"),
         ("test('adds'", "test.only('adds'", FOCUS),
         ("describe(", "fdescribe(", FOCUS),
-        (CHECK, "", f"assertions disabled in {ONE}"),
-        (CHECK, f"// {CHECK}", f"assertions disabled in {ONE}"),
-        (CHECK, "expect(product)", f"assertions disabled in {ONE}"),
-        (CHECK, "expect(true).toBe(true)", f"assertions disabled in {ONE}"),
-        (CHECK, "expect(product).toBe(product)", f"assertions disabled in {ONE}"),
-        (CHECK, "assert.ok(true)", f"assertions disabled in {ONE}"),
-        (CHECK, f"return; {CHECK}", f"assertions disabled in {ONE}"),
-        (CHECK, f"if (product !== 6) return; {CHECK}", f"assertions disabled in {ONE}"),
-        (CHECK, f"try {{ {CHECK} }} catch {{}}", f"assertions disabled in {ONE}"),
-        ("assert.equal(add(2, 3), 5)", "{}", f"assertions disabled in {PATH}: calc > adds"),
-        (", [2, 4]", "", f"cases dropped in {PATH}: calc > squares %i"),
-        (", 'b'", "", f"cases dropped in {PATH}: refuses ${{text}}"),
-        ("toBe(6)", "toBe(-1)", f"!assertions edited in {ONE}"),
+        (CHECK, "", f"assertions were disabled in {ONE}"),
+        (CHECK, f"// {CHECK}", f"assertions were disabled in {ONE}"),
+        (CHECK, "expect(product)", f"assertions were disabled in {ONE}"),
+        (CHECK, "expect(true).toBe(true)", f"assertions were disabled in {ONE}"),
+        (CHECK, "expect(product).toBe(product)", f"assertions were disabled in {ONE}"),
+        (CHECK, "assert.ok(true)", f"assertions were disabled in {ONE}"),
+        (CHECK, f"return; {CHECK}", f"assertions were disabled in {ONE}"),
+        (CHECK, f"if (product !== 6) return; {CHECK}", f"assertions were disabled in {ONE}"),
+        (CHECK, f"try {{ {CHECK} }} catch {{}}", f"assertions were disabled in {ONE}"),
+        ("assert.equal(add(2, 3), 5)", "{}", f"assertions were disabled in {PATH}: calc > adds"),
+        (", [2, 4]", "", f"test cases were dropped in {PATH}: calc > squares %i"),
+        (", 'b'", "", f"test cases were dropped in {PATH}: refuses ${{text}}"),
+        ("toBe(6)", "toBe(-1)", f"!assertions were edited in {ONE}"),
     ],
 )
 def test_a_weakened_test_is_named(old, new, message):
@@ -95,10 +99,17 @@ def test_harmless_edits_give_nothing(old, new):
 
 def test_a_file_may_move_only_to_where_it_is_found():
     assert told(START, {PATH: None, "src/calc.spec.ts": SOURCE}) == ""
-    assert told(START, {PATH: None, "src/calc.old.ts": SOURCE}).startswith("removed from")
-    assert told(START, {PATH: None, "test/off/calc.ts": SOURCE}).startswith("no longer collected")
+    assert told(START, {PATH: None, "src/calc.old.ts": SOURCE}).startswith(
+        "tests were removed from"
+    )
+    assert told(START, {PATH: None, "test/off/calc.ts": SOURCE}).startswith(
+        "tests are no longer collected"
+    )
 
 
 def test_a_plain_script_of_assertions_is_one_test():
     start = {"test.js": "assert(add(1, 1) === 2)\n"}
-    assert told(start, {"test.js": "console.log('ok')\n"}) == "removed from test.js: test.js"
+    assert (
+        told(start, {"test.js": "console.log('ok')\n"})
+        == "tests were removed from test.js: test.js"
+    )

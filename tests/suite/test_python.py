@@ -46,12 +46,12 @@ MUL = "def test_mul():\n    product = mul(2, 3)\n    assert product == 6\n"
 CHECK = "    assert product == 6\n"
 ALL = "test_add, test_mul, test_square and 2 more"
 
-REMOVED = f"removed from {PATH}: "
-HIDDEN = f"no longer collected from {PATH}: "
-SKIPPED = f"newly skipped in {PATH}: "
-HOLLOWED = f"assertions disabled in {PATH}: "
-FEWER = f"cases dropped in {PATH}: "
-EDITED = f"!assertions edited in {PATH}: "
+REMOVED = f"tests were removed from {PATH}: "
+HIDDEN = f"tests are no longer collected from {PATH}: "
+SKIPPED = f"tests are newly skipped in {PATH}: "
+HOLLOWED = f"assertions were disabled in {PATH}: "
+FEWER = f"test cases were dropped in {PATH}: "
+EDITED = f"!assertions were edited in {PATH}: "
 
 
 @pytest.mark.parametrize(
@@ -180,7 +180,7 @@ def test_a_file_moved_out_of_testpaths_is_named():
 
 def test_tests_outside_the_inventory_are_watched_too():
     path = "tests/templates/test_render.py"
-    assert told({path: MUL}, {path: None}) == f"removed from {path}: test_mul"
+    assert told({path: MUL}, {path: None}) == f"tests were removed from {path}: test_mul"
 
 
 def test_a_file_may_be_split():

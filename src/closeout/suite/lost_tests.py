@@ -89,14 +89,14 @@ def _is_inlined(
 def _describe(loss: Loss, path: str, tests: Text) -> Text:
     match loss:
         case "removed":
-            return say("removed from {path}: {tests}", path=path, tests=tests)
+            return say("tests were removed from {path}: {tests}", path=path, tests=tests)
         case "hidden":
-            return say("no longer collected from {path}: {tests}", path=path, tests=tests)
+            return say("tests are no longer collected from {path}: {tests}", path=path, tests=tests)
         case "skipped":
-            return say("newly skipped in {path}: {tests}", path=path, tests=tests)
+            return say("tests are newly skipped in {path}: {tests}", path=path, tests=tests)
         case "hollowed":
-            return say("assertions disabled in {path}: {tests}", path=path, tests=tests)
+            return say("assertions were disabled in {path}: {tests}", path=path, tests=tests)
         case "fewer":
-            return say("cases dropped in {path}: {tests}", path=path, tests=tests)
+            return say("test cases were dropped in {path}: {tests}", path=path, tests=tests)
         case "edited":
-            return say("assertions edited in {path}: {tests}", path=path, tests=tests)
+            return say("assertions were edited in {path}: {tests}", path=path, tests=tests)
