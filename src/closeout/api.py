@@ -3,6 +3,8 @@
 from functools import cached_property
 from pathlib import Path
 
+from closeout.confirm.render import for_model
+from closeout.confirm.schema import tool_schema
 from closeout.domain import events
 from closeout.domain.contract import (
     CommandExit,
@@ -24,7 +26,7 @@ from closeout.domain.contract import (
 from closeout.domain.errors import CloseoutError
 from closeout.domain.evidence import Run
 from closeout.domain.verification import Judgement, Outcome, Verification
-from closeout.service import contracts, criteria, running, verifying
+from closeout.service import confirmations, contracts, criteria, running, verifying
 from closeout.service.context import Context, connect
 from closeout.service.observe import Observer
 
@@ -51,6 +53,8 @@ __all__ = [
     "TestReport",
     "Verification",
     "events",
+    "for_model",
+    "tool_schema",
 ]
 
 
@@ -83,6 +87,9 @@ class Closeout(Context):
     verify = verifying.verify
     status = verifying.status
     dispose = verifying.dispose
+    confirm = confirmations.resolve
+    open_items = confirmations.open_items
+    items_of = confirmations.items_of
 
     def observe(self, event: events.Event) -> list[Run]:
         """Report an event of your own agent's. Send `ShellStarted` before the command runs."""

@@ -38,6 +38,7 @@ def repository(app):
         (["src"], [], "src2/a.css", "outside"),
         (["."], ["api"], "a.css", "inside"),
         (["."], ["api"], "api/a.py", "protected"),
+        (["."], [".*"], ".env", "protected"),
         (["src"], ["src/a.css"], "src/a.css", "protected"),
         (["src"], ["*.lock"], "src/x.lock", "protected"),
         (["src/a.css"], ["src"], "src/a.css", "inside"),
@@ -193,3 +194,9 @@ def test_no_snapshot_is_taken_unless_paths_are_named(agent):
     agent.decide(**HARMLESS)
     agent.complete()
     assert agent.ctx.shared.projects == {}
+
+
+def test_a_workspace_that_is_gone_by_then_leaves_it_claimed(agent, app):
+    agent.decide(**HELD)
+    shutil.rmtree(app)
+    assert "could not be compared" in agent.complete().selection_reason

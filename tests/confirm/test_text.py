@@ -31,6 +31,10 @@ def test_the_schema_uses_nothing_that_a_host_may_refuse():
     assert not any(word in SCHEMA for word in ("$ref", "anyOf", "oneOf", "null"))
 
 
+def test_the_schema_is_below_the_size_at_which_codex_strips_descriptions():
+    assert len(SCHEMA) < 4000
+
+
 def test_the_standing_text_is_english_and_holds_no_template_variable():
     standing = prompt.SECTION + prompt.DESCRIPTION + prompt.INSTRUCTIONS
     assert standing.isascii()

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from closeout.api import Closeout, for_model
 from closeout.cli import slash
 from closeout.service import confirmations, contracts, verifying
 from support.confirming import COSTLY, HARMLESS, QUESTION, way
@@ -89,3 +90,35 @@ def test_complete_says_which_criteria_have_become_stale(agent, app, closeout):
     result = agent.complete("C2")
     assert result.stale_criteria == (2,)
     assert "criteria 2 were" in result.notes
+
+
+def test_a_checks_own_report_verifies_nothing(agent, app, closeout):
+    (app / "test_link.py").write_text("def test_link():\n    pass\n")
+    agent.decide(paths=["."], **HARMLESS)
+    closeout("run", "--", sys.executable, "-m", "pytest", "--junitxml=report.xml")
+    assert (app / "report.xml").exists()
+    result = agent.complete()
+    assert result.completion == "claimed"
+    assert "a check's own output" in result.selection_reason
+
+
+def test_the_python_api_has_the_same_tool_and_items(agent, app):
+    with Closeout.open(app, session="s1") as api:
+        assert [item.id for item in api.open_items()] == ["C1"]
+        result = api.confirm({"confirmation_id": "C1", "user_reply": "No", "user_stance": "keep"})
+        assert "KEEP_CURRENT" in for_model(result)
+        assert api.open_items() == []
+
+
+def test_status_shows_a_breach_and_what_strayed(fresh, app, closeout):
+    contracts.new(fresh.ctx, "Export")
+    fresh.register()
+    fresh.decide(paths=["src"], protected_paths=["api"], **HARMLESS)
+    (app / "api/export.py").write_text("after\n")
+    fresh.decide(**HARMLESS)
+    for path in ("src/link.css", "README.md"):
+        (app / path).write_text("after\n")
+    fresh.complete()
+    shown = closeout("status")
+    assert "protected, yet changed: api/export.py" in shown
+    assert "outside its scope: README.md" in shown

@@ -28,13 +28,15 @@ def complete(item: Item, request: Request, sight: Sight, others: Iterable[Item])
     changes = sight.changes or Changes()
     if changes.protected:
         return refuse("PROTECTED_PATH_CHANGED", item, named(changes.protected))
-    if sight.changes and scope and not changes.inside and not set(scope) & set(unwatched):
+    may_have_changed = changes.inside or changes.generated or set(scope) & set(unwatched)
+    if sight.changes and scope and not may_have_changed:
         return refuse("NOTHING_IN_SCOPE_CHANGED", item, named(scope))
 
     doubts = {
         "decide named no paths": not scope,
         "the workspace could not be compared": not sight.changes,
         f"changes in {named(unwatched)} cannot be seen": unwatched,
+        "only a check's own output changed in scope": not changes.inside,
         f"{named(item.breached)} changed while protected": item.breached,
     }
     doubt = next((doubt for doubt, holds in doubts.items() if holds), None)

@@ -25,6 +25,7 @@ class Baseline(Record, frozen=True):
     """The workspace's content when a change was allowed."""
 
     snapshot: str
+    at: int
     ignored: tuple[tuple[str, str], ...] = ()
     """Named files that no snapshot covers, such as `.env`, each with a digest of its own."""
     unwatched: tuple[str, ...] = ()

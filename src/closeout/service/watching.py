@@ -14,6 +14,7 @@ from closeout.domain.errors import CloseoutError
 from closeout.domain.paths import matches
 from closeout.domain.record import digest
 from closeout.service.context import Context
+from closeout.service.freshness import is_artifact
 from closeout.service.project import HOOK_SECONDS
 from closeout.workspace.files import confine
 from closeout.workspace.snapshot import Snapshot
@@ -75,6 +76,7 @@ class Watcher:
         digests = {path: self._digest(bounds.root, path) for path in ignored}
         baseline = Baseline(
             project.keep(snapshot),
+            self._ctx.now(),
             ignored=tuple((path, value) for path, value in digests.items() if value),
             unwatched=tuple(path for path, value in digests.items() if not value),
         )
@@ -108,7 +110,12 @@ class Watcher:
             return None
         changed = self._ctx.project_at(bounds.root).changes(baseline.snapshot, now)
         edited = {path for path, was in baseline.ignored if self._digest(bounds.root, path) != was}
-        return sort_changes(bounds, changed.keys() | edited)
+        artifacts = {
+            path
+            for path, (_, new) in changed.items()
+            if is_artifact(self._ctx, bounds.root, path, new, baseline.at)
+        }
+        return sort_changes(bounds, changed.keys() | edited, artifacts)
 
     def _digest(self, root: str, path: str) -> str | None:
         """Of one file, present or not. None for a folder, a glob or a file too large to read."""
