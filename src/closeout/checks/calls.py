@@ -112,15 +112,15 @@ def _readings(
     readings: dict[Identity, Reading] = {}
     for identity in sorted(steps, key=lambda identity: -len(identity[0])):
         step = steps[identity]
-        is_named = bool(named) and plan.key_of(step) in named
-        reading, kind = results.of_step(sightings[identity], len(listeners), code, named=is_named)
         parts = [
             (steps[other].kind, found)
             for other, found in readings.items()
             if step.encloses(steps[other]) and (steps[other].runner or steps[other].opaque)
         ]
+        reading, kind = Reading(doubt=say("it may not have been reached")), None
         if len(sightings[identity]) == len(listeners):
-            reading = results.with_parts(step, reading, parts)
+            is_named = bool(named) and plan.key_of(step) in named
+            reading, kind = results.of_step(sightings[identity], parts, code, named=is_named)
         if plan.refusal and reading.exit_code is None:
             reading = Reading(doubt=plan.refusal)
         if kind and step.check and step.kind == "other":

@@ -32,7 +32,7 @@ _KINDS: dict[Kind, re.Pattern[str]] = {
     "typecheck": re.compile(r"type-?checks?|check-?types?|types|typing|tsc|mypy|pyright"),
     "lint": re.compile(r"(es|style)?lint|clippy|ruff|vet|flake8|pylint|shellcheck"),
     "build": re.compile(r"build|compile|bundle"),
-    "test": re.compile(r"(run|unit|py)?tests?|specs?|e2e|jest|vitest|py\d*"),
+    "test": re.compile(r"(run[-_]?|unit|py)?tests?|specs?|e2e|jest|vitest|py\d+"),
 }
 _WORDS = names(
     """run exec install add sync ci test tests lint build check fmt format fix all unit integration
@@ -45,10 +45,14 @@ _PROGRAMS = effects.PROGRAMS | filters.PROGRAMS | wrappers.PROGRAMS
 _MOST_WORDS = 10
 
 
-def kind_of(name: str) -> Kind:
-    """What a task or a program is for, to judge by its name: `test:unit`, `run-lint.sh`."""
-    stem = posixpath.basename(name).lower()
-    for word in (stem.rpartition(".")[0] or stem, *re.split(r"[-_:. ]", stem)):
+def kind_of(name: str, *, program: bool = False) -> Kind:
+    """What a task is for, to judge by its name: `test:unit`, `run-lint.sh`.
+
+    A program is judged by its whole name alone, since its output will tell better.
+    """
+    stem = posixpath.splitext(posixpath.basename(name).lower())[0]
+    words = re.split(r"[-_: ]", stem)
+    for word in (stem,) if program else (stem, words[0], words[-1]):
         if word in ("setup", "install", "clean", "gen", "generate", "watch"):
             break
         for kind, pattern in _KINDS.items():

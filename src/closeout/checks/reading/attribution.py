@@ -60,7 +60,7 @@ class Listener:
         self.err = fit.world.sinks.get(STDERR, ())
         self.ran = {ran.step.site: ran for ran in fit.world.trace if ran.step.check}
 
-    def hear(self, step: Step) -> Heard:
+    def hear(self, step: Step, *, summaries: bool = True) -> Heard:
         own = [p for p in (*self.out, *self.err) if p.step and _within(p.step, step)]
         speaking = [p for p in own if not step.runner or speaks(p, step.runner)]
         if not speaking:
@@ -69,7 +69,7 @@ class Listener:
         if step.runner:
             found = self._of_runner(step, step.runner, stretch)
         else:
-            found = self._of_anything(step, stretch)
+            found = self._of_anything(step, stretch) if summaries else []
         everything = self._stretch(own)
         streams = {p.stream for p in own if not _may_lose(p.view, everything.text)}
         whole = len(streams) == 2 and "\0" not in everything.text
@@ -137,7 +137,7 @@ class Listener:
             for run in runs
         ]
         accounted = runner.KIND == "test" and all(certain) and len(found) == len(runs)
-        if not accounted and any(self._imitates(p, runner, found) for p in stretch.pieces):
+        if not accounted and any(self.imitates(p, runner, found) for p in stretch.pieces):
             return _mixed()
         if len(runs) == 1:
             return [(runner, summary) for summary in found]
@@ -157,7 +157,7 @@ class Listener:
             return [(runner, summary) for summary in found[index:][:1]] if ordered else _mixed()
         return _mixed()
 
-    def _imitates(self, piece: Piece, runner: Runner, found: Sequence[Summary]) -> bool:
+    def imitates(self, piece: Piece, runner: Runner, found: Sequence[Summary]) -> bool:
         if piece.kind == "said":
             return piece.view.mangled or bool(self.transcript.summaries(runner, literal(piece)))
         if piece.step is None:
@@ -206,6 +206,8 @@ class Listener:
         doubt = next(filter(None, doubts), None)
         verdicts = {summary.verdict for _, summary in found}
         cut = "\0" in text or all(_may_lose(piece.view, text) for piece in own)
+        if cut and None in verdicts:
+            doubt = doubt or say("a filter may have hidden a failure")
         partial = bool(doubt) or (cut and (step.opaque or not all(s.closed for _, s in found)))
         counts = summing.counts((s.counts for r, s in found if r.KIND == "test"), partial=partial)
         noted = summing.diagnostics(
@@ -282,4 +284,4 @@ def _is_faithful(view: View, runner: Runner, text: str, needs_start: bool) -> bo
 @lru_cache(maxsize=256)
 def _lets_through(sieve: tuple[str, bool], lines: tuple[str, ...]) -> bool:
     expression, kept = sieve
-    return bool(lines) and all(bool(re.search(expression, line)) == kept for line in lines)
+    return all(bool(re.search(expression, line)) == kept for line in lines)

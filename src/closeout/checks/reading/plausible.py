@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from closeout.checks.reading.attribution import Listener, speaks
+from closeout.checks.reading.markers import Landmark
 from closeout.checks.reading.transcript import Transcript
 from closeout.checks.runners import registry
 from closeout.checks.runners.base import Runner, Summary
@@ -58,11 +59,13 @@ def _can_explain(
     listener: Listener, runner: Runner, summaries: list[Summary], seen: dict[str, list[Summary]]
 ) -> bool:
     pieces = (*listener.out, *listener.err)
+    echoed = [item for item in listener.fit.printed if isinstance(item, Landmark)]
+    summaries = [s for s in summaries if not any(m.start < s.end <= m.end + 1 for m in echoed)]
     green = all(summary.verdict != "fail" for summary in summaries)
     runs = [piece for piece in pieces if speaks(piece, runner)]
     for piece in pieces:
         step = piece.step
-        if piece.kind == "hearsay" or (piece.text and _quotes(listener, runner, piece.text)):
+        if piece.kind == "hearsay" or (piece.text and listener.imitates(piece, runner, ())):
             return True
         if step and step.opaque and (step.kind == runner.KIND or (step.kind == "other" and green)):
             return True
@@ -72,8 +75,3 @@ def _can_explain(
                 return True
     repeats = any(piece.view.unordered for piece in runs) or not all(s.closed for s in summaries)
     return len(summaries) <= len(runs) // (1 + (runner.STREAM == "both")) or bool(runs and repeats)
-
-
-def _quotes(listener: Listener, runner: Runner, text: tuple[object, ...]) -> bool:
-    said = "".join(part if isinstance(part, str) else "0" for part in text)
-    return bool(listener.transcript.summaries(runner, said))

@@ -1,5 +1,6 @@
 """One step's `Reading`: what holds of it in every world that fits."""
 
+import re
 from collections.abc import Sequence
 from functools import reduce
 from operator import or_
@@ -13,7 +14,13 @@ from closeout.checks.shell.world import ANY, CHECK_KINDS, ZERO, Codes, Ran, Step
 from closeout.domain.evidence import Diagnostics, Kind, Reading
 from closeout.domain.text import Text, say
 
+Sightings = Sequence[tuple[Listener, Ran]]
+"""A step, in each world."""
+Parts = Sequence[tuple[Kind, Reading]]
+
 _TIMED_OUT = 124
+_NOT_A_BANNER = re.compile(r"^(?![>$] ).*\S", re.MULTILINE)
+"""A line other than those with which npm and its like announce a script."""
 
 
 def why_no_result(code: int) -> Text | None:
@@ -26,45 +33,60 @@ def why_no_result(code: int) -> Text | None:
 
 
 def of_step(
-    sightings: Sequence[tuple[Listener, Ran]], worlds: int, call_code: int | None, *, named: bool
+    sightings: Sightings, parts: Parts, call_code: int | None, *, named: bool
 ) -> tuple[Reading, Kind | None]:
-    """Also gives the kind of check that its output shows it to be."""
+    """Also gives the kind of check that its output shows it to be. `parts` are what it ran."""
     step = sightings[0][1].step
-    if len(sightings) < worlds:
-        return Reading(doubt=say("it may not have been reached")), None
+    # The tests of a task are counted together only where they could not be counted apart.
+    summaries = not step.followed or any(kind == "test" and not r.counts for kind, r in parts)
+    heard = Heard()
+    if step.role != "plain":
+        heard = _agreed([at.hear(ran.step, summaries=summaries) for at, ran in sightings])
+    reading = _own(sightings, heard, call_code, named)
+    return _with_parts(step, reading, parts), heard.kind
+
+
+def _own(sightings: Sightings, heard: Heard, call_code: int | None, named: bool) -> Reading:
+    step = sightings[0][1].step
     if any(_in_background(step, listener) for listener, _ in sightings):
-        return Reading(doubt=say("it was left running in the background")), None
+        return Reading(doubt=say("it was left running in the background"))
     possible = [
         ANY if ran.status is None else at.fit.world.codes(ran.status) for at, ran in sightings
     ]
     codes = reduce(or_, possible)
-    heard = Heard()
-    if step.role != "plain":
-        heard = _agreed([listener.hear(ran.step) for listener, ran in sightings])
+    if (
+        _was_silent(step, heard)
+        and codes & ZERO
+        and all(r.status is not None for _, r in sightings)
+    ):
+        heard = replace(heard, verdict="pass", diagnostics=Diagnostics())
     if heard.complained and codes != ZERO:
         codes &= ~ZERO
     code = codes.bit_length() - 1 if codes.bit_count() == 1 else None
     reading = Reading(code, not codes & ZERO, heard.counts, heard.diagnostics, heard.verdict)
     if doubt := _no_result(step, codes, heard, sightings[0][0]):
         kept = Reading(None, False, heard.counts, heard.diagnostics, "fail", doubt)
-        return (kept if heard.verdict == "fail" else Reading(doubt=doubt)), heard.kind
+        return kept if heard.verdict == "fail" else Reading(doubt=doubt)
     if step.lenient and code == 0 and not (named and step.check and step.check.options):
-        return replace(
-            reading, exit_code=None, doubt=say("it was told to exit 0 anyway")
-        ), heard.kind
+        return replace(reading, exit_code=None, doubt=say("it was told to exit 0 anyway"))
     if code is None and not reading.nonzero:
         reading = replace(reading, doubt=heard.doubt or say("its exit code was hidden"))
         if call_code and heard.last and any(not each & ZERO for each in possible):
             doubt = say("the call failed after its summary, perhaps because of it")
             reading = replace(reading, summary=None, counts=None, doubt=doubt)
-    elif heard.doubt:
+    elif heard.doubt and step.kind == "test":
         reading = replace(reading, doubt=heard.doubt)
     if heard.whole is not None and reading.diagnostics is None and step.kind != "test":
         if step.runner and code == 0 and heard.kind is None:
             reading = replace(reading, diagnostics=Diagnostics())
         elif not step.runner and named:
             reading = replace(reading, diagnostics=summing.any_diagnostics(heard.whole))
-    return reading, heard.kind
+    return reading
+
+
+def _was_silent(step: Step, heard: Heard) -> bool:
+    quiet = heard.whole is not None and not _NOT_A_BANNER.search(heard.whole)
+    return step.silent and quiet and not step.timed
 
 
 def _in_background(step: Step, listener: Listener) -> bool:
@@ -120,11 +142,13 @@ def _no_result(step: Step, codes: Codes, heard: Heard, listener: Listener) -> Te
     return None
 
 
-def with_parts(step: Step, own: Reading, parts: Sequence[tuple[Kind, Reading]]) -> Reading:
+def _with_parts(step: Step, own: Reading, parts: Parts) -> Reading:
     """A task or a compound statement says what the checks that it ran say."""
     checks = [(kind, reading) for kind, reading in parts if kind in CHECK_KINDS]
-    if not checks or isinstance(step.node, Not):
-        return replace(own, summary=None, counts=None) if isinstance(step.node, Not) else own
+    if isinstance(step.node, Not):
+        return replace(own, summary=None, counts=None)
+    if not checks:
+        return own
     tests = [reading for kind, reading in checks if kind == "test"]
     counts = summing.counts(reading.counts for reading in tests)
     if own.counts and (counts is None or counts.partial):  # they could not be told apart

@@ -75,14 +75,14 @@ def _locate(word: str, world: World, scope: Scope) -> str | None:
         if project.absolute(cwd, word) in world.sinks and not inside:
             return None
         place = project.inside(cwd, folder)
-        if _INSTALLED.search(folder if place is None else place):
+        if _INSTALLED.search(folder.replace(project.home, "$HOME") if place is None else place):
             return None if project.absolute(cwd, word) in world.sinks else program
         return f"./{inside}" if inside else None
     for entry in spelt(world.shell.variables.get("PATH", ("$PATH",))).split(":"):
         place = project.inside(cwd, entry or ".")
         if entry == "$PATH":
             break
-        if not _INSTALLED.search(entry if place is None else place):
+        if not _INSTALLED.search(entry.replace(project.home, "$HOME") if place is None else place):
             if place is None:
                 return program if name in filters.PROGRAMS or name in effects.PROGRAMS else None
             path = posixpath.join(place, name)
@@ -167,9 +167,10 @@ def _runner(words: Sequence[str], world: World, scope: Scope) -> list[World]:
         check,
         names=(posixpath.basename(words[0]),),
         runner=runner,
-        writes=Writes() if request.inert else writes,
+        writes=Writes() if request.inert and not request.edits else writes,
         inert=request.inert,
         lenient=request.lenient,
+        silent=request.silent,
         edits=request.edits,
         timed=scope.timed,
     )
@@ -245,7 +246,7 @@ def unknown(
 ) -> list[World]:
     """Any other program. A `disguised` one may not be what its name says."""
     namer, name = Namer(scope.project, world), posixpath.basename(words[0])
-    kind = "setup" if effects.is_setup(words) else kind_of(name)
+    kind = "setup" if effects.is_setup(words) else kind_of(name, program=True)
     check = namer.of_program(words, kind, "disguised" * disguised + redirection.here_text(world))
     absolute = scope.project.absolute(world.shell.cwd, words[0]) or ""
     improvised = improvised or absolute in world.sinks or absolute.startswith(TEMPORARY)

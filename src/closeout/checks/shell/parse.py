@@ -23,9 +23,14 @@ Token = s.Node | s.Redirect | str | s.Word
 
 _REDIRECTS = ("file_redirect", "heredoc_redirect", "herestring_redirect")
 _JOINED = ("list", "pipeline", "redirected_statement", "negated_command")
+_ONE_LINE = (
+    *("command", "declaration_command", "unset_command", "variable_assignments"),
+    *("redirected_statement", "file_redirect", "herestring_redirect"),
+)
+_MOST_REPAIRS = 4
 _EXPRESSIONS = ("binary_expression", "unary_expression", "parenthesized_expression")
 _MERGE_STDERR = s.Redirect(">&", ("1",), 2)
-_LINE_BREAK = re.compile(rb"(?<!\\)\n")
+_LINE_BREAK = re.compile(rb"(?<!\\)(?<!\\\r)\n")
 
 
 @cache
@@ -44,10 +49,21 @@ def parse(text: str) -> s.Node:
     if len(text) > limits.COMMAND_CHARACTERS:
         raise Unfollowable(say("the command is too long to follow"))
     source = text.encode("utf-8", "replace") + b"\n"
-    root = Parser(_language()).parse(source).root_node
-    if root.has_error:
-        raise _invalid()
-    return _Reader(source).block(root.children)
+    for _ in range(_MOST_REPAIRS):
+        root = Parser(_language()).parse(source).root_node
+        if root.has_error:
+            break
+        reader = _Reader(source)
+        try:
+            node = reader.block(root.children)
+        except Unfollowable:
+            if not reader.seams:
+                raise
+        if not reader.seams:
+            return node
+        cuts = pairwise([0, *sorted(reader.seams), len(source)])
+        source = b";".join(source[start:end] for start, end in cuts)
+    raise _invalid()
 
 
 def _invalid() -> Unfollowable:
@@ -58,6 +74,7 @@ class _Reader:
     def __init__(self, source: bytes) -> None:
         self.source = source
         self.depth = 0
+        self.seams: set[int] = set()
         self.word = WordReader(source, self.block).word
 
     def block(self, children: "list[Tree]") -> s.Node:
@@ -79,6 +96,8 @@ class _Reader:
         pending = [tree]
         while pending:
             node = pending.pop()
+            if node.type in _ONE_LINE:
+                self.find_seams(node)
             if node.type in _JOINED:
                 pending.extend(reversed(node.children))
             elif node.type == "heredoc_redirect":
@@ -94,13 +113,17 @@ class _Reader:
             elif node.type != "comment":
                 yield self.statement(node)
 
+    def find_seams(self, node: "Tree") -> None:
+        """The grammar sometimes runs a command on into the next line, as after a long pipeline.
+        A `;` at the end of the first line puts it right."""
+        if self.source.find(b"\n", node.start_byte, node.end_byte) >= 0:
+            for a, b in pairwise(child for child in node.children if child.type != "comment"):
+                end = b.start_byte + 1  # a word may even begin with the line break
+                if _LINE_BREAK.search(self.source, a.end_byte, end):
+                    self.seams.add(a.end_byte)
+
     def command(self, node: "Tree") -> Iterator[Token]:
         children = node.children
-        if b"\n" in self.source[node.start_byte : node.end_byte]:
-            # The grammar joins two lines if the second starts with a continuation.
-            gaps = (self.source[a.end_byte : b.start_byte] for a, b in pairwise(children))
-            if any(_LINE_BREAK.search(gap.replace(b"\r", b"")) for gap in gaps):
-                raise _invalid()
         words: list[s.Word] = []
         assignments, redirects, end = [], [], -1
         for child in children:

@@ -53,6 +53,8 @@ class Step(Record, frozen=True, eq=False):
     writes: Writes = Writes()
     inert: bool = False
     lenient: bool = False
+    silent: bool = False
+    """It prints nothing when all is well."""
     edits: bool = False
     followed: bool = False
     """A task whose body is known."""

@@ -1,0 +1,62 @@
+"""No command, project file or output raises; past the limits the answer is unknown."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from closeout.checks import calls, tasks
+from support.shell_calls import GREEN, ended, plan, report, want
+
+TOKENS = r"""
+    pytest npm test run make just mise tox nox pdm hatch turbo pnpm yarn bun bash sh -c -e -m -f
+    python env timeout uv xargs git cp sed -i grep tail head tee cat cd set echo printf exit trap
+    wait eval source exec local export shift read if then else fi for in do done while case esac
+    ; ;; & && || | |& ! ( ) { } [ ] [[ ]] (( )) < > >> 2>&1 <<E E <<< $( ` " ' \ $? $x ${x:-y} $@
+    $1 x=1 x= -- - 0 ² 999 * # f() f a.sh é
+"""
+SOUP = st.lists(st.sampled_from([*TOKENS.split(), "\n", "\0"]), max_size=12).map(" ".join)
+TASK_FILES = (
+    *("package.json", "Makefile", "justfile", "mise.toml", "tox.ini", "noxfile.py"),
+    *("pyproject.toml", "a.sh"),
+)
+
+
+@settings(max_examples=400)
+@given(SOUP | st.text(max_size=40), st.integers(-1, 256), st.sampled_from(["bash", "powershell"]))
+def test_any_command(command, code, shell):
+    named = {want(command).check.key}
+    findings = calls.read(plan(command, shell=shell), ended(code, command), named).findings
+    assert all(finding.reading.summary != "pass" or finding.check.runner for finding in findings)
+
+
+@given(SOUP | st.text(max_size=40))
+def test_any_task_file(text):
+    files = dict.fromkeys(TASK_FILES, text) | {"Makefile": f"test:\n\t{text}"}
+    command = "npm test; make test; just test; mise run test; tox; nox; pdm run x; sh a.sh"
+    assert report(command, files=files).findings
+    assert all(isinstance(tasks.definitions(path, text), dict) for path in TASK_FILES)
+
+
+@pytest.mark.parametrize(
+    ("command", "why"),
+    [
+        ("pytest; echo " + "x" * 300_000, "too long"),
+        ("pytest; " + "true; " * 6000, "too long"),
+        ("pytest; x=ab; " + "x=$x$x; " * 40, "too long"),
+        ("pytest; " + "( " * 500 + "true" + " )" * 500, "nested too deeply"),
+        ("pytest; f() { f; }; f", "nested too deeply"),
+        ("pytest || true; " * 12, "too many branches"),
+        ("pytest; if true", "could not be read"),
+    ],
+    ids=range(7),
+)
+def test_limits(command, why):
+    result = report(command, 0, GREEN)
+    first = result.findings[0]
+    assert (first.check.runner, first.reading.result) == ("pytest", "unknown")
+    assert why in str(first.reading.doubt) and result.edits.anywhere
+
+
+def test_branches_that_run_no_check_do_not_count():
+    command = "grep -q x calc.py && echo yes || echo no; " * 30 + "pytest"
+    assert report(command, 0, "no\n" * 30 + GREEN).findings[0].reading.exit_code == 0

@@ -1,0 +1,166 @@
+"""Whose exit code a call's code and its printed lines prove."""
+
+import pytest
+
+from closeout.checks import calls
+from closeout.domain.events import GAP
+from support.shell_calls import GREEN, GREEN_TOO, RED, ended, plan, readings, report
+
+QUIET = "pytest >/dev/null 2>&1"
+
+
+def proven(reading):
+    return (
+        reading.exit_code if reading.exit_code is not None else "not 0" if reading.nonzero else None
+    )
+
+
+@pytest.mark.parametrize(
+    ("command", "code", "text", "expected"),
+    [
+        (QUIET, 1, "", 1),
+        (f"cd tests && {QUIET} && echo done", 0, "done\n", 0),
+        (f"{QUIET}; true", 0, "", None),
+        (f"{QUIET} || true", 0, "", None),
+        (f"! {QUIET}", 0, "", "not 0"),
+        (f"! {QUIET} | cat", 1, "", None),
+        (f"set -e; {QUIET}; ls", 0, "", 0),
+        (f"set -e; {QUIET} && ls; ls", 0, "", None),
+        (f"set -e; if true; then {QUIET}; fi; ls", 0, "", 0),
+        (f"set -e; f() {{ {QUIET}; ls; }}; f || exit 1", 0, "", None),
+        (f"set -e; x=$({QUIET}; ls); ls", 0, "", None),
+        (f"export x=$({QUIET})", 0, "", None),
+        (f"x=$({QUIET})", 0, "", 0),
+        (f"{QUIET} | tail -1", 0, "", None),
+        (f"set -euo pipefail; {QUIET} | tee log | tail -1", 1, "", 1),
+        (f"bash -o pipefail -c '{QUIET} | cat'", 0, "", 0),
+        (f"set -o pipefail; bash -c '{QUIET} | cat'", 0, "", None),
+        (f'{QUIET}; echo "rc=$?"', 0, "rc=1\n", 1),
+        (f"{QUIET}; echo $?", 0, "0\n", 0),
+        (f"{QUIET}; printf 'exit %d\\n' $?", 0, "exit 0\n", 0),
+        (f'{QUIET}; echo "$(true) rc=$?"', 0, " rc=0\n", None),
+        (f"{QUIET}; echo 'rc=$?'; echo rc=0", 0, "rc=$?\nrc=0\n", None),
+        (f'{QUIET}; echo; echo "rc=$?"', 0, "\nrc=0\n", None),
+        (f'{QUIET}; echo "rc=$?"; cat old.log', 0, "rc=1\nrc=0\n", None),
+        (f'{QUIET}; echo "rc=$?"', 0, f"{GAP}rc=0\n", 0),
+        (f'{QUIET}; echo "rc=$?"', 0, GAP, None),
+        (f'({QUIET}; echo "rc=$?") | tail -1', 0, "rc=0\n", 0),
+        (f'{QUIET} | cat; echo "${{PIPESTATUS[@]}}"', 0, "1 0\n", 1),
+        (f'{QUIET} | cat; r=("${{PIPESTATUS[@]}}"); exit ${{r[0]}}', 1, "", 1),
+        (f"{QUIET}; rc=$?; rm -f /tmp/x; exit $rc", 0, "", 0),
+        (f'{QUIET}; rc=$?; [ "$rc" -eq 0 ] || [ "$rc" -eq 5 ]', 0, "", None),
+        (f"{QUIET}; case $? in 0) echo fine;; *) echo broken;; esac", 0, "fine\n", 0),
+        (f"{QUIET}; if (( $? != 0 )); then echo broken; fi", 0, "", 0),
+        (f"{QUIET} && echo ok || echo not ok", 0, "not ok\n", "not 0"),
+        (f"{QUIET} && echo ok || echo not ok", 0, "ok\n", 0),
+        (f"{QUIET} && echo ok || echo ok", 0, "ok\n", None),
+        (f"{QUIET} || echo broken", 0, GAP, None),
+        (f"printf x; {QUIET} || echo broken", 0, "xbroken\n", "not 0"),
+        (f"trap 'exit 0' EXIT; {QUIET}", 0, "", None),
+        (f"trap 'rm -f /tmp/x' EXIT; {QUIET}", 0, "", 0),
+        (f"{QUIET} &", 0, "", None),
+        (f"{QUIET} & wait", 0, "", None),
+        (f"{QUIET} & job=$!; wait $job", 1, "", 1),
+        (f"for f in tests/*.py; do {QUIET}; done", 0, "", None),
+        (f"until {QUIET}; do sleep 1; done", 0, "", None),
+        (f"timeout 9 sh -c '{QUIET} || echo broken'; true", 0, "", None),
+        ("sh -c 'pytest &>/dev/null'", 0, "", None),
+        (f"ls | sort | head -3\ncp a /tmp/b && {QUIET} && ls 2>&1 | tail -1", 0, "", 0),
+        (f"cat <<EOF >/tmp/x && {QUIET}\npytest\nEOF", 0, "", 0),
+    ],
+)
+def test_what_is_proven(command, code, text, expected):
+    assert [proven(reading) for reading in readings(command, code, text)] == [expected]
+
+
+def test_printed_codes_go_to_their_runs_in_order():
+    command = f'for f in a b; do {QUIET} tests/test_$f.py; echo "rc=$?"; done'
+    assert [proven(r) for r in readings(command, 0, "rc=1\nrc=0\n")] == [1, 0]
+
+
+def test_summaries_tell_how_far_a_chain_got():
+    command = "pytest tests/test_a.py && pytest tests/test_b.py"
+    assert [proven(r) for r in readings(command, 1, GREEN_TOO + RED)] == [0, 1]
+    assert [proven(r) for r in readings(command, 1, RED)] == [1]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "false && pytest",
+        "exit 0; pytest",
+        "echo pytest",
+        "# pytest",
+        "f() { pytest; }",
+        "which pytest",
+    ],
+)
+def test_a_mention_is_not_a_run(command):
+    assert not plan(command).checks
+
+
+@pytest.mark.parametrize(
+    ("command", "code", "text", "why"),
+    [
+        ("pytest", 127, "", "it could not be started"),
+        ("pytest", 137, GREEN, "it was killed"),
+        ("pytest", 4, "", "it could not run (exit 4)"),
+        ("timeout 1 pytest", 124, "", "it timed out"),
+        (f"timeout 1 {QUIET} || echo broken", 0, "broken\n", "it may have timed out"),
+        (
+            "python -m pytest",
+            1,
+            "/usr/bin/python: No module named pytest\n",
+            "it could not be started",
+        ),
+        ("pytest >a/b", 1, "bash: a/b: No such file or directory\n", "it could not be started"),
+        (f"test -f x && {QUIET}; true", 0, "", "it may not have been reached"),
+    ],
+)
+def test_what_is_no_result(command, code, text, why):
+    (reading,) = readings(command, code, text)
+    assert (reading.result, str(reading.doubt)) == ("unknown", why)
+
+
+@pytest.mark.parametrize("ending", ["running", "killed", "timed-out", "lost"])
+def test_a_call_that_did_not_exit_proves_nothing(ending):
+    (reading,) = readings("pytest", 0, GREEN, ending=ending)
+    assert reading.result == "unknown" and reading.doubt
+
+
+def test_a_withheld_code_leaves_the_summary():
+    (reading,) = readings("pytest", None, GREEN)
+    assert (reading.exit_code, reading.summary) == (None, "pass")
+
+
+def test_an_excused_zero_may_be_a_one():
+    assert readings(f"{QUIET} && grep x f", excused=("grep",))[0].exit_code is None
+    assert readings(f"grep x f && {QUIET}", excused=("grep",))[0].exit_code == 0
+
+
+def test_a_green_summary_does_not_outweigh_a_failure_that_may_be_its_own():
+    assert readings("pytest && git status -s", 1, GREEN)[0].result == "unknown"
+    assert readings("pytest && ls x", 2, f"{GREEN}ls: cannot access 'x'\n")[0].result == "pass"
+
+
+def test_a_forced_zero_counts_only_where_it_was_asked_for():
+    command = "ruff check --exit-zero"
+    assert readings(command)[0].exit_code is None
+    named = report(command, named={plan(command).checks[0].key})
+    assert named.findings[0].reading.exit_code == 0
+
+
+@pytest.mark.parametrize(
+    ("command", "code", "expected"),
+    [
+        ("pytest -q", 0, 0),
+        (r"& '.\.venv\Scripts\python.exe' -m pytest tests\test_a.py", 1, 1),
+        ("pytest -q 2>&1", 0, 0),
+        ("pytest -q 2>&1", 1, None),
+        ("pytest -q; exit 0", 0, None),
+        ("pytest -q | Select-Object -Last 5", 0, None),
+    ],
+)
+def test_powershell(command, code, expected):
+    findings = calls.read(plan(command, shell="powershell"), ended(code)).findings
+    assert [proven(f.reading) for f in findings if f.check.runner] == [expected]

@@ -1,0 +1,155 @@
+"""When two commands ask the same thing, and what is kept of them."""
+
+import msgspec
+import pytest
+
+from closeout.checks import calls
+from support.shell_calls import GREEN, ROOT, SALT, Memory, check, ended, plan, report, want
+
+
+def question(found):
+    return found.key, found.directory, found.options, found.targets, found.filters
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "python3 -B -m pytest -x",
+        f"cd {ROOT}/tests/.. && pytest",
+        "(cd api; ls); pytest",
+        "pushd api; popd; pytest",
+        'cd "$(git rev-parse --show-toplevel)" && pytest',
+        "CI=1 timeout -s KILL 60 env -u X nice -n 5 pytest",
+        "time uv run --with pytest-cov --frozen pytest",
+        "poetry run python -m pytest",
+        "coverage run -m pytest",
+        "source .venv/bin/activate && pytest",
+        'eval "$(pyenv init -)"; pytest',
+        'PATH="$PWD/.venv/bin:$HOME/.local/bin:$PATH" pytest',
+        ".venv/bin/pytest",
+        "/usr/bin/env bash -lc 'exec pytest'",
+        "bash <<'EOF'\npytest\nEOF",
+        'P="python -m pytest"; $P',
+        't() { local a=-q; pytest $a "$@"; }; t -v',
+        "pytest() { true; }; command pytest",
+        "py\\\ntest",
+        "PYTHONPATH=.:$PYTHONPATH pytest",
+    ],
+)
+def test_the_same_check(command):
+    assert question(check(command)) == question(check("pytest"))
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "cd api && pytest",
+        "env -C api pytest",
+        "cd $(mktemp -d) && pytest",
+        'cd "$OTHER" && pytest',
+        "cd ../copy && pytest",
+        "pytest /tmp/copy",
+        "pytest $EXTRA",
+        "pytest $(git diff --name-only)",
+        "ls tests | xargs pytest",
+        "export PYTEST_ADDOPTS=--lf; pytest",
+        "SKIP_SLOW=1 pytest",
+        "PYTHONPATH=/tmp/copy pytest",
+        "PATH=/tmp/fake:$PATH pytest",
+        "PATH=bin:$PATH pytest",
+        "bin/pytest",
+        "alias pytest=true; pytest",
+        "source /tmp/tricks; pytest",
+        "echo >pytest.py; python -m pytest",
+        "docker run app pytest",
+        "ssh box pytest",
+    ],
+)
+def test_another_check(command):
+    assert question(check(command, {"bin/pytest": "#!/bin/sh\n"})) != question(check("pytest"))
+
+
+def test_variables_that_matter_are_the_setting():
+    assert check("NO_COLOR=1 pytest").setting == check("A=1; pytest").setting == ""
+    assert check("A=1 pytest").setting not in ("", check("A=2 pytest").setting)
+    assert check("A=1 true; pytest").setting == ""
+
+
+def test_a_persistent_shell_carries_on():
+    carried = plan("export PYTEST_ADDOPTS=--lf; ruff() { true; }; cd api").carries
+    assert check("pytest", carried=carried).filters
+    assert not plan("ruff check", carried=carried).checks
+    assert (
+        calls.plan("pytest", None, Memory({}), SALT, carried=carried).checks[0].directory == "api"
+    )
+    assert not check("pytest", carried=plan("exit", carried=carried).carries).filters
+
+
+def test_windows_paths():
+    assert check("cd /d/app/api && pytest", Memory({}, "D:\\app")).directory == "api"
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "hunter2 --hunter2 hunter2",
+        "TOKEN=hunter2 pytest -k hunter2 --hunter2 --tb=hunter2 hunter2 hunter2/x.py::hunter2",
+        "cd hunter2 && pytest",
+        "npm run hunter2 --hunter2 -- hunter2",
+        "make hunter2 KEY=hunter2 -f hunter2",
+        "npm --prefix hunter2 test",
+        "sh hunter2.sh; ./hunter2; python hunter2.py",
+        "curl -H 'Authorization: hunter2' https://hunter2.example | tail",
+        "echo 'hunter2",
+    ],
+)
+def test_no_secret_is_kept(command):
+    findings = report(command, 1, "hunter2\n").findings
+    kept = [(f.check, f.reading, f.within) for f in findings]
+    assert kept and b"hunter2" not in msgspec.json.encode(kept)
+
+
+def test_a_label_shows_known_words_and_real_paths():
+    assert check("python -m pytest -q tests/test_a.py").label == "pytest -q tests/test_a.py"
+    assert check("python calc.py").label == "calc.py"
+
+
+@pytest.mark.parametrize(
+    "command", ["pip install -e .", "uv sync", "npm ci", "yarn", "sudo apt-get -y install x"]
+)
+def test_installs_are_setup(command):
+    assert check(command).kind == "setup"
+
+
+def test_a_want_is_the_check_that_decides_it():
+    for command in ("pytest -q", "pytest >out.log 2>&1", "set -e; pytest; exit"):
+        assert question(want(command).check) == question(check("pytest"))
+    assert want("cd api && pytest").check.directory == "api"
+
+
+def test_a_conjunction_has_exact_parts():
+    both = want("ruff check && pytest && test -f calc.py")
+    assert both.exact and [part.check.runner for part in both.parts] == ["ruff", "pytest", ""]
+    assert not want("ruff check; pytest").exact
+
+
+@pytest.mark.parametrize(
+    ("asked", "ran"),
+    [
+        ("test -f calc.py", "ls && test -f 'calc.py'"),
+        ("! grep -rn TODO tests", "cd . && !  grep -rn 'TODO' tests && true"),
+        ("pytest | grep -q passed", "ls; pytest | grep -q passed"),
+        ("true", "true"),
+        ("echo 'a", "echo 'a"),
+    ],
+)
+def test_a_named_command_gives_a_finding(asked, ran):
+    key, planned = want(asked).check.key, plan(ran)
+    assert planned.asks({key})
+    found = [f for f in calls.read(planned, ended(0, GREEN), {key}).findings if f.check.key == key]
+    assert [finding.reading.exit_code for finding in found] == [0]
+
+
+def test_reading_gives_no_finding_unless_named():
+    command = "git status && git log -3 | head; grep -rn x . 2>/dev/null; find . -name x; cat a"
+    assert plan(command).reads_only and not report(command).findings

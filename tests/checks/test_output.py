@@ -1,0 +1,128 @@
+"""Which output can have come from a run, and whether a failure could be missing from it."""
+
+import pytest
+
+from closeout.checks.calls import NoFiles
+from closeout.domain.events import GAP
+from closeout.domain.evidence import Diagnostics
+from support.shell_calls import GREEN, GREEN_TOO, RED, ROOT, check, readings, report
+
+LAST = GREEN.splitlines(keepends=True)[-1]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "pytest 2>&1 | tail -1",
+        "pytest |& tee out.log | tail -n 5",
+        "pytest | head -50",
+        "pytest | grep passed",
+        "pytest | grep -iE 'passed|failed' | tail -1",
+        "pytest | grep -v '^$'",
+        r"pytest | sed 's/\x1b\[[0-9;]*m//g'",
+        "pytest >out.log 2>&1; tail -1 out.log",
+        'log=$(mktemp); pytest >"$log"; cat <"$log"',
+        'out=$(pytest 2>&1); echo "$out" | tail -1',
+        "pytest > >(tee out.log); true",
+        "pytest | tail -1; git status -s; git diff --stat; cat calc.py",
+    ],
+)
+def test_a_summary_that_came_through_whole(command):
+    (reading,) = readings(command, 0, LAST)
+    assert (reading.summary, reading.counts.passed, reading.exit_code) == ("pass", 3, None)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "pytest | head -1",
+        "pytest | grep -v failed",
+        "pytest | grep -o '[0-9]* passed.*'",
+        "pytest | tail -c 18",
+        "pytest | cut -d, -f2",
+        "pytest | sed 's/1 failed, //'",
+        "pytest | ./pretty",
+        "pytest >/dev/null; cat old.log",
+        "pytest >>old.log; tail -1 old.log",
+        "pytest 2>new.log; cat new.log old.log",
+        "pytest >new.log; cp old.log new.log; cat new.log",
+        "cat new.log; pytest >new.log; true",
+        "pytest >new.log & cat new.log",
+        f"pytest 2>/dev/null; echo '{LAST.strip()}'",
+        f"pytest 2>/dev/null; printf '{LAST.strip()}'",
+        f"pytest 2>/dev/null; python -c 'print(\"{LAST.strip()}\")'",
+        "pytest 2>/dev/null; git log -1",
+    ],
+)
+def test_a_summary_that_proves_nothing(command):
+    (reading,) = readings(command, 0, LAST)
+    assert (reading.result, reading.counts) == ("unknown", None)
+
+
+def test_a_failure_shows_through_any_filter():
+    assert readings("pytest | sort | head -20", 0, RED)[0].summary == "fail"
+
+
+def test_the_host_may_cut_before_a_summary_but_not_after():
+    assert readings("pytest | cat", 0, GAP + GREEN)[0].summary == "pass"
+    assert readings("pytest | cat", 0, GREEN + GAP)[0].summary is None
+    assert readings("pytest | cat", 0, "collecting\n" * 1_000_000 + GREEN)[0].summary == "pass"
+
+
+def test_several_runs_get_their_own_summaries():
+    both = "pytest tests/test_a.py; pytest tests/test_b.py; true"
+    assert [r.result for r in readings(both, 0, RED + GREEN)] == ["fail", "pass"]
+    assert [r.result for r in readings(both, 0, GREEN)] == ["unknown", "unknown"]
+    parted = "pytest tests/test_a.py; echo '== b'; pytest tests/test_b.py; true"
+    assert [r.result for r in readings(parted, 0, f"== b\n{GREEN}")] == ["unknown", "pass"]
+
+
+def test_runs_side_by_side_cannot_be_told_apart():
+    command = "pytest tests/test_a.py & pytest tests/test_b.py & wait"
+    assert [r.result for r in readings(command, 0, RED + GREEN)] == ["unknown", "unknown"]
+    assert [r.counts.passed for r in readings(command, 0, GREEN + GREEN_TOO)] == [2, 2]
+
+
+def test_an_unknown_program_is_known_by_its_output():
+    (finding,) = report("python tools/ci.py | tail -3", 0, RED).findings
+    assert (finding.check.kind, finding.check.runner, finding.check.task) == ("test", "", "")
+    assert finding.reading.counts.failed == 1
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "python -c 'print(1)'",
+        "node -e 'console.log(1)'",
+        "python - <<EOF\nprint(1)\nEOF",
+        "echo 'print(1)' >x.py; python x.py",
+        "cat old.log",
+    ],
+)
+def test_code_of_the_moment_is_never_a_test_run(command):
+    assert not [f for f in report(command, 0, GREEN).findings if f.check.kind == "test"]
+
+
+def test_a_task_whose_files_are_gone():
+    (finding,) = report("mise run lint:x 2>&1; true", 0, "", NoFiles(ROOT)).findings
+    assert finding.check.kind == "lint"
+    findings = report("just lint && just test", 1, RED, NoFiles(ROOT)).findings
+    assert [(f.check.kind, f.reading.result) for f in findings] == [
+        ("lint", "pass"),
+        ("test", "fail"),
+    ]
+
+
+def test_silence_from_a_silent_tool():
+    (reading,) = readings("npx tsc --noEmit 2>&1 | tail -5")
+    assert (reading.summary, reading.diagnostics) == ("pass", Diagnostics())
+    assert readings("npx tsc --noEmit 2>&1 | grep foo", 1)[0].result == "unknown"
+    assert readings("npx tsc --noEmit >/dev/null")[0].diagnostics is None
+
+
+def test_diagnostics_of_a_named_unknown_tool():
+    text = "a.c:1:2: warning: unused\nb.c:3:1: error: bad\n"
+    named = {check("cc a.c b.c").key}
+    whole, cut = (report(c, 1, text, named=named) for c in ("cc a.c b.c", "cc a.c b.c | grep c"))
+    assert whole.findings[0].reading.diagnostics == Diagnostics(1, 1)
+    assert cut.findings[0].reading.diagnostics is None

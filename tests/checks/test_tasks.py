@@ -1,0 +1,222 @@
+"""Seeing through the tasks that a project defines."""
+
+import json
+
+import pytest
+
+from closeout.checks import tasks
+from closeout.checks.detect import project_checks
+from support.shell_calls import GREEN, RED, Memory, check, plan, report, want
+
+
+def package(name="app", workspaces=(), **scripts):
+    return json.dumps({"name": name, "workspaces": list(workspaces), "scripts": scripts})
+
+
+MAKEFILE = """\
+PYTHON ?= python3
+FLAGS := -q
+.PHONY: test lint check
+check: lint test
+test: lint
+\t@$(PYTHON) -m pytest $(FLAGS) \\
+\t  $(ARGS)
+lint:
+\truff check
+lax:
+\t-pytest
+tests:
+\tpytest
+"""
+PYPROJECT = """\
+[tool.pdm.scripts]
+test = "pytest"
+all = {composite = ["ruff check", "test"]}
+[tool.hatch.envs.default.scripts]
+unit = "pytest {args}"
+"""
+FILES = {
+    "package.json": package(test="pytest", lint="ruff check", all="run-s lint test"),
+    "Makefile": MAKEFILE,
+    "justfile": "t := 'pytest'\nlint:\n  ruff check\n\ntest *args: lint\n  @{{t}} {{ args }}\n",
+    "mise.toml": '[tasks]\nlint = "ruff check"\n[tasks.test]\ndepends = ["lint"]\nrun = "pytest"\n',
+    "mise-tasks/ci/unit": "#!/usr/bin/env bash\npytest\n",
+    "tox.ini": "[testenv]\ncommands =\n  pytest {posargs}\n",
+    "noxfile.py": "@nox.session\ndef tests(session):\n  session.run('pytest', *session.posargs)\n",
+    "pyproject.toml": PYPROJECT,
+    "bin/check.sh": '#!/bin/bash\nset -euo pipefail\ncd "$(dirname "$0")/.."\npytest "$@" | cat\n',
+}
+MONOREPO = {
+    "package.json": package(workspaces=["packages/*"], test="turbo run test"),
+    "packages/a/package.json": package("@x/a", test="vitest run"),
+    "packages/b/package.json": package("@x/b", test="jest"),
+    "packages/c/package.json": package("@x/c"),
+}
+
+
+def passes(command, files=FILES):
+    findings = report(command, 0, GREEN, files).findings
+    return [
+        (f.check.runner, f.check.directory)
+        for f in findings
+        if f.check.runner and f.reading.exit_code == 0
+    ]
+
+
+@pytest.mark.parametrize(
+    ("command", "runners"),
+    [
+        ("npm test", "pytest"),
+        ("cd tests && yarn test", "pytest"),
+        ("yarn ruff check", "ruff"),
+        ("bun run all", "ruff pytest"),
+        ("make", "ruff pytest"),
+        ("make -j4 check", "ruff pytest"),
+        ("cd tests && make -C .. lint", "ruff"),
+        ("just test", "ruff pytest"),
+        ("mise run test", "ruff pytest"),
+        ("mise run ci:unit", "pytest"),
+        ("tox -e py311", "pytest"),
+        ("nox -s tests", "pytest"),
+        ("pdm run all", "ruff pytest"),
+        ("hatch run unit", "pytest"),
+        ("cd tests && ../bin/check.sh", "pytest"),
+        ("make -n test", ""),
+        ("make -i test", ""),
+        ("make tests", ""),  # a folder of that name makes it up to date
+        ("sed -i s/pytest/true/ package.json && npm test", ""),
+        ("git stash && make test", ""),
+    ],
+)
+def test_the_checks_within(command, runners):
+    assert passes(command) == [(runner, "") for runner in runners.split()]
+
+
+@pytest.mark.parametrize(
+    ("command", "expected"),
+    [
+        ("npm test", "a b"),
+        ("npm test --workspaces", "a b"),
+        ("pnpm -r test", "a b"),
+        ("npm test -w packages/b", "b"),
+        ("pnpm --filter a test", "a"),
+        ("pnpm --filter @x/b exec jest", "b"),
+        ("yarn workspace @x/a test", "a"),
+        ("npx turbo test --filter=@x/a", "a"),
+        ("pnpm --filter '...[main]' test", ""),
+    ],
+)
+def test_workspaces(command, expected):
+    assert [folder for _, folder in passes(command, MONOREPO)] == [
+        f"packages/{p}" for p in expected.split()
+    ]
+
+
+def test_a_failure_among_packages_is_pinned_on_none():
+    *inner, outer = report("pnpm -r test", 1, "", MONOREPO).findings
+    assert outer.reading.result == "fail" and {f.reading.result for f in inner} == {"unknown"}
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("npm t", "npm run test --silent"),
+        ("npm test", "CI=1 pnpm test -v"),
+        ("npm test", "npm test -- -q --tb=short"),
+        ("make test", "make -s test ARGS=-v"),
+        ("sh bin/check.sh", "./bin/check.sh -x"),
+    ],
+)
+def test_the_same_task(one, other):
+    a, b = (check(command, FILES) for command in (one, other))
+    assert (a.key, a.options, a.targets, a.filters) == (b.key, b.options, b.targets, b.filters)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "npm test -- -k add",
+        "PYTEST_ADDOPTS=--lf npm test",
+        "make test ARGS=--lf",
+        "make test PYTHON=true",
+        "just test -k add",
+        "tox -- -k add",
+        "bin/check.sh $SOME",
+        "npm run missing -- x",
+    ],
+)
+def test_arguments_narrow_a_task(command):
+    assert check(command, FILES).filters
+
+
+def test_a_task_has_its_runners_targets():
+    assert check("npm test tests/test_a.py", FILES).targets == ("tests/test_a.py",)
+    assert not plan("npm test -- --collect-only", FILES).checks
+
+
+def test_a_task_says_what_its_checks_say():
+    inner, outer = report("make lax", 0, RED, FILES).findings
+    assert inner.within == (outer.check,)
+    assert (outer.check.kind, outer.check.task) == ("test", "Makefile#lax")
+    assert (outer.reading.exit_code, outer.reading.summary) == (0, "fail")
+    assert outer.reading.counts.failed == 1
+
+
+def test_hooks_run_around_a_script():
+    files = {"package.json": package(pretest="ruff check", test="pytest", posttest="mypy")}
+    assert [runner for runner, _ in passes("npm test", files)] == ["ruff", "pytest", "mypy"]
+
+
+def test_a_script_that_only_prints_a_summary():
+    files = {"test.sh": f"echo '{GREEN}'"}
+    (finding,) = report("sh test.sh", 0, GREEN, files).findings
+    assert (finding.reading.summary, finding.reading.counts) == (None, None)
+
+
+def test_a_task_that_calls_itself():
+    assert check("npm test", {"package.json": package(test="npm test")}).task == "package.json#test"
+
+
+def test_parts_stand_in_for_a_task_only_if_it_needs_them_all():
+    test = want("make test", FILES)
+    assert test.exact and [part.check.label for part in test.parts] == ["make lint", "pytest -q"]
+    assert not want("make lax", FILES).exact
+    assert not want("sh t.sh", {"t.sh": "set -e\ncp a calc.py\npytest\n"}).exact
+
+
+@pytest.mark.parametrize(
+    ("path", "name", "text"),
+    [
+        ("package.json", "test", "pytest"),
+        ("Makefile", "lax", "pytest || true"),
+        ("Makefile", "check", "make lint\nmake test"),
+        ("justfile", "lint", "ruff check"),
+        ("mise.toml", "test", "mise run lint\npytest"),
+        ("tox.ini", "default", "pytest {posargs}"),
+        ("noxfile.py", "tests", "pytest {args}"),
+        ("pyproject.toml", "test", "pytest"),
+        ("bin/check.sh", "", FILES["bin/check.sh"]),
+    ],
+)
+def test_definitions(path, name, text):
+    assert tasks.definitions(path, FILES[path])[name] == text
+
+
+@pytest.mark.parametrize(
+    ("files", "commands"),
+    [
+        ({}, ["pytest"]),
+        (FILES, ["make test", "make lint"]),
+        (
+            {"pyproject.toml": "[tool.ruff]\n[tool.mypy]\n", "uv.lock": ""},
+            ["uv run pytest", "uv run ruff check", "uv run mypy ."],
+        ),
+        (
+            {"package.json": package(test="jest", lint="eslint"), "yarn.lock": "", "go.mod": ""},
+            ["yarn test", "pytest", "go test ./...", "yarn run lint", "go vet ./..."],
+        ),
+    ],
+)
+def test_a_projects_own_checks(files, commands):
+    files = Memory({"tests/test_a.py": "def test(): ...", **files})
+    assert [command for _, command in project_checks(files)] == commands
