@@ -34,13 +34,14 @@ _CLOSING = Lines(
     " pass\n",
     "No tests found!",
     "did not match any test",
-    "error: ",
+    "0 test files matching",
+    "matched 0 tests",
 )
 _FAILURE = Lines(
     r"\(fail\) (.*)|✗ (.*) \[[\d.]+m?s\]$| +[1-9][0-9]* fail$|# Unhandled error between tests",
     "(fail) ",
     "✗ ",
-    " fail\n",
+    " fail",
     "# Unhandled error",
 )
 
@@ -55,8 +56,7 @@ def request(
     if any(word.startswith(("-F", "--filter", "--workspaces")) for word in before):
         return None  # each workspace's script of that name
     found.words = found.words[1:] + found.rest
-    if found.has("--bail"):  # it may take a number
-        found.words = [word for word in found.words if not word.isdigit()]
+    found.drop_number("--bail")
     folder = found.last("--cwd")
     place = Place(files, directory).at(folder)
     targets = place.patterns(found)

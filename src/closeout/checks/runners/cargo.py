@@ -17,11 +17,20 @@ FILTER = """-p|--package= --exclude= --lib --bins --bin= --tests --test= --examp
 UNKNOWN = "--no-default-features --config= -Z="
 
 NOT_COMPILED = Lines(
-    r"error: could not compile `[^`]*`(?: \([^)]*\))?(?: due to (\d+) previous)?"
+    r"error: could not compile `[^`]*`.*"
     r"|error: failed to run custom build command|error\[E\d+\]: ",
     "error: could not compile",
     "error: failed to run custom",
     "error[E",
+)
+
+
+MISUSED = Lines(
+    r"error: (?:no library targets|no \w+ target named|package ID specification"
+    r"|could not find `Cargo\.toml`|none of the selected packages)",
+    "error: no",
+    "error: package ID",
+    "error: could not find",
 )
 
 

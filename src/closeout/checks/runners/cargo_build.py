@@ -6,7 +6,7 @@ from closeout.checks.model import Files
 from closeout.checks.runners import cargo
 from closeout.checks.runners.base import Request, Summary
 from closeout.checks.runners.flags import Flags
-from closeout.checks.runners.lines import Lines, diagnosed, listed
+from closeout.checks.runners.lines import Lines, diagnosed, listed, tally
 from closeout.checks.runners.place import Place
 from closeout.domain.evidence import Diagnostics, Kind
 
@@ -60,7 +60,9 @@ def summaries(text: str) -> list[Summary]:
 
 def _failed(text: str, start: int, end: int) -> list[Summary]:
     signs = cargo.NOT_COMPILED.all(text, start, end)
-    totals = [int(sign[1]) for sign in signs if sign[1]]
+    totals = [
+        total for sign in signs if (total := tally(sign[0].replace(" previous", ""))["error"])
+    ]
     if not totals:
         return listed(signs)
     # A crate and its tests are compiled apart, and report the same errors.

@@ -13,6 +13,7 @@ from closeout.checks.runners.lines import (
     Verdict,
     before_gap,
     named,
+    nothing_run,
     tally,
     unfinished,
 )
@@ -83,7 +84,7 @@ def _run(text: str, start: int, end: int) -> list[Summary]:
     results, signs = _RESULT.all(text, start, end), _FAILURE.all(text, start, end)
     uncompiled = cargo.NOT_COMPILED.all(text, start, end)
     if not results:
-        return unfinished(signs or uncompiled)
+        return unfinished(signs or uncompiled) or nothing_run(cargo.MISUSED.all(text, start, end))
     said = tally(" ".join(line[2] for line in _unquoted(results, signs)))
     failed = bool(said["failed"] or uncompiled) or any(not sign[2] for sign in signs)
     first, last = results[0].start(), results[-1].end()

@@ -32,8 +32,7 @@ def request(
     if not own_suite and list(argv[1:2]) != ["test"]:
         return None
     found = FLAGS.read(argv[1 if own_suite else 2 :])
-    if found.has("--parallel", "--shuffle"):  # each may take a number
-        found.words = [word for word in found.words if not word.isdigit() and word != "auto"]
+    found.drop_number("--parallel", "--shuffle")
     place = Place(files, directory)
     if own_suite:
         if not place.exists("django/__init__.py") and not place.exists("../django/__init__.py"):

@@ -45,6 +45,11 @@ class Arguments:
         self.options = [word for word in self.options if word.partition("=")[0] != flag]
         self.filters = [word for word in self.filters if word.partition("=")[0] != flag]
 
+    def drop_number(self, *flags: str) -> None:
+        """For flags that may be followed by a number, which is then no test's name."""
+        if self.has(*flags):
+            self.words = [word for word in self.words if not word.isdigit() and word != "auto"]
+
     def edits_unless(self, *checking: str) -> None:
         """A formatter without one of these flags rewrites files and checks nothing."""
         if not self.has(*checking) and "inert" not in self.roles:

@@ -1,6 +1,5 @@
 """`go test`, plain, verbose or as JSON."""
 
-import re
 from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
@@ -60,7 +59,9 @@ def asked(args: Sequence[str], env: Mapping[str, str], start: Place) -> Request:
     found = go.read(FLAGS, args, env)
     place = start.at(found.last("-C"))
     targets = go.packages(found, place)
-    reach = place.expand(re.sub(r"(?:^\./)?\*$", "*_test.go", path) for path in targets)
+    reach = [path for path in targets if not path.endswith("*")]
+    for folder in set(targets) - set(reach):
+        reach += place.glob(place.path(f"{folder}_test.go"))
     return found.request(
         "test", "go test", targets=targets, reach=reach, directory=found.last("-C")
     )
@@ -72,7 +73,7 @@ def summaries(text: str) -> list[Summary]:
     runs: list[list[Match]] = [[]]
     packages: set[str] = set()
     for line in _LINE.all(text):
-        if line["package"] in packages:  # a second run has begun, with the tests since the last one
+        if line["package"] in packages:  # a second run began after the last package's line
             last = max(at for at, seen in enumerate(runs[-1]) if seen["package"])
             runs[-1:] = runs[-1][: last + 1], runs[-1][last + 1 :]
             packages.clear()
@@ -109,7 +110,6 @@ def _read(lines: list[Match]) -> Summary:
 
 
 def _from_events(events: list[Match]) -> Summary:
-    text, start, end = events[0].string, events[0].start(), events[-1].end()
     tests = [event for event in events if event[2] and "/" not in event[2]]
     outcomes = [event[1] for event in tests]
     counts = Counts(
@@ -117,9 +117,9 @@ def _from_events(events: list[Match]) -> Summary:
         failed=outcomes.count("fail") or int(any(event[1] == "fail" for event in events)),
         skipped=outcomes.count("skip"),
         failures=names(event[2] for event in tests if event[1] == "fail"),
-        partial=bool(events[-1][2]) or GAP in text,
+        partial=bool(events[-1][2]) or GAP in events[0].string,
     )
-    return replace(tested(events[0], counts), start=start, end=end, closed=False)
+    return replace(tested(events[0], counts), end=events[-1].end(), closed=False)
 
 
 is_result = zero_or_one

@@ -26,6 +26,7 @@ FLAGS = Flags(
 )
 
 _CLOSING = Lines(r"DONE (?:\d+ runs, )?(\d+ tests?(?:, \d+ \w+)*) in [\dhm.]+s$", "DONE ")
+_PASSED_ON = Lines(r"(?:ok  |FAIL|\?   )\t", "\t")
 _FAILURE = Lines(r"=== FAIL: \S+ ([^\s/]*)", "=== FAIL: ")
 
 
@@ -58,7 +59,9 @@ def _read(match: Match, since: int, signs: list[Match]) -> Summary:
         skipped=said["skipped"],
         failures=named(signs),
     )
-    return tested(match, counts)
+    # Some of its formats pass on the lines of `go test`, which are not a second run.
+    passed_on = _PASSED_ON.all(match.string, since, match.start())
+    return replace(tested(match, counts), start=(passed_on or [match])[0].start())
 
 
 is_result = zero_or_one

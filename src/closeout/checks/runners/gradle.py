@@ -75,7 +75,7 @@ def _read(match: Match, since: int, signs: list[Match]) -> Summary:
     if broken or not tasks:
         return Summary(match.start(), match.end(), "fail" if broken else "pass", closed=False)
     counts = Counts(passed=sum(not task[1] for task in tasks), unit="groups")
-    return replace(tested(match, counts), start=tasks[0].start())
+    return replace(tested(match, counts), start=tasks[0].start(), closed=False, tail_tells=True)
 
 
 is_result = zero_or_one

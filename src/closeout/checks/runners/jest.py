@@ -25,10 +25,9 @@ FLAGS = Flags(
         --passWithNoTests --runTestsByPath --no-watchman --watchman --randomize --seed= --no-watch
         --watch=false --watchAll=false --no-watchAll""",
     option="--env|--testEnvironment= --coverageThreshold= --errorOnDeprecated",
-    filter="""-t|--testNamePattern= --testPathPatterns|--testPathPattern=
-        --testPathIgnorePatterns=
-        -o|--onlyChanged -f|--onlyFailures --changedSince= --lastCommit --findRelatedTests --shard=
-        --selectProjects= --ignoreProjects= --testMatch= --testRegex= --roots= --filter=""",
+    filter="""-t|--testNamePattern= --testPathPatterns|--testPathPattern= --testPathIgnorePatterns=
+        -o|--onlyChanged -f|--onlyFailures --changedSince= --lastCommit --findRelatedTests
+        --shard= --selectProjects= --ignoreProjects= --testMatch= --testRegex= --roots=""",
     unknown="-c|--config= --rootDir= --projects=",
     inert="-h -v --listTests --showConfig --clearCache --init --watch --watchAll",
     edits="-u|--updateSnapshot",
@@ -61,6 +60,7 @@ def request(
     found = FLAGS.read(args)
     place = Place(files, directory)
     found.words += found.rest
+    found.drop_number("-b")
     if (config := found.last("-c")) and place.path(config).rpartition(".")[0] == "jest.config":
         found.forget("-c")
     targets = place.patterns(found)

@@ -2,10 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from itertools import zip_longest
 from typing import Literal
+
+from msgspec.structs import replace
 
 from closeout.checks.runners.base import Summary
 from closeout.domain.events import GAP
@@ -38,20 +40,19 @@ class Lines:
 
     def all(self, text: str, start: int = 0, end: int | None = None) -> list[Match]:
         end = len(text) if end is None else end
-        starts = {at for word in self._literals for at in _lines_with(word, text, start, end)}
+        starts: set[int] = set()
+        for word in self._literals:
+            since = start
+            while (at := text.find(word, since, end)) >= 0:
+                starts.add(max(text.rfind("\n", since, at) + 1, since))
+                since = text.find("\n", at, end) + 1 or end
+        if not starts:
+            return []
         tries = (self._pattern.match(text, at, min(at + WINDOW, end)) for at in sorted(starts))
         return [match for match in tries if match]
 
     def any(self, text: str, start: int = 0, end: int | None = None) -> bool:
         return bool(self.all(text, start, end))
-
-
-def _lines_with(word: str, text: str, start: int, end: int) -> Iterator[int]:
-    while (at := text.find(word, start, end)) >= 0:
-        yield max(text.rfind("\n", start, at) + 1, start)
-        start = text.find("\n", at, end) + 1
-        if not start:
-            return
 
 
 def tally(phrase: str) -> Counter[str]:
@@ -107,8 +108,13 @@ def unfinished(signs: list[Match]) -> list[Summary]:
     if not signs:
         return []
     failures = named(signs)
-    counts = Counts(failed=len(failures), failures=failures, partial=True)
+    counts = Counts(failed=len(failures) or 1, failures=failures, partial=True)
     return [Summary(signs[0].start(), signs[-1].end(), "fail", counts)]
+
+
+def nothing_run(refusals: list[Match]) -> list[Summary]:
+    """A mistyped path or flag ends with a failing code, but says nothing about the tests."""
+    return [Summary(*match.span(), None, Counts()) for match in refusals[:1]]
 
 
 def executions(
@@ -136,6 +142,8 @@ def executions(
             recap = failure.all(text, end, following.start() if following else None)
             summary = read(match, since, signs + recap)
             end = recap[-1].end() if recap else end
+        if signs and summary.verdict == "fail":
+            summary = replace(summary, start=min(summary.start, signs[0].start()))
         found.append(summary)
         since = end
     return found + unfinished(failure.all(text, since))

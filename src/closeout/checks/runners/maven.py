@@ -24,7 +24,8 @@ FLAGS = Flags(
     neutral="""-q|--quiet -B|--batch-mode -e|--errors -X|--debug -o|--offline -U|--update-snapshots
         -ntp|--no-transfer-progress -V|--show-version -T|--threads= -ff|--fail-fast
         -fae|--fail-at-end -am|--also-make -f|--file= -Dstyle.color -DtrimStackTrace
-        -DfailIfNoTests -Dsurefire.failIfNoSpecifiedTests -Dsurefire.useFile -Dmaven.repo.local""",
+        -DfailIfNoTests -Dsurefire.failIfNoSpecifiedTests -Dsurefire.useFile -Dmaven.repo.local
+        -DskipTests=false""",
     option="-s|--settings=",
     filter="""-pl|--projects= -rf|--resume-from= -N|--non-recursive -Dtest -Dit.test -Dgroups
         -DexcludedGroups -DskipITs -DskipTests -Dmaven.test.skip""",
@@ -95,7 +96,7 @@ def _read(match: Match, since: int, signs: list[Match]) -> Summary:
         skipped=said["skipped"],
         failures=named(signs) if failed else (),
     )
-    return replace(tested(match, counts, broken=broken), start=start)
+    return replace(tested(match, counts, broken=broken), start=start, closed=False, tail_tells=True)
 
 
 is_result = zero_or_one

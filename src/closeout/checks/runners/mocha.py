@@ -6,7 +6,15 @@ from collections.abc import Mapping, Sequence
 from closeout.checks.model import Files
 from closeout.checks.runners.base import Request, Summary, unless_signalled
 from closeout.checks.runners.flags import Flags
-from closeout.checks.runners.lines import Lines, Match, before_gap, executions, named, tested
+from closeout.checks.runners.lines import (
+    Lines,
+    Match,
+    before_gap,
+    executions,
+    named,
+    nothing_run,
+    tested,
+)
 from closeout.checks.runners.place import Place
 from closeout.domain.evidence import Counts
 
@@ -33,6 +41,7 @@ _CLOSING = Lines(
     " passing (",
 )
 _FAILURE = Lines(r"  \d+ failing$| Exception during run: ", " failing", " Exception during run: ")
+_NO_FILES = Lines(r"Error: No test files found", "No test files found")
 _TEST = Lines(r"(?:  )+\d+\) (.*[^:\n])$", ") ")
 
 
@@ -43,16 +52,18 @@ def request(
     place = Place(files, directory)
     configured = place.says(["spec", "ignore", "exclude"], ".mocharc")
     # Its default is the folder `test`; and `.` is no superset of that, for it does not descend.
-    targets = sorted({place.path(word) for word in found.words + found.rest})
+    targets = place.expand({place.path(word) for word in found.words + found.rest})
     if targets == ["test"] and not configured:
         targets = []
-    paths = [] if configured else place.expand(targets)
-    reach = [path for path in paths if re.search(r"\.[cm]?[jt]s$", path)]
+    scripts = {path for path in targets if re.search(r"\.[cm]?[jt]sx?$", path)}
+    if not found.has("--recursive"):
+        targets = [path if path in scripts else f"{path}/*" for path in targets]
+    reach = () if configured else scripts
     return found.request("test", NAME, targets=targets, reach=reach)
 
 
 def summaries(text: str) -> list[Summary]:
-    return executions(text, _CLOSING, _FAILURE, _read)
+    return executions(text, _CLOSING, _FAILURE, _read) or nothing_run(_NO_FILES.all(text))
 
 
 def _read(match: Match, since: int, signs: list[Match]) -> Summary:

@@ -38,8 +38,9 @@ FLAGS = Flags(
 _TEST_FILE = re.compile(r"[._-](?:test|spec)\.[cm]?[jt]s$")
 # Lines may have been filtered away; `_read` decides whether enough are left.
 _CLOSING = Lines(
-    r"(?:[#ℹ] tests \d+\n)?(?:[#ℹ] suites \d+\n)?[#ℹ] pass \d+$"
+    r"(?:1\.\.\d+\n)?(?:[#ℹ] tests \d+\n)?(?:[#ℹ] suites \d+\n)?[#ℹ] pass \d+$"
     r"(?:\n[#ℹ] (?:fail|cancelled|skipped|todo) \d+$)*",
+    "1..",
     "# tests ",
     "ℹ tests ",
     "# pass ",
@@ -47,7 +48,7 @@ _CLOSING = Lines(
 )
 # A todo test may fail freely. A suite that throws is in no count, and shows only here.
 _FAILURE = Lines(
-    r" *not ok \d+ - ((?:(?! # ).)*)\n +---\n +duration_ms| *✖ (.*) \([\d.]+ms\)$"
+    r" *not ok \d+ - ((?:(?! # ).)*)\n +---\n +duration_ms| *✖ (\S.*) \([\d.]+ms\)$"
     r"|ℹ (?:fail|cancelled) [1-9]|# (?:fail|cancelled) [1-9]",
     "not ok ",
     "✖ ",
@@ -73,12 +74,11 @@ def request(
             found.add("unknown", word)
         words = words[:1]
     place = Place(files, directory)
-    targets = place.targets(words)
-    # Left to search, it passes over `*.spec.js`, `__tests__` and, in some versions, TypeScript.
-    reach = [path for path in place.expand(targets) if re.search(r"\.[cm]?[jt]sx?$", path)]
-    for folder in [path for path in targets if path not in reach and "*" not in path]:
-        reach += place.expand(f"{folder}/*.test.{suffix}" for suffix in ("js", "mjs", "cjs"))
-    reach = [path for path in reach if "*" not in path]
+    targets = place.expand(place.targets(words))
+    # Left to search a folder, it passes over `*.spec.js` and, in some versions, TypeScript.
+    reach = [path for path in targets if re.search(r"\.[cm]?[jt]sx?$", path)]
+    for folder in set(targets) - set(reach):
+        reach += place.glob(f"{folder}/*.test.js")
     return found.request("test", "node --test", targets=targets, reach=reach)
 
 
@@ -87,17 +87,21 @@ def summaries(text: str) -> list[Summary]:
 
 
 def _read(match: Match, since: int, signs: list[Match]) -> Summary:
-    said = Counter({line.split()[1]: int(line.split()[2]) for line in match[0].splitlines()})
+    said = Counter({word: int(number) for word, number in re.findall(r"(\w+) (\d+)", match[0])})
+    # A test may print such lines itself; the spec reporter's own are listed again at the end.
+    recapped = match.string.find("\n✖ failing tests:", match.end(), match.end() + 20_000) >= 0
+    broken = any(sign[1] or (recapped and sign[2]) for sign in signs)
+    failed = said["fail"] + said["cancelled"] or int(broken)
     counts = Counts(
         passed=said["pass"],
-        failed=said["fail"] + said["cancelled"],
+        failed=failed,
         skipped=said["skipped"] + said["todo"],
-        failures=named(signs),
+        failures=named(signs) if failed else (),
     )
     accounted = "cancelled" in said or said.get("tests") == counts.passed + counts.skipped
     uncovered = _UNCOVERED.any(match.string, since, match.end() + 300)
-    whole = "fail" in said and accounted and not uncovered
-    return tested(match, counts, broken=bool(signs), whole=whole)
+    whole = "fail" in said and accounted and not uncovered and not signs
+    return tested(match, counts, whole=whole)
 
 
 is_result = zero_or_one

@@ -4,8 +4,9 @@ import re
 
 from closeout.domain.events import GAP
 
-HEAD, TAIL = 250_000, 750_000
-"""Characters kept of a longer text. Runners sum up last, and this bounds every later search."""
+# What is kept of a longer text. Runners sum up last, and this bounds every later search.
+HEAD_CHARACTERS, TAIL_CHARACTERS = 100_000, 300_000
+HEAD_LINES, TAIL_LINES = 1_000, 5_000
 
 _ESCAPE = re.compile(
     r"\x1b(?:\[[0-?]{0,64}[ -/]?[@-~]|\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\)|[(][B0]|[78=>])"
@@ -24,12 +25,19 @@ _TIMESTAMP = re.compile(r"\n\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{7}Z ")  # GitHub 
 
 def clean(text: str) -> str:
     """Drop colour, CRLF, redrawn lines and task prefixes. A `GAP` stays where it is."""
-    if len(text) > HEAD + TAIL + len(GAP):
-        text = text[:HEAD] + GAP + text[-TAIL:]
-    text = _ESCAPE.sub("", text)
+    text = _ESCAPE.sub("", _shorten(text))
     if "\r" in text:
         text = "\n".join(line.rstrip("\r").rpartition("\r")[2] for line in text.split("\n"))
     return _untangle(_TIMESTAMP.sub("\n", "\n" + text))[1:]
+
+
+def _shorten(text: str) -> str:
+    if len(text) > HEAD_CHARACTERS + TAIL_CHARACTERS + len(GAP):
+        text = text[:HEAD_CHARACTERS] + GAP + text[-TAIL_CHARACTERS:]
+    if text.count("\n") > HEAD_LINES + TAIL_LINES + 1:
+        lines = text.split("\n")
+        text = "\n".join(lines[:HEAD_LINES]) + GAP + "\n".join(lines[-TAIL_LINES:])
+    return text
 
 
 def _untangle(text: str) -> str:

@@ -76,15 +76,13 @@ class Place:
         return [] if paths in ({"."}, {self.path(word) for word in default}) else sorted(paths)
 
     def expand(self, paths: Iterable[str]) -> list[str]:
-        """Paths with their globs filled in. Whether the shell or the runner expands `**` depends
-        on quotes that are gone, so it is one level, as in `sh`, unless that matches nothing."""
-        found: list[str] = []
-        for path in paths:
-            if "*" in path:
-                found += self._matches(path.replace("**", "*")) or self._matches(path)
-            else:
-                found.append(path)
-        return found
+        """Paths with their globs filled in; as in the shell, one that matches nothing stays."""
+        return [found for path in paths for found in ("*" in path and self.glob(path)) or [path]]
+
+    def glob(self, pattern: str) -> list[str]:
+        """Whether the shell or the runner expands `**` depends on quotes that are gone. So it is
+        taken for one level, as in `sh`, unless that matches nothing."""
+        return self._matches(pattern.replace("**", "*")) or self._matches(pattern)
 
     def _matches(self, pattern: str) -> list[str]:
         found: list[str] = []
@@ -97,7 +95,11 @@ class Place:
                 pending.append((folder, deeper))
                 deeper = [part, *deeper]
             for name in self.names(folder):
-                if name.startswith(".") or name == "node_modules" or not fnmatchcase(name, part):
+                if (
+                    name.startswith(".")
+                    or name == "node_modules"
+                    or not fnmatchcase(name, part[:255])
+                ):
                     continue
                 path = posixpath.join(folder, name)
                 if not deeper:

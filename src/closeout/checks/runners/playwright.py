@@ -8,7 +8,15 @@ from msgspec.structs import replace
 from closeout.checks.model import Files
 from closeout.checks.runners.base import Request, Summary, zero_or_one
 from closeout.checks.runners.flags import Flags
-from closeout.checks.runners.lines import Lines, Match, before_gap, names, tally, tested
+from closeout.checks.runners.lines import (
+    Lines,
+    Match,
+    before_gap,
+    names,
+    nothing_run,
+    tally,
+    tested,
+)
 from closeout.checks.runners.place import Place
 from closeout.domain.evidence import Counts
 
@@ -32,7 +40,7 @@ FLAGS = Flags(
 _COUNT = Lines(
     r"  (\d+) (failed|interrupted|flaky|skipped|did not run|passed(?= \([\d.]+(?:ms|s|m|h)\))"
     r"|errors? (?=w\w+ not a part of any test))(?: \(.*\)|w.*)?$((?:\n    \S.* › .*){0,8})",
-    " failed\n",
+    " failed",
     " interrupted",
     " flaky",
     " skipped",
@@ -40,7 +48,8 @@ _COUNT = Lines(
     " passed (",
     " not a part of",
 )
-_RUNNING = Lines(r"Running (\d+) tests? using \d+ worker", " using ")
+_RUNNING = Lines(r"Running \d+ tests? using \d+ worker", " using ")
+_NO_TESTS = Lines(r"Error: No tests found\.?$", "Error: No tests found")
 _LISTED = re.compile(r"^    (?:\[.*?\] › )?(\S+?):\d+:\d+ › ([^─\n]*)", re.MULTILINE)
 _BETWEEN = re.compile(r"(?:\n    \S.*)*+\n")
 
@@ -62,6 +71,8 @@ def summaries(text: str) -> list[Summary]:
             blocks[-1].append(line)
         else:
             blocks.append([line])
+    if not blocks:
+        return nothing_run(_NO_TESTS.all(text))
     announced = _RUNNING.any(text)
     # A bare "  1 failed" could be anyone's.
     return [

@@ -1,6 +1,10 @@
 """pytest."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
+
+from msgspec.structs import replace
 
 from closeout.checks.model import Files
 from closeout.checks.runners import pytest_config
@@ -8,6 +12,7 @@ from closeout.checks.runners.base import Request, Summary
 from closeout.checks.runners.flags import Flags, split
 from closeout.checks.runners.lines import Lines, Match, after_gap, named, tally, tested, unfinished
 from closeout.checks.runners.place import Place
+from closeout.domain.events import GAP
 from closeout.domain.evidence import Counts
 
 NAME = "pytest"
@@ -60,7 +65,10 @@ _FAILURE = Lines(
 )
 _START = Lines(r".{0,300}?=+ test session starts =+$", " test session starts ")
 _CAPTURED = Lines(r"-+ Captured \w+ \w+ -+$", "- Captured ")
-_STOPPED = Lines(r"!+ .* !+$|INTERNALERROR>", "! ", "INTERNALERROR>")
+_STOPPED = Lines(
+    r"!+ (?:.*Interrupt|stopping after|_pytest\.outcomes)|INTERNALERROR>", "! ", "INTERNALERROR>"
+)
+_PROGRESS = Lines(r"([.sxXFE]+) *\[ *(\d+)%\]$", "%]")
 _UNCOVERED = Lines(r"FAIL Required test coverage|ERROR: Coverage failure", "overage")
 
 
@@ -69,10 +77,9 @@ def request(
 ) -> Request:
     args = [*split(env.get("PYTEST_ADDOPTS")), *argv[1:]]
     # `--cov` takes the next word unless that is a flag.
-    for at in reversed(range(len(args) - 1)):
-        if args[at] == "--cov" and not args[at + 1].startswith("-"):
-            args[at : at + 2] = [f"--cov={args[at + 1]}"]
-    found = FLAGS.read(args)
+    found = FLAGS.read(
+        [word for last, word in pairwise(["", *args]) if last != "--cov" or word.startswith("-")]
+    )
     place = Place(files, directory)
     paths = []
     for word in found.words + found.rest:
@@ -80,10 +87,11 @@ def request(
         paths.append(place.path(path))
         if test or word.startswith("@"):  # `@file` holds more arguments
             found.add("filter", f"{paths[-1]}::{test}")
+    paths = place.expand(paths)
     default, selective = pytest_config.collection(place, paths)
-    reach = place.expand(paths or map(place.path, default or ["."]))
+    reach = paths or place.expand(map(place.path, default or ["."]))
     if selective:
-        reach = [path for path in reach if paths and path.endswith(".py")]
+        reach = [path for path in paths if path.endswith(".py")]
     return found.request("test", NAME, targets=place.targets(paths, default), reach=reach)
 
 
@@ -107,11 +115,26 @@ def summaries(text: str) -> list[Summary]:
             # After a failure's captured output, a green line is something that the test printed.
             found.append(_read(match, since))
             since, sessions, failing, captured = match.end(), 0, False, False
-    return found + unfinished(_FAILURE.all(text, since))
+    return found + unfinished(_FAILURE.all(text, since)) or _progress(text)
+
+
+def _progress(text: str) -> list[Summary]:
+    """`-qq` prints a character for each test and no summary: counts, but no word on the end."""
+    lines = _PROGRESS.all(text)
+    if not lines:
+        return []
+    marks = Counter("".join(line[1] for line in lines))
+    counts = Counts(
+        passed=marks["."] + marks["X"],
+        failed=marks["F"] + marks["E"],
+        skipped=marks["s"] + marks["x"],
+        partial=lines[-1][2] != "100" or GAP in text,
+    )
+    return [replace(tested(lines[0], counts, whole=False), end=lines[-1].end(), closed=False)]
 
 
 def _read(match: Match, since: int) -> Summary:
-    text, said = match.string, tally(match[1])
+    text, said = match.string, tally(match[1].replace("subtests failed", "failed"))
     signs = _FAILURE.all(text, since, match.start())
     failed = said["failed"] + said["error"]
     counts = Counts(

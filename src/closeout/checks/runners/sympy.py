@@ -33,7 +33,7 @@ _CLOSING = Lines(
     r"=* ?tests finished: ((?:\d+ [a-z ]+, ?\n?)+)in [\d.]+ seconds", "tests finished:"
 )
 _FAILURE = Lines(
-    r"_+ (sympy/[\w/]+\.py:\w+) _+$|.*\.py\[(?:\d+|\?)\] .*\[FAIL\]$", "_ sympy/", "[FAIL]"
+    r"_+ (sympy/[\w/]+\.py::?\w+) _+$|.*\.py\[(?:\d+|\?)\] .*\[FAIL\]$", "_ sympy/", "[FAIL]"
 )
 _REFUSAL = Lines(r"DO \*NOT\* COMMIT!", "COMMIT!")
 

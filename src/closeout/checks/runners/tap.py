@@ -101,7 +101,8 @@ class _Stream:
             self.numbers.append(int(line["number"] or len(self.numbers) + 1))
 
     def summary(self, text: str) -> list[Summary]:
-        if not self.declared and (self.plan is None or not (self.numbers or self.bailed)):
+        # One "ok" or one "1..3" could be anything.
+        if not self.declared and (self.plan is not None) + bool(self.numbers) + self.bailed < 2:
             return []
         outcomes = [outcome for _, outcome, _ in self.points]
         complete = sorted(self.numbers) == list(range(1, len(self.numbers) + 1))
@@ -122,7 +123,7 @@ class _Stream:
 def summaries(text: str) -> list[Summary]:
     if harnessed := _HARNESS.all(text):
         return [_harness(match) for match in harnessed]
-    if "1.." not in text and "TAP version" not in text:
+    if not any(mark in text for mark in ("1..", "TAP version", "Bail out!")):
         return []
     streams: list[_Stream] = []
     for line in _LINE.all(text):

@@ -43,7 +43,7 @@ def request(
         if more and more[0] != "test*.py":
             found.add("filter", f"-p={more[0]}")
         # Discovery skips folders that are no packages, so only the top files are sure.
-        reach = place.expand([place.path(f"{start}/test*.py")])
+        reach = place.glob(place.path(f"{start}/test*.py"))
         return found.request("test", NAME, targets=place.targets([start]), reach=reach)
     paths = labels(found, place)
     reach = [path for path in paths if path.endswith(".py")]
