@@ -44,6 +44,7 @@ class Observer:
         self._seconds = HOOK_SECONDS if origin == "live" else USER_SECONDS
         self._open: dict[tuple[str, str], _Open] = {}
         self._carried: dict[str, calls.Carried] = {}
+        self._undo: tuple[tuple[str, str], calls.Carried] | None = None
         self._refused: dict[str, tuple[float, Text]] = {}
 
     def handle(self, event: events.Event) -> list[Run]:
@@ -75,6 +76,7 @@ class Observer:
             shell=event.shell,
             carried=carried,
         )
+        self._undo = (key, carried) if carried else self._undo
         self._carried.pop(event.session.id, None)
         self._carried[event.session.id] = plan.carries  # any call may begin a persistent shell
         if not plan.reads_only and not earlier:
@@ -105,6 +107,8 @@ class Observer:
 
     def _ended(self, ctx: Context, event: events.ShellEnded) -> list[Run]:
         key = (event.session.id, event.call)
+        if event.ending == "not-run" and self._undo and self._undo[0] == key:
+            self._carried[event.session.id] = self._undo[1]  # a refused `cd` moves no shell
         if (open_ := self._open.get(key)) is None:
             return []
         made = self._record(ctx, open_, event)

@@ -55,9 +55,8 @@ class Logged(Record, frozen=True):
 @dataclass
 class _State:
     turns: Turns
-    shell: str | None = None
-    """Where the persistent shell started, if we have followed it since."""
     reset: bool = False
+    """The persistent shell has ended, so the next call starts a new one."""
 
 
 class Live:
@@ -66,15 +65,13 @@ class Live:
         self._unfinished: dict[tuple[str, str], Call] = {}
 
     def started(self, call: Started) -> list[Event]:
-        cwd: str | None = call.cwd
         continues = False
         if call.persistent:
             state = self._state(call.session)
             continues = call.used and not state.reset
-            # A shell stays where its own commands took it, whatever DSH's directory has become.
-            # If it is older than this process, nobody knows where that is.
-            cwd = state.shell = state.shell if continues else call.cwd
             state.reset = False
+        # Such a shell is where its own commands took it, whatever DSH's directory has become.
+        cwd = None if continues else call.cwd
         self._unfinished[call.session.id, call.call] = Call(call.session, call.at, call.call)
         bash = call.tool == "bash"
         return [
@@ -89,8 +86,11 @@ class Live:
         match call.value:
             case values.ShellValue():
                 result = values.one_shot(call.value)
+            case str() if call.cancelled:
+                result = Result("killed")
             case str():
-                result = _from_persistent_shell(call, call.value)
+                marks_success = call.tool == "bash" and call.format >= 3
+                result = results.persistent(call.value, marks_success=marks_success)
             case None:
                 result = results.failed(call.failure)
         if result.reset or (call.cancelled and result.ending == "killed"):
@@ -127,13 +127,3 @@ class Live:
         if len(states) > SESSIONS_KEPT:
             del states[next(iter(states))]
         return states[session.id]
-
-
-def _from_persistent_shell(call: Ended, text: str) -> Result:
-    if call.cancelled:
-        return Result("killed")
-    result = results.persistent(text)
-    # Since format 3, bash marks every end. It also returns when a command waits for input.
-    marks_success = call.tool == "bash" and call.format >= 3
-    marked = result.reset or text.rpartition("\n")[2].startswith("[Command finished")
-    return Result("lost", output=result.output) if marks_success and not marked else result

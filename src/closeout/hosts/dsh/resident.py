@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import msgspec
@@ -125,6 +126,11 @@ class Stop(Record, frozen=True):
     turn: int
 
 
+class History(Record, frozen=True):
+    session: Session
+    path: str
+
+
 def _hello(request: Request, _: object) -> object:
     return {
         "tool": {
@@ -155,6 +161,17 @@ def _stopping(request: Request, stop: Stop) -> str | None:
     return gate.send_back(request.within(stop.session, "agent"), str(stop.turn))
 
 
+def _replay(request: Request, history: History) -> None:
+    from closeout.hosts.dsh.log import DshReader
+    from closeout.hosts.logs_lines import Tail
+    from closeout.service.replay import replay
+
+    log = Path(history.path)
+    if log.exists():  # a session has none until something is written to it
+        events = Tail(log, DshReader(history.session.parent)).events()
+        replay(request.within(history.session, "agent"), events)
+
+
 def _observed(params: type, translate: Callable[[live.Live, Any], list[Event]]) -> Method:
     return Method(params, lambda r, given: r.resident.observe(translate(r.resident.live, given)))
 
@@ -174,5 +191,6 @@ METHODS = {
     "event": _observed(live.Logged, live.Live.logged),
     "stopping": Method(Stop, _stopping),
     "confirm": Method(ToolCall, _confirm),
+    "replay": Method(History, _replay, aside=True),
     "command": Method(Typed, _command, aside=True),
 }

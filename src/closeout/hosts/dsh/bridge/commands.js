@@ -1,4 +1,5 @@
 // `/outcome` and `/contribute`.
+import { catchUp } from './history.js'
 import { identify, isSubagent, textOf } from './identity.js'
 
 export async function serveCommands(ctx, resident) {
@@ -7,6 +8,7 @@ export async function serveCommands(ctx, resident) {
   function offer(name, description) {
     const handler = async ({ agent, rawInput }) => {
       try {
+        await catchUp(ctx, resident, agent.session)
         const request = { session: identify(ctx, agent.session), name, line: rawInput }
         const { ok, text } = await resident.ask('command', request)
         return { kind: ok ? 'success' : 'error', text }

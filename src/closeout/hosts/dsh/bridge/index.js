@@ -3,6 +3,7 @@
 import { serveCommands } from './commands.js'
 import { offerConfirmation } from './confirm.js'
 import { guardStops } from './gate.js'
+import { fillGaps } from './history.js'
 import { Resident } from './resident.js'
 import { observeSessions } from './sessions.js'
 import { observeTools } from './tools.js'
@@ -12,7 +13,7 @@ export const inject = ['tools', 'systemPrompt']
 
 // Each is called as `part(ctx, resident)`. What depends on Python's greeting awaits `resident.hello`.
 const PARTS = {
-  ledger: [observeSessions, observeTools, serveCommands, guardStops],
+  ledger: [observeSessions, observeTools, fillGaps, serveCommands, guardStops],
   confirm: [offerConfirmation],
 }
 const LOADED = Symbol.for('closeout.loaded')

@@ -2,6 +2,7 @@
 // `{id, result}` or `{id, error: {code, message}}`.
 import { spawn } from 'node:child_process'
 import { homedir } from 'node:os'
+import { until, within } from './waiting.js'
 
 const DEADLINE_MS = 15_000
 const LONGEST_PAUSE_MS = 300_000
@@ -24,8 +25,8 @@ export class Resident {
   hello = new Promise(resolve => (this.greeted = resolve))
   /** What Python may call on this side, by method name. */
   handlers = new Map()
-  /** Counts the processes started, so that a module can tell what this one has not seen. */
-  generation = 0
+  /** Rises whenever Python may have missed something. */
+  gaps = 0
   closed = false
   #child
   #pending = new Map()
@@ -51,9 +52,8 @@ export class Resident {
     if (!this.available()) return undefined
     const child = this.#child
     const overdue = () => this.#lose(child, `no answer in ${this.deadlineMs} ms`)
-    const timer = setTimeout(overdue, this.deadlineMs)
     const answer = this.#request(method, params).catch(error => this.complain(error))
-    return until(signal, answer.finally(() => clearTimeout(timer)))
+    return until(signal, within(this.deadlineMs, answer, overdue))
   }
 
   /** Tells Python something, in order with the hooks, and waits for nothing. */
@@ -76,6 +76,7 @@ export class Resident {
   available() {
     const pause = this.#failures <= 2 ? 0 : Math.min(2 ** this.#failures * 1000, LONGEST_PAUSE_MS)
     if (!this.#child && !this.closed && Date.now() >= this.#failedAt + pause) this.#start()
+    if (!this.#child) this.gaps += 1
     return Boolean(this.#child) && !this.closed
   }
 
@@ -92,6 +93,7 @@ export class Resident {
 
   /** Tells the user, once. Standard output may be the SDK's protocol channel. */
   complain(error) {
+    this.gaps += 1
     if (this.#complained || this.closed) return
     this.#complained = true
     process.stderr.write(
@@ -121,7 +123,6 @@ export class Resident {
       windowsHide: true,
     })
     this.#child = child
-    this.generation += 1
     let unread = ''
     let lastWords = ''
     child.on('error', error => this.#lose(child, error.message))
@@ -137,7 +138,7 @@ export class Resident {
       unread = lines.pop()
       for (const line of lines) if (child === this.#child) this.#receive(line)
     })
-    if (this.generation > 1) this.greet()
+    if (this.#failedAt) this.greet()
   }
 
   #lose(child, cause) {
@@ -176,8 +177,9 @@ export class Resident {
     if (method) return void this.#serve(id, method, params)
     const waiting = this.#pending.get(id)
     this.#pending.delete(id)
-    if (error) return (waiting?.reject ?? (e => this.complain(e)))(new Fault(error.code, error.message))
-    if (waiting?.method === 'hello') this.greeted(result)
+    if (error && !waiting) this.complain(error)
+    else if (error) waiting.reject(new Fault(error.code, error.message))
+    else if (waiting?.method === 'hello') this.greeted(result)
     waiting?.resolve(result)
   }
 
@@ -195,15 +197,4 @@ export class Resident {
 /** Output that was cut inside a character holds half a surrogate pair, which is not valid JSON. */
 function wellFormed(_key, value) {
   return typeof value === 'string' ? value.toWellFormed() : value
-}
-
-/** The promise's value, or `undefined` as soon as the user cancels. */
-function until(signal, promise) {
-  if (!signal) return promise
-  if (signal.aborted) return undefined
-  return new Promise(resolve => {
-    const cancel = () => resolve(undefined)
-    signal.addEventListener('abort', cancel, { once: true })
-    promise.then(resolve).finally(() => signal.removeEventListener('abort', cancel))
-  })
 }
