@@ -55,12 +55,12 @@ def test_a_locked_ledger_is_told_once_and_the_result_is_stored_afterwards(desk, 
     hook("PreToolUse")
 
     with locked(desk):
-        replies = [hook("PostToolUseFailure"), hook("Stop")]
+        replies = [hook("PostToolUseFailure", error="Exit code 1"), hook("Stop")]
 
     assert list(replies[0]) == ["systemMessage"] and "locked" in replies[0]["systemMessage"]
     assert replies[1] == {}
     hook("UserPromptSubmit")
-    assert desk.json("verify")["status"] == "failed", desk.closeout("verify").text
+    assert desk.json("verify")["status"] == "failed"
 
 
 def test_a_call_whose_start_was_missed_proves_nothing(desk, hook):
