@@ -75,9 +75,11 @@ def test_bad_input_names_its_cause_and_changes_nothing(desk, line, cause):
 def test_a_command_keeps_its_own_flags(desk):
     desk.task("add-command cargo test --workspace -- -h --optional")
     desk.closeout("criterion add-command pytest -k 'a or b' --expect 5")
+    desk.closeout("criterion add-command --optional -- npm test -- -x")
     specs = [criterion["spec"] for criterion in desk.json("criterion list")]
     assert specs[0]["command"] == "cargo test --workspace -- -h --optional"
     assert (specs[1]["command"], specs[1]["expectExitCode"]) == ("pytest -k 'a or b'", 5)
+    assert specs[2]["command"] == "npm test -- -x"
 
 
 def test_ids_stay_with_their_criteria(desk):

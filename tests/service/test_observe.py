@@ -1,7 +1,7 @@
 import pytest
 
 from closeout.domain.events import ShellEnded, TurnEnded, TurnStarted
-from closeout.service import retention
+from closeout.service import baseline, retention
 from closeout.workspace.scanner import Scanner
 
 BREAK = "sed -i 's/a \\* b/a - b/' calc.py"
@@ -79,3 +79,15 @@ def test_unused_evidence_goes_after_a_week_and_used_evidence_stays(desk):
     assert desk.ctx.ledger.rows("SELECT topic FROM runs") == [("test",)]
     assert len(desk.ctx.ledger.rows("SELECT 1 FROM nodes")) < nodes
     assert desk.json("verify")["status"] == "passed"
+
+
+def test_a_large_suite_is_outlined_from_git_once_it_changes(desk, monkeypatch):
+    monkeypatch.setattr(baseline, "EAGER_SECONDS", 0)
+    desk.put("tests/test_new.py", "def test_new():\n    assert add\n")
+    desk.task("add-test")
+    assert len(desk.ctx.ledger.rows("SELECT 1 FROM outlines WHERE body IS NOT NULL")) == 1
+    desk.agent("git rm -q tests/test_mul.py && git commit -qm tidy && rm tests/test_new.py")
+    desk.agent("pytest -q")
+    (criterion,) = desk.json("verify")["criteria"]
+    named = str([criterion["reason"], *criterion["warnings"]])
+    assert ("test_mul" in named, "test_new" in named, "could not" in named) == (True, True, False)

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from closeout.cli.invocation import Invocation, prints
-from closeout.cli.typed import COUNT, Duration, command_line, json_value
+from closeout.cli.typed import COUNT, Duration, TakesCommand, command_line, json_value
 from closeout.domain import contract as c
 from closeout.domain.text import Text, say
 from closeout.service import contracts, criteria
@@ -16,8 +16,6 @@ from closeout.views import contracts as view
 from closeout.views.outcome import labelled
 
 _task = click.option("--task", "id", metavar="ID", help="The task, if not the newest.")
-# Whatever is not one of our options belongs to the criterion's command.
-_COMMAND = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
 _SHARED = [
     click.option("--describe", "description", default="", help="What to call it."),
     click.option("--optional", is_flag=True, help="Show it, but let the task pass without it."),
@@ -37,7 +35,7 @@ def criterion() -> None:
 
 
 def _adds(
-    name: str, *, runs: bool = False, **settings: Any
+    name: str, *, runs: bool = False, cls: type[click.Command] = click.Command
 ) -> Callable[[Callable[..., c.Spec]], None]:
     """Turn a function that builds a specification into the command that adds it."""
 
@@ -66,7 +64,7 @@ def _adds(
         command: Any = prints(add)
         for option in reversed([*_SHARED, *(_FRESHNESS if runs else [])]):
             command = option(command)
-        criterion.command(name, context_settings=settings)(command)
+        criterion.command(name, cls=cls)(command)
 
     return register
 
@@ -87,7 +85,7 @@ def _manual(invocation: Invocation, text: tuple[str, ...]) -> c.Spec:
     return c.Manual(" ".join(text))
 
 
-@_adds("add-command", runs=True, **_COMMAND)
+@_adds("add-command", runs=True, cls=TakesCommand)
 @click.argument("command", nargs=-1, required=True, type=click.UNPROCESSED)
 @click.option("--expect", type=COUNT, default=0, help="The exit code, if not 0.")
 def _command(invocation: Invocation, command: tuple[str, ...], expect: int) -> c.Spec:
@@ -149,7 +147,7 @@ def _scope(invocation: Invocation, allow: tuple[str, ...], forbid: tuple[str, ..
     return c.GitScope(allow, forbid)
 
 
-@_adds("add-diagnostics", runs=True, **_COMMAND)
+@_adds("add-diagnostics", runs=True, cls=TakesCommand)
 @click.argument("command", nargs=-1, required=True, type=click.UNPROCESSED)
 @click.option("--max-errors", type=COUNT, default=0, show_default=True)
 @click.option("--max-warnings", type=COUNT, default=0, show_default=True)

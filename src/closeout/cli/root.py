@@ -82,7 +82,7 @@ def dispatch(invocation: Invocation, words: Sequence[str], name: str) -> tuple[i
     except CloseoutError as error:
         if invocation.json:
             invocation.show({"error": {"code": error.code, "message": error.text}}, [])
-        return 2, error.text
+        return 2, _without(words, error.text) if invocation.brief else error.text
     except click.exceptions.NoArgsIsHelpError as error:
         invocation.write(error.format_message())
         return 2, None
@@ -95,3 +95,15 @@ def dispatch(invocation: Invocation, words: Sequence[str], name: str) -> tuple[i
     except click.Abort:
         return 130, None
     return code or 0, None
+
+
+def _without(words: Sequence[str], text: Text) -> Text:
+    """The message with none of the user's own words, or paths made of them, in it."""
+    typed = [word for word in words if word not in ANYWHERE | TERMINAL_ONLY and len(word) > 3]
+
+    def kept(value: str | int | Text) -> str | int | Text:
+        if isinstance(value, Text):
+            return _without(words, value)
+        return "…" if any(word in str(value) for word in typed) else value
+
+    return Text(text.template, tuple((name, kept(value)) for name, value in text.values))

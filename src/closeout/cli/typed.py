@@ -36,6 +36,22 @@ class Duration(click.ParamType[int]):
         return int(match[1]) * _UNITS[match[2]]
 
 
+class TakesCommand(click.Command):
+    """Whatever is not one of its own options belongs to a shell command, a later `--` too."""
+
+    ignore_unknown_options = True
+
+    def get_help_option_names(self, ctx: click.Context) -> list[str]:
+        return ["--help"]
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if "--" in args:
+            at = args.index("--")
+            if isinstance(self.make_parser(ctx).parse_args(args[:at])[0]["command"], tuple):
+                args = [*args[:at], "--", *args[at:]]
+        return super().parse_args(ctx, args)
+
+
 def command_line(words: Sequence[str]) -> str:
     """One quoted word is a whole command line; several are its words."""
     if len(words) == 1:

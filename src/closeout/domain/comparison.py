@@ -20,7 +20,8 @@ def against_the_start(criterion: Criterion, judgement: Judgement, facts: Facts) 
         return _naming_old_failures(judgement, runs, facts)
     if judgement.status != "pass":
         return judgement
-    found = [*_bearing(criterion, runs, facts), *_fewer_ran(runs, facts)]
+    every = (*_bearing(criterion, runs, facts), *_fewer_ran(runs, facts))
+    found = {weakening.id: weakening for weakening in every}.values()
     warnings = [w.text for w in found if w.warning]
     warnings += [say("waived: {change}", change=w.text) for w in found if w.id in criterion.waived]
     unwaived = [w for w in found if not w.warning and w.id not in criterion.waived]

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from closeout.domain.errors import CloseoutError
 from closeout.domain.text import say
-from closeout.ledger.database import Ledger, encode
+from closeout.ledger.database import Ledger, decode, encode
 from closeout.suite.model import Outline
 
 
@@ -27,15 +27,21 @@ def outline_ids(ledger: Ledger, workspace: str) -> set[str]:
     return {id for (id,) in ledger.rows("SELECT id FROM outlines WHERE workspace = ?", workspace)}
 
 
-def outline(ledger: Ledger, workspace: str, id: str) -> Outline | None:
-    sql = "SELECT body FROM outlines WHERE workspace = ? AND id = ?"
-    return ledger.record(Outline, sql, workspace, id)
+def outline(ledger: Ledger, workspace: str, id: str) -> Outline | str | None:
+    """A file's outline, or the id of the git blob from which it can be made."""
+    sql = "SELECT body, git_blob FROM outlines WHERE workspace = ? AND id = ?"
+    for body, blob in ledger.rows(sql, workspace, id):
+        return decode(body, Outline) if body else str(blob)
+    return None
 
 
-def put_outlines(ledger: Ledger, workspace: str, outlines: Mapping[str, Outline]) -> None:
+def put_outlines(ledger: Ledger, workspace: str, outlines: Mapping[str, Outline | str]) -> None:
     ledger.execute_many(
-        "INSERT INTO outlines VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
-        [(workspace, id, encode(outline)) for id, outline in outlines.items()],
+        "INSERT INTO outlines VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING",
+        [
+            (workspace, id, *((None, each) if isinstance(each, str) else (encode(each), None)))
+            for id, each in outlines.items()
+        ],
     )
 
 

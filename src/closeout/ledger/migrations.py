@@ -46,7 +46,7 @@ CREATE INDEX uses_by_run ON uses (run);
 CREATE TABLE nodes (id TEXT PRIMARY KEY, data BLOB NOT NULL);
 
 CREATE TABLE outlines (
-  workspace TEXT NOT NULL, id TEXT NOT NULL, body TEXT NOT NULL, PRIMARY KEY (workspace, id)
+  workspace TEXT NOT NULL, id TEXT NOT NULL, body TEXT, git_blob TEXT, PRIMARY KEY (workspace, id)
 );
 
 CREATE TABLE artifacts (

@@ -14,8 +14,11 @@ from closeout.service.project import Differences, Project
 from closeout.suite.compare import weakenings
 from closeout.suite.model import VERSION, Outline
 from closeout.suite.outline import LIMIT, outline, watched
+from closeout.workspace.blobs import Blobs
 from closeout.workspace.snapshot import Snapshot
 
+EAGER_SECONDS = 0.15
+"""After this long, a file that git holds is only noted, and outlined if it ever changes."""
 _STILL_AT_WORK_MS = 4 * 3_600_000
 
 NO_START = Weakening(
@@ -30,12 +33,17 @@ def take(ctx: Context, project: Project, seconds: float) -> Snapshot:
     if project.outlined == snapshot.id:
         return snapshot
     known = content.outline_ids(ctx.ledger, project.root)
-    made: dict[str, Outline] = {}
+    made: dict[str, Outline | str] = {}
+    hurry_at, blobs = time.monotonic() + EAGER_SECONDS, None
     for path in filter(watched, snapshot.files):
         if time.monotonic() > deadline:
             break
-        if _key(path, snapshot.files[path]) not in known and (new := _read(ctx, project, path)):
-            made[path] = new
+        if _key(path, snapshot.files[path]) in known:
+            continue
+        if blobs is None and time.monotonic() >= hurry_at:
+            blobs = Blobs(project.root)
+        if (data := project.files.read_bytes(path, LIMIT)) is not None:
+            made[path] = (blobs and blobs.id_of(data)) or outline(path, data, ctx.ledger.salt)
     else:
         project.outlined = snapshot.id
     if made:
@@ -55,6 +63,9 @@ def session_under_way(ctx: Context, root: str) -> SessionState | None:
     recent = sessions.latest(ctx.ledger, root, 2)
     state = sessions.get(ctx.ledger, ctx.session) if ctx.session else next(iter(recent), None)
     if state is None or state.workspace != root or state.start is None:
+        return None
+    turn = sessions.last_turn(ctx.ledger, root, state.id)
+    if state.wrote is None and (turn is None or turn.ended is not None):
         return None
     if not ctx.session and ctx.now() - state.seen > _STILL_AT_WORK_MS:
         return None
@@ -108,7 +119,11 @@ def _key(path: str, content_digest: str) -> str:
 
 
 def _stored(ctx: Context, project: Project, path: str, content_digest: str) -> Outline | None:
-    return content.outline(ctx.ledger, project.root, _key(path, content_digest))
+    found = content.outline(ctx.ledger, project.root, _key(path, content_digest))
+    if not isinstance(found, str):
+        return found
+    data = Blobs(project.root).read(found)
+    return None if data is None else outline(path, data, ctx.ledger.salt)
 
 
 def _read(ctx: Context, project: Project, path: str) -> Outline | None:

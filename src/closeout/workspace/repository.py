@@ -27,6 +27,7 @@ class Repository:
         self._index = os.path.join(git_dir, "index")
         # A linked worktree has its own index, and shares the rest.
         self._common_dir = _follow(git_dir, _read_line(os.path.join(git_dir, "commondir")))
+        self.objects = os.path.join(self._common_dir, "objects")
         self.excludes = _read_settings(os.path.join(self._common_dir, "info", "exclude"))
         self.index_state = _state(self._index)
         """Differs whenever the index may."""
