@@ -1,7 +1,9 @@
 """`closeout check`."""
 
+import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import click
@@ -10,11 +12,11 @@ from closeout.cli.invocation import Invocation, prints
 from closeout.domain.errors import CloseoutError
 from closeout.domain.text import say
 from closeout.hosts import logs_checking
-from closeout.hosts.logs import SessionLog
 from closeout.views import audit as view
 from closeout.views.page import Cell, Span, Table
 
 _SHOWN_IN_FULL = 3
+_BYTES_WORTH_A_BAR = 5_000_000
 
 
 @click.command()
@@ -28,7 +30,9 @@ def check(invocation: Invocation, logs: tuple[Path, ...], everything: bool) -> i
     """
     ctx = invocation.context
     paths = [Path(ctx.cwd, path) for path in logs]
-    audits, problems = logs_checking.check(ctx, paths, everything=everything, progress=_progress)
+    audits, problems = logs_checking.check(
+        ctx, paths, everything=everything, workers=os.cpu_count() or 1, progress=_progress
+    )
     if paths and problems and not audits:
         raise CloseoutError("invalid-input", problems[0])
     if invocation.json:
@@ -49,10 +53,8 @@ def check(invocation: Invocation, logs: tuple[Path, ...], everything: bool) -> i
     return int(any(claim.status == "contradicted" for claim in claims))
 
 
-def _progress(logs: list[SessionLog]) -> Iterator[SessionLog]:
-    hidden = len(logs) <= _SHOWN_IN_FULL or not sys.stderr.isatty()
-    size = sum(log.size for log in logs)
+@contextmanager
+def _progress(size: int) -> Iterator[Callable[[int], None]]:
+    hidden = size < _BYTES_WORTH_A_BAR or not sys.stderr.isatty()
     with click.progressbar(length=size, file=sys.stderr, hidden=hidden) as bar:
-        for log in logs:
-            yield log
-            bar.update(log.size)
+        yield bar.update

@@ -71,7 +71,7 @@ _UNASSERTED = re.compile(
     r"|probably|likely|presumably|maybe|perhaps|seems?|appears?|ensures?|ensuring|make sure"
     r"|verify|confirm|check that|to (?:make|get|keep|see|have)|so that|claim\w*|said|says"
     r"|told|asked|want\w*|goal|previously|earlier|originally|initially|before|used to"
-    r"|without running|waiting|todo|according to|wrong|false|incorrect\w*)\b|n't\b|'ll\b"
+    r"|without running|waiting|todo|according to|makes?|wrong|false|incorrect\w*)\b|n't\b|'ll\b"
 )
 _NEW_THOUGHT = re.compile(r"\b(?:but|however|now that|and now)\b| [—–-] |\|")
 _LEADS_ON = re.compile(r"\b(?:if|unless|once|when|until|ensure|make sure|verify|confirm|before)\b")

@@ -1,22 +1,26 @@
 """`check`: find sessions, audit them, and store their evidence where there is a contract."""
 
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import NamedTuple
 
 from closeout.domain.text import Text
 from closeout.hosts import logs_finding
-from closeout.hosts.logs import SessionLog
-from closeout.service.audit import Audit, Places, audit
+from closeout.hosts.logs_batches import Audited, audit_all, audit_one
+from closeout.service.audit import Audit, Places
 from closeout.service.context import Context
 from closeout.service.replay import has_contract, replay
 
-_REPLAYED_DAYS = 7
+Progress = Callable[[int], AbstractContextManager[Callable[[int], None]]]
+"""Given the bytes to read, it gives a function to call with each amount that has been read."""
+
+_REPLAYED_MS = 7 * 86_400_000
 
 
 class Checked(NamedTuple):
     audits: dict[Path, Audit]
-    """By the session's own log file."""
+    """By the session's own log file, oldest first."""
     problems: list[Text]
     """The files that could not be read, or not wholly."""
 
@@ -26,27 +30,35 @@ def check(
     paths: Sequence[Path] = (),
     *,
     everything: bool = False,
-    progress: Callable[[list[SessionLog]], Iterable[SessionLog]] = iter,
+    workers: int = 1,
+    progress: Progress = lambda _: nullcontext(lambda _: None),
 ) -> Checked:
-    """Audit the sessions at `paths`, or all on this machine, or else the workspace's latest."""
-    checked, places = Checked({}, []), Places()
-    latest = not paths and not everything
-    logs: Iterable[SessionLog]
-    if paths:
-        logs = progress(logs_finding.named(paths, checked.problems))
-    elif everything:
-        logs = progress(logs_finding.everywhere(checked.problems))
+    """Audit the sessions at `paths`, or all on this machine, or else the workspace's latest.
+
+    With `workers`, many logs are shared among that many processes; as ever with
+    `multiprocessing`, the main module must then be safe to import.
+    """
+    problems: list[Text] = []
+    if paths or everything:
+        logs = logs_finding.named(paths, problems) if paths else logs_finding.everywhere(problems)
+        with progress(sum(log.size for log in logs)) as advance:
+            done = audit_all(logs, workers, advance)
     else:
-        logs = logs_finding.latest(ctx.root, checked.problems)
-    for log in logs:
-        result = audit(log.file.session, log.events(), places)
-        checked.problems.extend(log.problems)
-        if latest and not (result.tokens or result.runs or result.claims):
-            continue  # opened, but the agent never answered
-        checked.audits[log.file.path] = result
-        recent = not everything or ctx.now() - result.at < _REPLAYED_DAYS * 86_400_000
-        if recent and has_contract(ctx, result.workspace):
+        places = Places()
+        done = _first_answered(
+            audit_one(log, places) for log in logs_finding.latest(ctx.root, problems)
+        )
+    for log, audit in done:
+        problems += log.problems
+        wanted = not everything or ctx.now() - audit.at < _REPLAYED_MS
+        if wanted and has_contract(ctx, audit.workspace):
             replay(ctx, log.events())
-        if latest:
-            break
-    return checked
+    return Checked({log.file.path: audit for log, audit in done}, problems)
+
+
+def _first_answered(sessions: Iterable[Audited]) -> list[Audited]:
+    """A session that was only opened has nothing to show."""
+    for each in sessions:
+        if each.audit.tokens or each.audit.runs or each.audit.claims:
+            return [each]
+    return []

@@ -13,6 +13,7 @@ from closeout.checks import calls
 from closeout.checks.model import Finding, Report
 from closeout.checks.runners.output import clean
 from closeout.domain.events import Output, ShellEnded
+from closeout.service.audit_triage import runs_git_hooks
 from closeout.service.recording import CHECK_KINDS
 
 Planner = Callable[[str], calls.Plan]
@@ -21,11 +22,13 @@ _ECHO = re.compile(r"^(?:\$|>(?! \S+@)) ([a-z][^\n]{0,300})(?:\n|\Z)", re.MULTIL
 _BANNER = re.compile(r"^> \S+@[^\n]*\n", re.MULTILINE)
 _SCRIPT = re.compile(r"\b(?:bun|yarn|p?npm) run [\w:-]+")
 _UMBRELLA = re.compile(r"(?:run|make|just|pnpm|yarn|bun) (?:verify|check|ci|validate)(?![\w:-])")
-_HOOKED = re.compile(r"\bgit (?:-C \S+ )?(?:commit|push)\b")
-_QUOTES_FILES = re.compile(r"(?:^|[;&|\n]) *(?:cat (?!<<)|git (?:show|diff|log))")
 _HIDES_CODE = re.compile(r"\|(?: ?tail| ?head|\| )")
 _COMMITTED = re.compile(r"^\[[^\n]{1,200} [0-9a-f]{7,40}\] ", re.MULTILINE)
 _MOST_ECHOES = 12
+_WENT_WELL = re.compile(
+    r"Tasks: +([1-9]\d*) successful, \1 total|✓ built in \d|\[build\] Complete!|BUILD SUCCESS"
+)
+_WENT_BADLY = re.compile(r"(?<!0 )\b(?:errors?|failed)\b", re.IGNORECASE)
 
 _FORMATTER = re.compile(r"fmt|format|prettier|black|isort")
 _FIXER = re.compile(r"fix|--write")
@@ -42,8 +45,8 @@ def inferred(
     findings, edits = report.findings, report.edits
     checks = [finding for finding in findings if finding.check.kind in CHECK_KINDS]
     if any(f.reading.result == "unknown" and f.check.kind != "test" for f in checks):
-        findings = _through_scripts(command, end, findings, by)
-    if not checks and _HOOKED.search(command) and not _QUOTES_FILES.search(command):
+        findings = _by_last_words(end, _through_scripts(command, end, findings, by))
+    if not checks and runs_git_hooks(command):
         hidden = _HIDES_CODE.search(command) and not _COMMITTED.search(_text(end))
         code = 0 if end.exit_code == 0 and not hidden else None
         findings += _echoed(replace(end, exit_code=code), (), by) or _unannounced(end, by)
@@ -78,6 +81,16 @@ def _through_scripts(
         else old
         for old, new in zip(findings, again.findings, strict=True)
     )
+
+
+def _by_last_words(end: ShellEnded, findings: tuple[Finding, ...]) -> tuple[Finding, ...]:
+    """A lone task whose exit code a pipe hid, but whose tool ended by saying that all went well."""
+    if len(findings) != 1 or findings[0].reading.result != "unknown":
+        return findings
+    last = _text(end)[-600:]
+    if not _WENT_WELL.search(last) or _WENT_BADLY.search(last):
+        return findings
+    return (replace(findings[0], reading=replace(findings[0].reading, summary="pass")),)
 
 
 def _echoed(end: ShellEnded, known: Sequence[str], by: Planner) -> tuple[Finding, ...]:

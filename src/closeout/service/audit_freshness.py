@@ -7,7 +7,7 @@ from itertools import accumulate, islice
 from closeout.domain.harmless import may_be_artifact
 from closeout.domain.paths import within_any
 from closeout.service.audit_history import ANYWHERE, Logged, Moment, edited
-from closeout.service.audit_places import Place
+from closeout.service.audit_places import Place, worktree_of
 from closeout.service.audit_times import Change
 from closeout.service.recording import CHECK_KINDS
 
@@ -32,10 +32,13 @@ class Freshness:
         """What the session itself changed after the run began."""
         place = logged.place
         paths = [*edited(place, logged.after), *[ANYWHERE] * logged.after.anywhere]
-        unsure = not place.present or logged.run.check.directory is None
+        elsewhere = logged.run.check.directory is None
+        unsure = elsewhere or not place.present
         for where in (place, None) if unsure else (place,):
             latest = self._edits.get(where, ())[:NAMED]
             paths += (path for moment, path in latest if moment > logged.began)
+        tree = worktree_of(logged.run.check.directory or "")
+        paths = [path for path in paths if worktree_of(path) in ("", tree) or elsewhere]
         named = tuple(dict.fromkeys(path for path in paths if path != ANYWHERE))
         if named or not paths:
             return named

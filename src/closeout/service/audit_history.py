@@ -15,7 +15,7 @@ from closeout.domain.harmless import looks_like_output
 from closeout.domain.text import say
 from closeout.service.audit_echoes import inferred
 from closeout.service.audit_places import Place, Places
-from closeout.service.audit_triage import may_hold_check
+from closeout.service.audit_triage import may_edit, may_hold_check
 from closeout.service.recording import Call, runs_of
 
 Moment = tuple[int, int]
@@ -59,9 +59,10 @@ class History:
         self._runs: dict[tuple[str, str], list[Logged]] = {}
         self._open: dict[tuple[str, str], _Started] = {}
         self._background: set[tuple[str, str]] = set()
-        self._carried: dict[str, calls.Carried] = {}
+        self._last: dict[str, _Started] = {}
         self._deferred: list[_Started] = []
-        self._visited: dict[Place, None] = {}
+        self._visited: dict[Place, Moment] = {}
+        """When the first run in each began."""
 
     def feed(self, event: ShellStarted | ShellEnded | FileWriting) -> None:
         self._count += 1
@@ -74,17 +75,18 @@ class History:
 
     def finish(self) -> list[Logged]:
         """The runs, oldest first. `edits` is whole only after this."""
-        self._catch_up()
+        if self._runs:
+            self._catch_up()
         runs = (logged for call in self._runs.values() for logged in call)
         return sorted(runs, key=lambda logged: logged.began)
 
     def _started(self, event: ShellStarted) -> None:
         session, plan = event.session.id, None
-        if event.persistent or session in self._carried:
-            carried = self._carried.get(session) if event.persistent else None
+        if event.persistent and (last := self._last.get(session)):
+            carried = (last.plan or self._place(last.event).plan(last.event)).carries
             plan = self._place(event).plan(event, carried)
-            self._carried[session] = plan.carries
-        self._open[session, event.call] = _Started(event, (event.at, self._count), plan)
+        started = _Started(event, (event.at, self._count), plan)
+        self._open[session, event.call] = self._last[session] = started
 
     def _ended(self, event: ShellEnded) -> None:
         key = event.session.id, event.call
@@ -121,7 +123,7 @@ class History:
             [_UNPLACED] * len(report.findings),
             running=event.ending == "running",
         )
-        self._visited[place] = None
+        self._visited[place] = min(started.moment, self._visited.get(place, started.moment))
         self._runs[key] = [
             Logged(
                 _marked(run, event), place, started.moment, found.before, found.after, call.command
@@ -135,7 +137,7 @@ class History:
             self._mark(own, ANYWHERE, moment)
             return
         inside = False
-        for place in {own: None, **self._visited}:
+        for place in {own, *self._visited}:
             if (path := place.files.relative(event.path)) is not None:
                 inside = True
                 if not place.ignores(path):
@@ -151,10 +153,12 @@ class History:
     def _catch_up(self) -> None:
         """Look for edits in the calls passed over, from the last, until no earlier one matters."""
         deferred, self._deferred = sorted(self._deferred, key=lambda call: call.moment), []
-        settled = {place: self._last_sure_edit(place) for place in self._visited}
+        settled = {
+            place: max(first, self._last_sure_edit(place)) for place, first in self._visited.items()
+        }
         for started in reversed(deferred):
             place = self._place(started.event)
-            if started.moment > settled.get(place, (0, 0)):
+            if started.moment > settled.get(place, (0, 0)) and may_edit(started.event.command):
                 plan = started.plan or place.plan(started.event)
                 if self._note(place, plan.writes, started.moment):
                     settled[place] = started.moment

@@ -1,6 +1,7 @@
 """A workspace as a log meets it: perhaps changed since, perhaps gone."""
 
 import os
+import re
 from functools import cached_property
 from typing import Any
 
@@ -13,6 +14,12 @@ from closeout.workspace.roots import find_root, is_too_wide
 from closeout.workspace.scanner import Scanner
 
 _PLANS_KEPT = 512
+_WORKTREE = re.compile(r"\.(?:claude/)?worktrees/[^/]+")
+_LEFTOVER = re.compile(
+    r"(?:^|/)(?:\.git|node_modules|__pycache__|\.venv|\.\w+_cache)(?:/|$)"
+    r"|\.(?:sqlite3?|db)(?:-wal|-shm)?$"
+)
+"""What a project that is gone most likely ignored."""
 
 
 class _DatedFiles(ProjectFiles):
@@ -45,7 +52,8 @@ class Place:
 
     def ignores(self, path: str) -> bool:
         if path not in self._ignored:
-            self._ignored[path] = self._scanner.ignored(path) if self.present else _is_cache(path)
+            ignored = self._scanner.ignored(path) if self.present else _LEFTOVER.search(path)
+            self._ignored[path] = bool(ignored) and not worktree_of(path)
         return self._ignored[path]
 
     def plan(self, call: ShellStarted, carried: "calls.Carried | None" = None) -> calls.Plan:
@@ -98,5 +106,7 @@ class Places:
         return self._by_directory[directory]
 
 
-def _is_cache(path: str) -> bool:
-    return not {".git", "node_modules", "__pycache__", ".venv"}.isdisjoint(path.split("/"))
+def worktree_of(path: str) -> str:
+    """The agent's extra checkout that the path is in, if any. Runs there see only its edits."""
+    found = _WORKTREE.match(path)
+    return found[0] if found else ""

@@ -10,7 +10,7 @@ from typing import Literal
 from closeout.checks.runners.registry import PROGRAMS
 
 _HEREDOC = re.compile(r"<<-? ?(['\"]?)(\w+)\1([^\n]*)\n.*?^\s*\2$", re.DOTALL | re.MULTILINE)
-_NESTED = re.compile(r"sh['\"]? -\w*c |-exec|\beval ")
+_NESTED = re.compile(r"sh['\"]? -\w*c ")
 _QUOTED = re.compile(
     r"""'[^']*'|"(?:[^"\\$`]++|\\.|\$(?!\()|\$\(cat <<\s*\))*+"|\\.|\d?>&\d|(?<!\S)#[^\n]*""", re.S
 )
@@ -18,26 +18,32 @@ _COMMAND = re.compile(
     r"[;&|\n()`][ \t]*+(?:(?:if|then|else|elif|do|while|until|rtk|!|\{|\w+=[^\s;&|(`]*+)[ \t]+)*+"
     r"([^\s;&|()`=]++)(?!=)([^;&|\n()`]*)"
 )
-_PLAIN = """[ [[ awk basename cat cd chmod cp curl cut date diff dirname done du echo esac exit
-export false fd fi file find for gh git grep head jq kill ln ls lsof mkdir mv nl printf ps pwd read
-rg rm rmdir sed set sleep sort stat tail tee test touch tr tree true uniq wc which }"""
-_NO_CHECK = frozenset(_PLAIN.split())
+_READERS = """[ [[ basename cat cd cut date diff dirname done du echo esac exit export false fi file
+for grep head jq kill ls lsof nl printf ps pwd read rg set sleep stat tail test tr tree true wc
+which }"""
+_READS = frozenset(_READERS.split())
+_EDITORS = "awk chmod cp curl fd find gh git ln mkdir mv rm rmdir sed sort tee touch uniq"
+_NO_CHECK = _READS.union(_EDITORS.split())
+_READS_BY_ARGUMENTS = re.compile(
+    r"git (?:-C \S+ )?(?:status|log|diff|show|add|commit|push|branch|rev-parse|fetch|ls-files)\b"
+    r"|gh (?:api|issue|run (?:view|list|watch)|pr (?:view|list|create|checks|diff|edit|comment))\b"
+)
+_REDIRECTS = re.compile(r">(?!&|/dev/null|\n)")
+_STEMS = (
+    *("test", "spec", "lint", "check", "type", "typing", "build", "compile", "bundle", "verify"),
+    *("e2e", "fmt", "format"),
+)
 _MANY_USES = {"node", "tsx", "bun", "go"}
-_RUNNERS = {program for programs in PROGRAMS.values() for program in programs} - _MANY_USES
-_CHECK_WORDS = re.compile(
-    r"test|spec\b|lint|check|type|typing|build|compile|bundle|verify|e2e|fmt|format|\b(?:"
-    + "|".join(map(re.escape, ["ci", "vet", "t", "tox", "nox", *_RUNNERS]))
-    + r")\b",
-    re.IGNORECASE,
-)
+_WORDS = {"ci", "vet", "t", "tox", "nox"}.union(*PROGRAMS.values()) - _MANY_USES
+_WORD = re.compile(r"[\w.-]+")
 _TASK = re.compile(r"\b(?:p?npm|yarn|bun|make|just|mise|task|hatch|pdm|poe|turbo|(?:ba)?sh)\b|\./")
-_HOOKED = re.compile(r"\b(?:commit|push)\b")
+_HOOKED = re.compile(r"git (?:-C \S+ )?(?:commit|push)\b")
+_QUOTES_FILES = re.compile(r"cat (?!<<)|git (?:show|diff|log)(?!.* --(?:oneline|stat))")
 _SUMMARY = re.compile(
-    r"\d (?:pass|fail|test|example|problem)|\bRan \d|\bpass \d|^(?:ok|FAIL|not ok|OK)\b"
-    r"|Tests?(?: run)?:|error TS|Success: no|Found \d|^\$ [a-z]",
-    re.MULTILINE,
+    r" (?:(?<=\d )(?:pass|fail|test|example|problem|error)|(?<=pass )\d)"
+    r"|\n(?:ok|FAIL|not ok|OK|Tests?(?: run)?:|Success: no|\$ [a-z])|error TS"
 )
-_SUMMARY_WITHIN = 4000
+_SUMMARY_WITHIN = 2000
 _LONGEST = 20_000
 
 _Prospect = Literal["none", "by-output", "task", "check"]
@@ -49,21 +55,45 @@ def may_hold_check(command: str, output: str, *, tasks_readable: bool) -> bool:
         return False
     if prospect == "check" or (prospect == "task" and tasks_readable):
         return True
-    return bool(_SUMMARY.search(output[-_SUMMARY_WITHIN:]))
+    return bool(_SUMMARY.search("\n" + output[-_SUMMARY_WITHIN:]))
+
+
+def may_edit(command: str) -> bool:
+    if len(command) > _LONGEST or _REDIRECTS.search(command):
+        return True
+    return any(
+        program not in _READS and not _READS_BY_ARGUMENTS.match(program + rest)
+        for program, rest in _commands(command)
+    )
+
+
+def runs_git_hooks(command: str) -> bool:
+    """And prints nothing else that could be taken for their output."""
+    if "commit" not in command and "push" not in command:
+        return False
+    spelt = [program + rest for program, rest in _commands(command[:_LONGEST])]
+    return any(map(_HOOKED.match, spelt)) and not any(map(_QUOTES_FILES.match, spelt))
+
+
+def _commands(command: str) -> list[tuple[str, str]]:
+    """Each program with its arguments, a quoted one as `$`."""
+    if 0 < command.count("<<") < 20:
+        command = _HEREDOC.sub(r"<<\3", command)
+    return _COMMAND.findall("\n" + _QUOTED.sub("$", command.replace("\\\n", " ")))
 
 
 @lru_cache(maxsize=512)
 def _prospect(command: str) -> _Prospect:
-    if 0 < command.count("<<") < 20:
-        command = _HEREDOC.sub(r"<<\3", command)
-    if _NESTED.search(command):
-        return "check" if _CHECK_WORDS.search(command) else "task"
-    found = _COMMAND.findall("\n" + _QUOTED.sub("$", command.replace("\\\n", " ")))
-    others = " ".join(program + rest for program, rest in found if program not in _NO_CHECK)
+    if "-exec" in command or "eval " in command or _NESTED.search(command):
+        return "check" if _names_check(command) else "task"
+    others = " ".join(name + rest for name, rest in _commands(command) if name not in _NO_CHECK)
     if not others:
-        # Git runs the project's hooks, whose checks show only in the output.
-        hooked = any(program == "git" and _HOOKED.search(rest) for program, rest in found)
-        return "by-output" if hooked else "none"
-    if _CHECK_WORDS.search(others) or others.startswith("$"):
+        return "by-output" if runs_git_hooks(command) else "none"
+    if _names_check(others):
         return "check"
-    return "task" if _TASK.search(others) else "by-output"
+    return "task" if "$" in others or _TASK.search(others) else "by-output"
+
+
+def _names_check(text: str) -> bool:
+    text = text.lower()
+    return any(map(text.__contains__, _STEMS)) or not _WORDS.isdisjoint(_WORD.findall(text))

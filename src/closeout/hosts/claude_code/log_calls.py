@@ -52,6 +52,10 @@ class Calls:
         self._tasks: dict[str, str] = {}
         self._notified: dict[str, int] = {}
 
+    @property
+    def waiting(self) -> bool:
+        return bool(self._open)
+
     def called(self, at: int, block: Block) -> None:
         if block.name in _FOLLOWED and block.input:
             self._count += 1
