@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from closeout.checks.model import Files
 from closeout.checks.runners.base import Request, Summary, zero_or_one
 from closeout.checks.runners.flags import Flags
-from closeout.checks.runners.lines import Lines, diagnosed, listed
+from closeout.checks.runners.lines import Lines, before_gap, diagnosed, listed
 from closeout.checks.runners.place import Place
 
 NAME = "eslint"
@@ -45,7 +45,10 @@ def request(
 
 
 def summaries(text: str) -> list[Summary]:
-    found = [diagnosed(match, int(match[1]), int(match[2])) for match in _CLOSING.all(text)]
+    found = [
+        diagnosed(match, int(match[1]), int(match[2]), whole=not before_gap(match))
+        for match in _CLOSING.all(text)
+    ]
     if "ESLint found too many warnings" in text and found:
         return [*found[:-1], replace(found[-1], verdict="fail")]
     return found + listed(_ERROR.all(text, found[-1].end if found else 0))

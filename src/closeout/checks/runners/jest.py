@@ -22,8 +22,8 @@ FLAGS = Flags(
         --coverage|--collectCoverage --no-coverage --coverageReporters= --coverageDirectory=
         --collectCoverageFrom= --coverageProvider= --reporters= --json --outputFile= --useStderr
         --forceExit --detectOpenHandles --logHeapUsage --no-cache --cache --testTimeout=
-        --passWithNoTests --runTestsByPath --no-watchman --watchman --randomize --seed= --no-watch
-        --watch=false --watchAll=false --no-watchAll""",
+        --passWithNoTests --runTestsByPath --no-watchman --watchman --randomize --seed=
+        --no-watch --watch=false --watchAll=false --no-watchAll""",
     option="--env|--testEnvironment= --coverageThreshold= --errorOnDeprecated",
     filter="""-t|--testNamePattern= --testPathPatterns|--testPathPattern= --testPathIgnorePatterns=
         -o|--onlyChanged -f|--onlyFailures --changedSince= --lastCommit --findRelatedTests
@@ -35,7 +35,8 @@ FLAGS = Flags(
 
 _SELECTIVE = ("testMatch", "testRegex", "IgnorePatterns", "roots", "rootDir", "projects", "preset")
 _CLOSING = Lines(
-    r"(?:Test Suites: +(.*total)\n)?Tests: +(.*\d+ total)$|No tests found, exiting with code ([01])",
+    r"(?:Test Suites: +(.*total)\n)?Tests: +(.*\d+ total)$"
+    r"|No tests found, exiting with code ([01])",
     "Test Suites: ",
     "Tests: ",
     "No tests found",

@@ -16,14 +16,15 @@ def counts(data: bytes) -> Counts:
 
     root = _parse(data)
     # junitparser's own walk misses cases outside any suite, which Node writes.
-    cases = [TestCase.fromelem(element) for element in root.iter("testcase")]  # type: ignore[no-untyped-call]
+    cases = list(root.iter("testcase"))
     failures, skipped = [], 0
-    for case in cases:
+    for element in cases:
+        case = TestCase.fromelem(element)  # type: ignore[no-untyped-call]
         results = case.result
         excuses = [result.type for result in results if isinstance(result, Skipped)]
         if len(results) > len(excuses) and "todo" not in excuses:
             failures.append(".".join(filter(None, (case.classname, case.name))))
-        elif excuses:
+        elif excuses or element.get("status") in ("notrun", "disabled"):  # GoogleTest, CTest
             skipped += 1
     return Counts(
         passed=len(cases) - len(failures) - skipped,

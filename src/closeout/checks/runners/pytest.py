@@ -119,7 +119,7 @@ def summaries(text: str) -> list[Summary]:
 
 
 def _progress(text: str) -> list[Summary]:
-    """`-qq` prints a character for each test and no summary: counts, but no word on the end."""
+    """`-qq` prints a character for each test and no summary, but it still lists any failures."""
     lines = _PROGRESS.all(text)
     if not lines:
         return []
@@ -130,7 +130,9 @@ def _progress(text: str) -> list[Summary]:
         skipped=marks["s"] + marks["x"],
         partial=lines[-1][2] != "100" or GAP in text,
     )
-    return [replace(tested(lines[0], counts, whole=False), end=lines[-1].end(), closed=False)]
+    end = lines[-1].end()
+    summary = tested(lines[0], counts, whole=not text[end:].strip())
+    return [replace(summary, end=end, closed=False, tail_tells=True)]
 
 
 def _read(match: Match, since: int) -> Summary:
