@@ -41,6 +41,8 @@ class Check(Record, frozen=True):
     test file. Empty if the runner's configuration may leave some out."""
     setting: str = ""
     """Digest of its surroundings: the launcher (`uv run`) and variables that may matter."""
+    variables: tuple[str, ...] = ()
+    """Sorted digests of those variables, one each: a criterion that sets one asks for it."""
     task: str = ""
     """If the project defines it: `package.json#test`, `Makefile#lint`, `scripts/check.sh#`."""
 
