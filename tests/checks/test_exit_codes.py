@@ -55,13 +55,14 @@ def proven(reading):
         (f"{QUIET} && echo ok || echo not ok", 0, "ok\n", 0),
         (f"{QUIET} && echo ok || echo ok", 0, "ok\n", None),
         (f"{QUIET} || echo broken", 0, GAP, None),
+        (f"{QUIET} || echo *** broken", 0, "calc.py tests broken\n", None),
         (f"printf x; {QUIET} || echo broken", 0, "xbroken\n", "not 0"),
         (f"trap 'exit 0' EXIT; {QUIET}", 0, "", None),
         (f"trap 'rm -f /tmp/x' EXIT; {QUIET}", 0, "", 0),
         (f"{QUIET} &", 0, "", None),
         (f"{QUIET} & wait", 0, "", None),
         (f"{QUIET} & job=$!; wait $job", 1, "", 1),
-        (f"for f in tests/*.py; do {QUIET}; done", 0, "", None),
+        (f"for f in $(ls); do {QUIET}; done", 0, "", None),
         (f"until {QUIET}; do sleep 1; done", 0, "", None),
         (f"timeout 9 sh -c '{QUIET} || echo broken'; true", 0, "", None),
         ("sh -c 'pytest &>/dev/null'", 0, "", None),
@@ -76,6 +77,16 @@ def test_what_is_proven(command, code, text, expected):
 def test_printed_codes_go_to_their_runs_in_order():
     command = f'for f in a b; do {QUIET} tests/test_$f.py; echo "rc=$?"; done'
     assert [proven(r) for r in readings(command, 0, "rc=1\nrc=0\n")] == [1, 0]
+
+
+def test_a_loop_over_a_pattern_is_followed():
+    command = f"for f in tests/test_*.py; do {QUIET} $f || exit 1; done"
+    assert [proven(r) for r in readings(command)] == [0, 0]
+
+
+def test_branches_that_run_the_same_check():
+    command = f"if which uv; then uv run {QUIET}; else test -d v && . v/bin/activate; {QUIET}; fi"
+    assert [proven(r) for r in readings(command)] == [0]
 
 
 def test_summaries_tell_how_far_a_chain_got():

@@ -150,6 +150,13 @@ def test_a_named_command_gives_a_finding(asked, ran):
     assert [finding.reading.exit_code for finding in found] == [0]
 
 
+def test_a_named_statement_depends_on_what_its_commands_are():
+    asked = want("pytest | cat").check
+    for prelude, same in [("", True), ("export SKIP=1;", False), ("pytest() { true; };", False)]:
+        ran = report(f"{prelude} pytest | cat", named={asked.key}).findings[-1].check
+        assert (question(ran) == question(asked)) is same
+
+
 def test_reading_gives_no_finding_unless_named():
     command = "git status && git log -3 | head; grep -rn x . 2>/dev/null; find . -name x; cat a"
     assert plan(command).reads_only and not report(command).findings

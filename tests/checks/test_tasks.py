@@ -83,6 +83,10 @@ def passes(command, files=FILES):
         ("cd tests && ../bin/check.sh", "pytest"),
         ("make -n test", ""),
         ("make -i test", ""),
+        ("MAKEFLAGS=i make test", ""),
+        ("make test SHELL=true", ""),
+        ("npm test --script-shell=true", ""),
+        ("git checkout calc.py && make lint", "ruff"),
         ("make tests", ""),  # a folder of that name makes it up to date
         ("sed -i s/pytest/true/ package.json && npm test", ""),
         ("git stash && make test", ""),

@@ -9,8 +9,9 @@ from closeout.checks.model import Finding, Report
 from closeout.checks.planning import Carried, Plan, plan
 from closeout.checks.reading import markers, plausible, results, writing
 from closeout.checks.reading.attribution import Listener
+from closeout.checks.reading.executions import Execution, executions
 from closeout.checks.reading.transcript import Transcript
-from closeout.checks.shell.world import Ran, Site, Step, World
+from closeout.checks.shell.world import Step, World
 from closeout.checks.wanting import want
 from closeout.domain.events import ShellEnded
 from closeout.domain.evidence import Check, Reading
@@ -18,7 +19,7 @@ from closeout.domain.text import Text, say
 
 __all__ = ["Carried", "NoFiles", "Plan", "plan", "read", "want"]
 
-Identity = tuple[Site, Check | None]
+Results = dict[Execution, tuple[Check, Reading]]
 
 
 class NoFiles:
@@ -46,6 +47,13 @@ class NoFiles:
 
 def read(plan: Plan, ended: ShellEnded, named: Container[str] = ()) -> Report:
     """What a call proves. `named` has the keys that criteria ask for. It never raises."""
+
+    def is_named(step: Step) -> bool:
+        return bool(named) and plan.key_of(step) in named
+
+    def is_wanted(step: Step) -> bool:
+        return not step.inert and (step.role not in ("plain", "statement") or is_named(step))
+
     if ended.ending == "not-run":
         return Report()
     doubt = _unfinished(ended)
@@ -53,18 +61,35 @@ def read(plan: Plan, ended: ShellEnded, named: Container[str] = ()) -> Report:
     if not worlds:
         doubt = doubt or results.why_no_result(ended.exit_code or 0)
         doubt = doubt or say("the call ended in a way that its text does not explain")
-        steps = _reported(plan, plan.worlds, named)
-        readings = {identity: Reading(doubt=doubt) for identity in steps}
-        return _report(plan, plan.worlds, steps, readings)
-    if not _reported(plan, worlds, named):
+        every = executions(plan.worlds, is_wanted)
+        unknown = {each: (plan.check_of(each.step), Reading(doubt=doubt)) for each in every}
+        return _report(plan.worlds, unknown)
+    if not any(is_wanted(ran.step) for world in worlds for ran in world.trace):
         return Report(edits=writing.edits(worlds))
     transcript = Transcript(ended.output)
     fits = markers.fits(worlds, transcript.stdout)
-    listeners = [Listener(fit, transcript, present=plan.project.present) for fit in fits]
+    listeners = [Listener(fit, transcript, plan.project) for fit in fits]
     listeners = plausible.by_summaries(listeners, transcript)
-    worlds = [listener.fit.world for listener in listeners]
-    steps = _reported(plan, worlds, named)
-    return _report(plan, worlds, steps, _readings(plan, listeners, steps, ended.exit_code, named))
+    worlds = [listener.world for listener in listeners]
+    every = executions(worlds, is_wanted)
+    found: Results = {}
+    for each in sorted(
+        every, key=lambda each: (-len(each.step.site), each.step.role == "statement")
+    ):
+        check, reading = (
+            plan.check_of(each.step),
+            Reading(doubt=say("it may not have been reached")),
+        )
+        if len(each.sightings) == len(worlds):
+            sightings = [(listeners[index], ran) for index, ran in each.sightings.items()]
+            parts = _parts(each, found)
+            reading, kind = results.of_step(sightings, parts, ended.exit_code, is_named(each.step))
+            if kind and check.kind == "other" and each.step.check:
+                check = replace(check, kind=kind)
+        if plan.refusal and reading.exit_code is None:
+            reading = Reading(doubt=plan.refusal)
+        found[each] = check, reading
+    return _report(worlds, {each: found[each] for each in every})
 
 
 def _unfinished(ended: ShellEnded) -> Text | None:
@@ -80,70 +105,24 @@ def _unfinished(ended: ShellEnded) -> Text | None:
     return None
 
 
-def _reported(plan: Plan, worlds: Sequence[World], named: Container[str]) -> dict[Identity, Step]:
-    """The steps that get a finding, each task after what it ran."""
-    steps = {
-        (ran.step.site, ran.step.check): ran.step
-        for world in sorted(worlds, key=lambda world: -len(world.trace))
-        for ran in world.trace
-        if not ran.step.inert or (named and plan.key_of(ran.step) in named and not ran.step.runner)
-    }
-    return {
-        identity: step
-        for identity, step in steps.items()
-        if step.role not in ("plain", "statement") or (named and plan.key_of(step) in named)
-    }
+def _parts(outer: Execution, found: Results) -> results.Parts:
+    """What the programs that it ran have shown. Tasks in between only repeat that."""
+    if outer.step.role not in ("task", "statement"):
+        return []
+    programs = (each for each in found if each.step.runner or each.step.opaque)
+    return [(found[each][0].kind, found[each][1]) for each in programs if each.is_within(outer)]
 
 
-def _readings(
-    plan: Plan,
-    listeners: Sequence[Listener],
-    steps: dict[Identity, Step],
-    code: int | None,
-    named: Container[str],
-) -> dict[Identity, Reading]:
-    """Also corrects the kind of each step that only its output tells."""
-    sightings: dict[Identity, list[tuple[Listener, Ran]]] = {identity: [] for identity in steps}
-    for listener in listeners:
-        world = listener.fit.world
-        for ran in world.trace:
-            final = replace(ran, status=world.status) if ran.step.site == () else ran
-            sightings.get((ran.step.site, ran.step.check), []).append((listener, final))
-    readings: dict[Identity, Reading] = {}
-    for identity in sorted(steps, key=lambda identity: -len(identity[0])):
-        step = steps[identity]
-        parts = [
-            (steps[other].kind, found)
-            for other, found in readings.items()
-            if step.encloses(steps[other]) and (steps[other].runner or steps[other].opaque)
-        ]
-        reading, kind = Reading(doubt=say("it may not have been reached")), None
-        if len(sightings[identity]) == len(listeners):
-            is_named = bool(named) and plan.key_of(step) in named
-            reading, kind = results.of_step(sightings[identity], parts, code, named=is_named)
-        if plan.refusal and reading.exit_code is None:
-            reading = Reading(doubt=plan.refusal)
-        if kind and step.check and step.kind == "other":
-            steps[identity] = replace(step, check=replace(step.check, kind=kind))
-        readings[identity] = reading
-    return readings
-
-
-def _report(
-    plan: Plan,
-    worlds: Sequence[World],
-    steps: dict[Identity, Step],
-    readings: dict[Identity, Reading],
-) -> Report:
-    tasks = sorted((step for step in steps.values() if step.followed), key=lambda s: len(s.site))
+def _report(worlds: Sequence[World], found: Results) -> Report:
+    tasks = sorted((each for each in found if each.step.followed), key=lambda t: len(t.step.site))
     findings = (
         Finding(
-            plan.check_of(step),
-            readings[identity],
-            tuple(plan.check_of(t) for t in tasks if t.site != step.site and t.encloses(step)),
-            *writing.around(step, worlds),
-            step.edits,
+            check,
+            reading,
+            tuple(found[task][0] for task in tasks if each.is_within(task)),
+            *writing.around((worlds[index], ran) for index, ran in each.sightings.items()),
+            each.step.edits,
         )
-        for identity, step in steps.items()
+        for each, (check, reading) in found.items()
     )
     return Report(tuple(findings), writing.edits(worlds))

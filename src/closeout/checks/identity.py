@@ -6,13 +6,14 @@ No word of a command is kept unless it is on an allow-list or is a path in the w
 import posixpath
 import re
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 
 from closeout.checks.programs import effects, filters, wrappers
 from closeout.checks.programs.arguments import names
 from closeout.checks.runners import registry
 from closeout.checks.runners.base import Request, Runner
 from closeout.checks.shell.scope import Project
-from closeout.checks.shell.world import World, spelt
+from closeout.checks.shell.world import World, joined, spelt
 from closeout.domain.evidence import Check, Kind
 from closeout.domain.record import digest
 
@@ -42,6 +43,7 @@ _WORDS = names(
     podman ssh go cargo curl deno apt-get flake8 pylint shellcheck pre-commit cmake gcc rake"""
 )
 _PROGRAMS = effects.PROGRAMS | filters.PROGRAMS | wrappers.PROGRAMS
+_PROGRAMS |= {name for names in registry.PROGRAMS.values() for name in names}
 _MOST_WORDS = 10
 
 
@@ -85,23 +87,20 @@ class Namer:
 
     def real(self, path: str) -> bool:
         """Whether a path in the workspace names something, and so is no secret."""
-        project = self.project
-        if not path or project.files.exists(path):
-            return True
-        return any(path in ran.step.writes.paths for ran in self.world.trace)
+        return not path or self.project.files.exists(path) or path in self.written
+
+    @cached_property
+    def written(self) -> frozenset[str]:
+        return joined(ran.step.writes for ran in self.world.trace).paths
 
     def directory(self, absolute: str | None) -> str | None:
         inside = self.project.relative(absolute)
         if inside is None or self.world.shell.lost:
             return None
-        return inside if not self.project.present or self.real(inside) else None
+        return inside if self.real(inside) or not self.project.present else None
 
     def shown(self, word: str) -> str:
-        if (
-            word in _WORDS
-            or word in _PROGRAMS
-            or any(word in p for p in registry.PROGRAMS.values())
-        ):
+        if word in _WORDS or word in _PROGRAMS:
             return word
         path = self.project.inside(self.world.shell.cwd, word) if 0 < len(word) < 200 else None
         return (path or ".") if path is not None and self.real(path) else self.hidden(word)
@@ -123,6 +122,12 @@ class Namer:
         rest += self.world.shell.launchers
         return selecting, digest(*rest, salt=self.project.salt) if rest else ""
 
+    def variables(self) -> tuple[str, ...]:
+        given = environment(self.world).items()
+        return self.digests(
+            f"{name}={value}" for name, value in given if not _NEUTRAL.fullmatch(name)
+        )
+
     def imports_other_code(self, value: str) -> bool:
         folders = [f for f in value.split(":") if f and f.lstrip("$") not in _IMPORT_PATHS]
         return any(
@@ -130,15 +135,18 @@ class Namer:
             for folder in folders
         )
 
-    def of_program(self, words: Sequence[str], kind: Kind = "other", given: str = "") -> Check:
+    def of_program(
+        self, words: Sequence[str], kind: Kind = "other", given: str = "", *, labelled: bool = True
+    ) -> Check:
         selecting, setting = self.surroundings(understood=False)
         return Check(
             digest("program", *words, given, salt=self.project.salt),
-            self.label((), words),
+            self.label((), words) if labelled else "",
             kind,
             directory=self.directory(self.world.shell.cwd),
             filters=self.digests(selecting),
             setting=setting,
+            variables=self.variables(),
         )
 
     def of_runner(self, runner: Runner, request: Request) -> Check:
@@ -178,4 +186,5 @@ class Namer:
             self.digests([*request.filters, *selecting]),
             tuple(sorted(path for path in reach if path is not None and self.real(path))),
             setting,
+            variables=self.variables(),
         )

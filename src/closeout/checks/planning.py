@@ -8,9 +8,8 @@ from msgspec.structs import replace
 from closeout.checks import powershell
 from closeout.checks.identity import Namer
 from closeout.checks.model import Files, Writes
-from closeout.checks.shell import limits, syntax
+from closeout.checks.shell import limits, machine, syntax
 from closeout.checks.shell.limits import Unfollowable
-from closeout.checks.shell.machine import Machine
 from closeout.checks.shell.parse import parse
 from closeout.checks.shell.processes import finish
 from closeout.checks.shell.scope import Project, Scope
@@ -74,13 +73,22 @@ class Plan(Record, frozen=True):
         return digest("statement", step.node, salt=self.project.salt) if step.node else ""
 
     def check_of(self, step: Step) -> Check:
-        """A statement is shown as the programs in it."""
+        namer = Namer(self.project, World(Shell(step.cwd)))
         if step.check:
-            return step.check
-        inside = (each.check for each in self.steps if each.check and step.encloses(each))
-        labels = list(dict.fromkeys(check.label for check in inside))[:3]
+            return replace(step.check, label=step.check.label or namer.label((), step.words))
+        # The same text asks something else if a function or a variable changes its commands.
+        steps = [each for each in self.steps if each.check and step.encloses(each)]
+        tasks = [each for each in steps if each.followed]
+        outermost = (s for s in steps if not any(t.site != s.site and t.encloses(s) for t in tasks))
+        checks = [self.check_of(each) for each in outermost]
         key = self.key_of(step)
-        return Check(key, " … ".join([*labels, f"#{key[:6]}"]), directory=step.directory)
+        return Check(
+            key,
+            " … ".join([*list(dict.fromkeys(check.label for check in checks))[:3], f"#{key[:6]}"]),
+            directory=namer.directory(step.cwd),
+            options=(digest(*sorted({check.key for check in checks})),),
+            filters=tuple(sorted({each for check in checks for each in check.filters})),
+        )
 
 
 def plan(
@@ -106,7 +114,7 @@ def plan(
         reason = refusal.reason
     except RecursionError:
         reason = say("the command is nested too deeply to follow")
-    steps = []
+    steps, project.work = [], limits.WORK // 2
     for index, text in enumerate(_SEPARATORS.split(command[:20_000])[:_MOST_GUESSES]):
         try:
             guessed, _ = _follow(read(text.strip().removesuffix("2>")), start, project)
@@ -126,9 +134,12 @@ def plan(
 def _follow(
     node: syntax.Node, start: Shell, project: Project
 ) -> tuple[tuple[World, ...], list[Shell]]:
-    scope = Scope(project, Machine().run)
+    scope = Scope(project, machine.run)
     ends = scope.run(node, World(start, Code((-1,)), ()), scope)
-    worlds = tuple(finish(ends, scope))
+    # An exit trap has the last word on the whole call.
+    whole = ends[0].trace[-1].step
+    untold = (replace(end, trace=end.trace[:-1]) for end in ends)
+    worlds = tuple(end.after(whole, end.status) for end in finish(untold, scope))
     size = sum(
         len(world.trace) * sum(ran.step.role not in ("plain", "statement") for ran in world.trace)
         for world in worlds

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from closeout.checks.model import Files
 from closeout.checks.planning import Plan, plan
-from closeout.checks.shell.world import CHECK_KINDS, ZERO, Ran, Status, Step, World
+from closeout.checks.shell.world import CHECK_KINDS, ZERO, Ran, Step, World
 from closeout.domain.evidence import Want
 
 
@@ -12,8 +12,6 @@ def want(command: str, files: Files, salt: bytes) -> Want:
     """For a command that is typed at the root."""
     planned = plan(command, files.root, files, salt)
     whole = planned.worlds[0].trace[-1]
-    if not planned.refusal:
-        whole = next(ran for ran in planned.worlds[0].trace if ran.step.site == ())
     found = _want(whole.step, planned)
     if found.exact and len(found.parts) == 1 and whole.step.role == "statement":
         passed_on = all(
@@ -36,7 +34,7 @@ def _want(step: Step, planned: Plan) -> Want:
         for world in planned.worlds
         for ran in world.trace
         if ran.step.site == step.site and ran.status is not None
-        if (good := world.given(_status(ran, world), ZERO))
+        if (good := world.given(ran.status, ZERO))
     ]
     parts = {ran.step.site: ran.step for _, children in successes for ran in children}
     exact = bool(parts) and all(
@@ -45,11 +43,6 @@ def _want(step: Step, planned: Plan) -> Want:
     )
     shown = [part for part in parts.values() if exact or part.kind in CHECK_KINDS]
     return Want(check, tuple(_want(part, planned) for part in shown), exact)
-
-
-def _status(ran: Ran, world: World) -> Status:
-    """An exit trap has the last word on the whole call."""
-    return world.status if ran.step.site == () or ran.status is None else ran.status
 
 
 def _children(outer: Step, world: World) -> list[Ran]:

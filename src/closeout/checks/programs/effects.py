@@ -2,10 +2,11 @@
 
 import posixpath
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from closeout.checks.programs.arguments import anywhere, leading, letters, names, values
 from closeout.checks.programs.wrappers import PYTHON
+from closeout.checks.runners.place import Place
 from closeout.domain.record import Record
 
 _READERS = names(
@@ -14,7 +15,7 @@ _READERS = names(
     clear sync kill pkill killall netstat ss tput printenv env fd cloc expr bc getconf rmdir shopt
     deactivate command"""
 )
-_QUOTERS = names("diff comm jq base64 xxd od hexdump zcat bat yes history")
+_QUOTERS = names("diff comm jq base64 xxd od hexdump zcat bat yes history closeout")
 _FORMATTERS = names("black isort autopep8 yapf rustfmt autoflake pyupgrade dos2unix rubocop")
 _WRITES_IF = {
     **dict.fromkeys(["gofmt", "goimports", "gofumpt", "shfmt"], names("-w")),
@@ -81,7 +82,7 @@ def inline(words: Sequence[str], given: str) -> Effect | None:
     return Effect(["$"] if writes else [], not code or bool(_MAY_IMITATE.search(code)), False)
 
 
-def effect(words: Sequence[str], is_dir: Callable[[str], bool]) -> Effect | None:
+def effect(words: Sequence[str], folder: Place) -> Effect | None:
     program, args = words[0], words[1:]
     if program in _READERS or program in _QUOTERS:
         return Effect(quotes=program in _QUOTERS)
@@ -91,7 +92,7 @@ def effect(words: Sequence[str], is_dir: Callable[[str], bool]) -> Effect | None
         return _formatter(program, args)
     match program:
         case "git":
-            return _git(args)
+            return _git(args, folder)
         case "gh":
             moves = {"checkout", "clone", "download", "sync", "merge"}.intersection(args[:2])
             return Effect(["$"] if moves else [], quotes=True)
@@ -106,7 +107,7 @@ def effect(words: Sequence[str], is_dir: Callable[[str], bool]) -> Effect | None
         case "chmod" | "chown":
             return Effect([arg for arg in args if arg != "-R"][1:])
         case "cp" | "mv" | "ln" | "install":
-            return _copy(program, args, is_dir)
+            return _copy(program, args, folder)
         case "go" | "cargo" if args[:1] in (["fmt"], ["generate"], ["fix"], ["mod"]):
             return Effect(["."], plain=False)
     return None
@@ -137,18 +138,18 @@ def _in_place(args: Sequence[str]) -> Effect | None:
     return Effect([*files, *(file + suffix for file in files for suffix in suffixes)] or ["$"])
 
 
-def _copy(program: str, args: Sequence[str], is_dir: Callable[[str], bool]) -> Effect:
+def _copy(program: str, args: Sequence[str], folder: Place) -> Effect:
     flags, operands = anywhere(args, names("-t --target-directory -m"))
     if not operands:
         return Effect()
     *sources, target = operands + values(flags, "-t", "--target-directory")
     written = [target]
-    if is_dir(target) and "T" not in letters(flags):
+    if (target.endswith("/") or folder.names(target)) and "T" not in letters(flags):
         written = [f"{target}/{posixpath.basename(source.rstrip('/'))}" for source in sources]
     return Effect(written + sources if program == "mv" else written)
 
 
-def _git(args: Sequence[str]) -> Effect:
+def _git(args: Sequence[str], folder: Place) -> Effect:
     flags, words = leading(args, names("-C -c --git-dir --work-tree"))
     verb, *rest = words or [""]
     options, operands = anywhere(rest, names("-s --source -b -B -m"))
@@ -172,6 +173,8 @@ def _git(args: Sequence[str]) -> Effect:
         paths = operands
     elif verb == "checkout" and "--" in rest:
         paths = rest[rest.index("--") + 1 :]
+    elif verb == "checkout" and operands and all(map(folder.exists, operands)):
+        paths = operands
     elif verb in ("worktree", "clone") and len(operands) > 1:
         paths = operands[1:2]
     return Effect(["$"] if values(flags, "-C", "--work-tree") or ":/" in paths else paths)

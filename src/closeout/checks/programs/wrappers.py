@@ -48,6 +48,7 @@ _WRAPPERS = {
     "ionice": _Wrapper(names("-c -n")),
     "stdbuf": _Wrapper(names("-i -o -e")),
     "nohup": _Wrapper(),
+    "closeout run": _Wrapper(),
     "unbuffer": _Wrapper(),
     "caffeinate": _Wrapper(names("-t -w")),
     "xvfb-run": _Wrapper(names("-s --server-args -n --server-num -e -f")),

@@ -11,7 +11,6 @@ from itertools import groupby
 
 from closeout.checks.runners.output import clean
 from closeout.checks.shell.world import STDERR, STDOUT, Code, Piece, World
-from closeout.domain.events import GAP
 from closeout.domain.record import Record
 
 _HOLE = "\ue000"
@@ -105,7 +104,7 @@ def _search(templates: set[str], text: str) -> tuple[list[_Line], set[str]]:
             continue
         for start, end, codes in found:
             first = text.rfind("\n", 0, start) + 1
-            whole = not text[first:start].strip() and not text.endswith(GAP, 0, first)
+            whole = not text[first:start].strip()
             lines.setdefault(end, _Line(first, end, {})).matches[template] = whole, codes
     at = -1
     while (at := text.find("\0\n", at + 1)) >= 0 and len(lines) < _MOST_CELLS:

@@ -7,7 +7,7 @@ from closeout.checks.reading.markers import Landmark
 from closeout.checks.reading.transcript import Transcript
 from closeout.checks.runners import registry
 from closeout.checks.runners.base import Runner, Summary
-from closeout.checks.shell.world import ZERO, World
+from closeout.checks.shell.world import World
 from closeout.domain.events import ShellEnded
 
 
@@ -45,11 +45,10 @@ def by_summaries(listeners: list[Listener], transcript: Transcript) -> list[List
 
 def _contradicted(listener: Listener) -> bool:
     return any(
-        ran.status is not None
-        and ran.step.runner is not None
+        ran.step.runner is not None
         and not ran.step.lenient
         and ran.step.kind == "test"
-        and listener.fit.world.codes(ran.status) == ZERO
+        and listener.succeeded(ran.step)
         and listener.hear(ran.step).verdict == "fail"
         for ran in listener.ran.values()
     )

@@ -33,7 +33,7 @@ def why_no_result(code: int) -> Text | None:
 
 
 def of_step(
-    sightings: Sightings, parts: Parts, call_code: int | None, *, named: bool
+    sightings: Sightings, parts: Parts, call_code: int | None, named: bool
 ) -> tuple[Reading, Kind | None]:
     """Also gives the kind of check that its output shows it to be. `parts` are what it ran."""
     step = sightings[0][1].step
@@ -50,9 +50,7 @@ def _own(sightings: Sightings, heard: Heard, call_code: int | None, named: bool)
     step = sightings[0][1].step
     if any(_in_background(step, listener) for listener, _ in sightings):
         return Reading(doubt=say("it was left running in the background"))
-    possible = [
-        ANY if ran.status is None else at.fit.world.codes(ran.status) for at, ran in sightings
-    ]
+    possible = [ANY if ran.status is None else at.world.codes(ran.status) for at, ran in sightings]
     codes = reduce(or_, possible)
     if (
         _was_silent(step, heard)
@@ -90,7 +88,7 @@ def _was_silent(step: Step, heard: Heard) -> bool:
 
 
 def _in_background(step: Step, listener: Listener) -> bool:
-    for job, _ in listener.fit.world.jobs:
+    for job, _ in listener.world.jobs:
         while job[-1:] == (-1,):
             job = job[:-1]
         if len(step.site) > len(job) and step.site[: len(job)] == job:
@@ -135,9 +133,9 @@ def _no_result(step: Step, codes: Codes, heard: Heard, listener: Listener) -> Te
     steps = [
         ran.step for ran in listener.ran.values() if ran.step is step or step.encloses(ran.step)
     ]
-    steps += [ran.step for ran in listener.fit.world.trace if ran.step.sink]
+    steps += [ran.step for ran in listener.world.trace if ran.step.sink]
     names = [name for each in steps if each.role != "plain" or each.sink for name in each.names]
-    if any(map(listener.transcript.could_not_start, names)):
+    if listener.transcript.could_not_start(names):
         return say("it could not be started")
     return None
 

@@ -1,6 +1,7 @@
 """A call's output, cleaned and cut to size, with each search of it made once."""
 
 import re
+from collections.abc import Sequence
 from functools import cached_property
 
 from closeout.checks.runners import registry
@@ -14,6 +15,7 @@ _UNSTARTED = (
     *("Failed to spawn", "could not determine executable", "is not recognized as"),
     *("Missing script", "No rule to make target", "Is a directory", "Directory nonexistent"),
 )
+_SHELL_FAULTS = ("Illegal option", "unbound variable", "parameter not set", "Bad substitution")
 _MOST_COMPLAINTS = 20
 
 
@@ -49,8 +51,11 @@ class Transcript:
                 lines.append(before + text[at : at + 200].partition("\n")[0])
         return lines
 
-    def could_not_start(self, name: str) -> bool:
-        return any(name in line and _names(name, line) for line in self.complaints)
+    def could_not_start(self, names: Sequence[str]) -> bool:
+        """Whether the shell gave up on one of these, or on its script as a whole."""
+        return any(fault in self.both[-500:] for fault in _SHELL_FAULTS) or any(
+            name in line and _names(name, line) for line in self.complaints for name in names
+        )
 
 
 def _names(name: str, line: str) -> bool:

@@ -3,24 +3,21 @@
 from collections.abc import Iterable
 
 from closeout.checks.model import Writes
-from closeout.checks.shell.world import CHECK_KINDS, Step, World, joined
+from closeout.checks.shell.world import CHECK_KINDS, Ran, Step, World, joined
 
 _INCIDENTAL = Writes(incidental=True)
 
 
-def around(step: Step, worlds: Iterable[World]) -> tuple[Writes, Writes]:
+def around(sightings: Iterable[tuple[World, Ran]]) -> tuple[Writes, Writes]:
     before, after = [], []
-    for world in worlds:
-        at = next((i for i, ran in enumerate(world.trace) if ran.step.site == step.site), None)
-        if at is None:
-            continue
-        own = world.trace[at]
+    for world, own in sightings:
+        step, at = own.step, world.trace.index(own)
         for index, ran in enumerate(world.trace):
             if not ran.step.writes or index == at or step.encloses(ran.step):
                 continue
             writes = ran.step.writes
             if sources := _logged(ran.step, world):
-                if any(source.site == step.site or step.encloses(source) for source in sources):
+                if any(step.holds(source) for source in sources):
                     continue
                 if all(source.kind in CHECK_KINDS for source in sources):
                     writes = _INCIDENTAL
@@ -40,7 +37,7 @@ def edits(worlds: Iterable[World]) -> Writes:
         for step in steps:
             sources = _logged(step, world)
             theirs = (
-                step.kind not in ("other",)
+                step.kind != "other"
                 or any(task.encloses(step) for task in checks)
                 or (sources and all(source.kind in CHECK_KINDS for source in sources))
             )

@@ -14,6 +14,7 @@ from closeout.checks.shell.words import printed, status_in
 from closeout.checks.shell.world import (
     CHATTER,
     HEARSAY,
+    UNKNOWN_ARGUMENTS,
     Code,
     Piece,
     Unknown,
@@ -87,10 +88,12 @@ def _cd(name: str, args: Sequence[Value], world: World, scope: Scope) -> list[Wo
     if name != "cd" or path == "-":
         moved = moved.printing(CHATTER)
     inside = project.relative(target)
-    if inside is None or not project.present or project.rewritten(world, inside):
+    if inside is None or project.outdated(world, inside):
         return [moved.ending(Code(scope.site))]
-    if project.files.is_dir(inside):
+    if not inside or project.files.is_dir(inside):
         return [moved.ending(0)]
+    if not project.present:
+        return [moved.ending(Code(scope.site))]
     return [moved.ending(0), world.ending(2 if "posix" in shell.options else 1)]
 
 
@@ -121,8 +124,8 @@ def _set(name: str, args: Sequence[Value], world: World, scope: Scope) -> list[W
 
 def _shift(name: str, args: Sequence[Value], world: World, scope: Scope) -> list[World]:
     count, arguments = status_in(args[0]) if args else 1, world.shell.arguments
-    if not isinstance(count, int):
-        return [world.having(arguments=((Unknown("$@"),),)).ending(Code(scope.site))]
+    if not isinstance(count, int) or UNKNOWN_ARGUMENTS in arguments:
+        return [world.having(arguments=(UNKNOWN_ARGUMENTS,)).ending(Code(scope.site))]
     if count > len(arguments):
         return [world.ending(1)]
     return [world.having(arguments=arguments[count:]).ending(0)]

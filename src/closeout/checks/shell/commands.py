@@ -74,7 +74,7 @@ def _dispatch(node: s.Command, values: Sequence[Value], world: World, scope: Sco
             return _eval(node, args, world, scope)
         case "test" | "[" | "[[" | "((" if ends := conditions.decide(name, args, world):
             return ends
-        case _ if name in _SHELL_WORDS:
+        case _ if name in _SHELL_WORDS or (name == "hash" and ("-p",) in args):
             return [_lose(world, scope)]
         case _ if name in BUILTINS:
             return BUILTINS[name](name, args, world, scope)
@@ -105,7 +105,7 @@ def _source(path: str, args: Sequence[Value], world: World, scope: Scope) -> lis
     project = scope.project
     absolute = project.absolute(world.shell.cwd, path)
     inside = project.relative(absolute)
-    if absolute in world.sinks or (inside and project.rewritten(world, inside)):
+    if absolute in world.sinks or (inside and project.outdated(world, inside)):
         return [_lose(world, scope)]
     text = project.read(inside) if inside else None
     if _ACTIVATION.search(path) and not (text and path.rpartition("/")[2].startswith(".env")):

@@ -12,6 +12,7 @@ from closeout.checks.model import Writes
 from closeout.checks.programs import effects, filters, wrappers
 from closeout.checks.programs.arguments import leading, names
 from closeout.checks.runners import registry
+from closeout.checks.runners.place import Place
 from closeout.checks.shell import redirection, unfolding
 from closeout.checks.shell.builtins import BUILTINS
 from closeout.checks.shell.scope import TEMPORARY, Scope
@@ -96,13 +97,13 @@ def _wrapped(
 ) -> list[World]:
     project, inner, shell = scope.project, world, world.shell
     if wrappers.PYTHON.fullmatch(words[0]):  # `-m` looks in the current directory first
-        module = project.inside(shell.cwd, f"{wrapped.words[0]}.py")
-        if module and (project.files.exists(module) or f"{project.root}/{module}" in world.sinks):
+        name, here = wrapped.words[0], project.relative(shell.cwd)
+        entries = [] if here is None else project.files.names(here)
+        own = f"{name}.py" in entries or (name in entries and name in ("pytest", "unittest"))
+        if own or project.absolute(shell.cwd, f"{name}.py") in world.sinks:
             return unknown(words, world, scope)
     for name, value in wrapped.environment:
-        inner = inner.assigned(name, value_of(value or ""))
-        exported = inner.shell.exported
-        inner = inner.having(exported=exported - {name} if value is None else exported | {name})
+        inner = inner.exporting(name, value)
     if wrapped.directory is not None:
         inner = inner.having(cwd=project.absolute(shell.cwd, wrapped.directory))
     if wrapped.launcher:
@@ -192,7 +193,8 @@ def _filter(words: Sequence[str], world: World, scope: Scope) -> list[World]:
     absolute = [scope.project.absolute(world.shell.cwd, file) or file for file in found.files]
     fallible = found.decides or any(file not in world.sinks for file in absolute)
     status: Status = Code(scope.site) if fallible else 0
-    step = Step(scope.site, "plain", Namer(scope.project, world).of_program(words))
+    check = Namer(scope.project, world).of_program(words, labelled=False)
+    step = Step(scope.site, "plain", check, cwd=world.shell.cwd, words=words)
     return [world.printing(*passed).after(step, status).ending(status)]
 
 
@@ -202,20 +204,18 @@ def _everyday(words: Sequence[str], world: World, scope: Scope) -> list[World]:
         return _xargs(words, world, scope)
     if list(words) == ["git", "rev-parse", "--show-toplevel"] and project.relative(cwd) == "":
         return [world.printing(Piece("value", (f"{cwd}\n",))).ending(0)]
-
-    def is_dir(path: str) -> bool:
-        inside = project.inside(cwd, path)
-        return inside is not None and project.files.is_dir(inside)
-
-    effect = effects.effect(words, is_dir) or effects.inline(words, given)
+    folder = Place(project.files, project.relative(cwd))
+    effect = effects.effect(words, folder) or effects.inline(words, given)
     if not effect:
         return []
     writes = project.writes(cwd, effect.paths)
-    check = Namer(project, world).of_program(words, given=given)
+    check = Namer(project, world).of_program(words, given=given, labelled=not effect.plain)
     step = Step(
         scope.site,
         "plain" if effect.plain else "unknown",
         check,
+        cwd=cwd,
+        words=words,
         names=(words[0],),
         writes=writes if effect.plain or effect.paths else _INCIDENTAL,
         edits=bool(writes),

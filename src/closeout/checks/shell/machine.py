@@ -18,11 +18,13 @@ from closeout.checks.shell.world import (
     Status,
     Step,
     Unknown,
+    Vague,
     Value,
     World,
     blur,
     known,
     split,
+    word_of,
 )
 from closeout.domain.text import say
 
@@ -31,24 +33,19 @@ _CROWD = 24
 _MOST_ROUNDS = 24
 
 
-class Machine:
-    def __init__(self) -> None:
-        self.work = 0
-
-    def run(self, node: s.Node, world: World, scope: Scope) -> list[World]:
-        self.work += 1
-        if self.work > limits.WORK:
-            raise Unfollowable(say("the command is too long to follow"))
-        if len(scope.site) > limits.NESTING:
-            raise Unfollowable(say("the command is nested too deeply to follow"))
-        worlds = _follow(node, world, scope)
-        if len(worlds) > limits.WORLDS:
-            raise Unfollowable(say("the command has too many branches to follow"))
-        if not scope.tasks:
-            directory = scope.project.relative(world.shell.cwd)
-            step = Step(scope.site, "statement", node=node, directory=directory)
-            worlds = [end.after(step, end.status) for end in worlds]
+def run(node: s.Node, world: World, scope: Scope) -> list[World]:
+    scope.project.work += 1
+    if scope.project.work > limits.WORK:
+        raise Unfollowable(say("the command is too long to follow"))
+    if len(scope.site) > limits.NESTING:
+        raise Unfollowable(say("the command is nested too deeply to follow"))
+    worlds = _follow(node, world, scope)
+    if len(worlds) > limits.WORLDS:
+        raise Unfollowable(say("the command has too many branches to follow"))
+    if scope.tasks:
         return worlds
+    step = Step(scope.site, "statement", node=node, cwd=world.shell.cwd)  # a criterion may name it
+    return [end.after(step, end.status) for end in worlds]
 
 
 def _follow(node: s.Node, world: World, scope: Scope) -> list[World]:
@@ -62,7 +59,7 @@ def _follow(node: s.Node, world: World, scope: Scope) -> list[World]:
         case s.Subshell():
             return _errexit(subshell(node.body, world, scope.at(0)), scope)
         case s.Not():
-            good, bad, gone = split(scope.run(node.body, world, scope.at(0, guarded=True)))
+            good, bad, gone = split(run(node.body, world, scope.at(0, guarded=True)))
             return [replace(w, status=1) for w in good] + [replace(w, status=0) for w in bad] + gone
         case s.Chain():
             return _chain(node, world, scope)
@@ -74,7 +71,7 @@ def _follow(node: s.Node, world: World, scope: Scope) -> list[World]:
                 worlds = _each(statement, worlds, scope.at(index))
             return worlds
         case s.If():
-            good, bad, gone = split(scope.run(node.condition, world, scope.at(0, guarded=True)))
+            good, bad, gone = split(run(node.condition, world, scope.at(0, guarded=True)))
             return (
                 _each(node.then, good, scope.at(1)) + _each(node.otherwise, bad, scope.at(2)) + gone
             )
@@ -95,7 +92,7 @@ def _follow(node: s.Node, world: World, scope: Scope) -> list[World]:
 def _each(node: s.Node, worlds: Sequence[World], scope: Scope) -> list[World]:
     ends: list[World] = []
     for world in worlds:
-        outcomes = scope.run(node, world, scope) if world.flow == "on" else [world]
+        outcomes = run(node, world, scope) if world.flow == "on" else [world]
         if len(worlds) * len(outcomes) > _CROWD and len(outcomes) > 1 and _idle(world, outcomes):
             outcomes = [blur(world, outcomes, (*scope.site, -2000))]
         ends += outcomes
@@ -127,7 +124,7 @@ def _errexit(worlds: list[World], scope: Scope) -> list[World]:
 
 
 def _chain(node: s.Chain, world: World, scope: Scope) -> list[World]:
-    worlds = scope.run(node.first, world, scope.at(0, guarded=True))
+    worlds = run(node.first, world, scope.at(0, guarded=True))
     for index, (operator, link) in enumerate(node.rest, 1):
         good, bad, gone = split(worlds)
         taken, skipped = (good, bad) if operator == "&&" else (bad, good)
@@ -170,14 +167,22 @@ def _pipeline(stages: Sequence[s.Node], world: World, scope: Scope) -> list[Worl
 
 
 def _for(node: s.For, values: list[Value], world: World, scope: Scope) -> list[World]:
-    texts = [known(value) for value in values]
-    if len(texts) > _MOST_ROUNDS or any(text is None or set(text) & set("*?[") for text in texts):
+    lists = [_items(value, world, scope) for value in values]
+    items = [item for each in lists for item in each or ()]
+    if None in lists or len(items) > _MOST_ROUNDS:
         return _repeat(node.body, world.assigned(node.name, (Unknown(f"${node.name}"),)), scope)
-    worlds = [world if values else replace(world, status=0)]
-    for index, value in enumerate(values):
-        starts = [w.assigned(node.name, value) if w.flow == "on" else w for w in worlds]
+    worlds = [world if items else replace(world, status=0)]
+    for index, item in enumerate(items):
+        starts = [w.assigned(node.name, (item,)) if w.flow == "on" else w for w in worlds]
         worlds = _resume(_each(node.body, starts, scope.at(index)), "continue")
     return _resume(worlds, "break")
+
+
+def _items(value: Value, world: World, scope: Scope) -> list[str] | None:
+    text = word_of(value)
+    if known(value) is not None and not set(text) & set("*?["):
+        return [text]
+    return None if isinstance(text, Vague) else scope.project.matches(world, text)
 
 
 def _resume(worlds: Iterable[World], flow: str) -> list[World]:
@@ -188,7 +193,7 @@ def _repeat(body: s.Node, world: World, scope: Scope) -> list[World]:
     """Any number of rounds. Whatever one round changes is unknown to all of them."""
     for _ in range(3):
         start = world.ending(Code((*scope.site, -2001)))
-        outcomes = scope.run(body, start, scope.at(0))
+        outcomes = run(body, start, scope.at(0))
         blurred = blur(world, outcomes, (*scope.site, -2002), repeated=True)
         if blurred.shell == world.shell:
             break
@@ -204,25 +209,25 @@ def _case(node: s.Case, world: World, scope: Scope) -> list[World]:
         for index, (words, body) in enumerate(node.arms):
             if not rest:
                 break
-            patterns = [known(value) for value in expand(words, rest, scope, split=False)[0][1]]
+            patterns = [word_of(value) for value in expand(words, rest, scope, split=False)[0][1]]
             taken, rest = _matching(subject, patterns, rest)
-            ends += scope.run(body, taken, scope.at(index)) if taken else []
+            ends += run(body, taken, scope.at(index)) if taken else []
         ends += [replace(rest, status=0)] if rest else []
     return ends
 
 
 def _matching(
-    subject: Value, patterns: Sequence[str | None], world: World
+    subject: Value, patterns: Sequence[str], world: World
 ) -> tuple[World | None, World | None]:
     """The world if one of the patterns matches, and the world if none does."""
 
     def matches(text: str) -> bool:
-        return any(fnmatchcase(text, pattern or "") for pattern in patterns)
+        return any(fnmatchcase(text, pattern) for pattern in patterns)
 
     parts = [part for part in subject if part != ""]
     if "*" in patterns:
         return world, None
-    if None in patterns:
+    if any(isinstance(pattern, Vague) for pattern in patterns):
         return world, world
     if len(parts) == 1 and isinstance(code := parts[0], Code):
         codes = sum(1 << number for number in range(256) if matches(str(number)))

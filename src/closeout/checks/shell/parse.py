@@ -205,7 +205,8 @@ class _Reader:
             case "for_statement" | "c_style_for_statement":
                 return s.Loop(s.Block(), self.block(children[-1:]))
             case "while_statement":
-                return s.Loop(self.block(children[:-1]), self.block(children[-1:]))
+                condition, until = self.block(children[:-1]), children[0].type == "until"
+                return s.Loop(s.Not(condition) if until else condition, self.block(children[-1:]))
             case "case_statement":
                 arms = (self.arm(child) for child in children if child.type == "case_item")
                 return s.Case(self.word(children[1]), tuple(arms))

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 _ESCAPE = re.compile(r"\\(?:\n|(.))")
 _QUOTED_ESCAPE = re.compile(r'\\(?:\n|([$`"\\]))')
 _PARAMETER = re.compile(r"\$\{?(\w+|[?!@*#$])(?:\[(\d{1,3}|[@*])\])?\}?")
+_WILDCARD = re.compile(r"(?<!\\)[*?]")
 _RANGE = re.compile(r"\{(\d{1,4})\.\.(\d{1,4})\}")
 _C_ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "e": "\x1b", "033": "\x1b", "\\": "\\", "'": "'"}
 _LITERALS = ("word", "number", "variable_name", "test_operator", "extglob_pattern", "regex")
@@ -51,11 +52,12 @@ class WordReader:
                 if text == "~" or text.startswith("~/"):
                     yield s.Parameter("HOME", True)
                     text = text[1:]
-                yield _ESCAPE.sub(r"\1", text) if "\\" in text else text
+                plain = _ESCAPE.sub(r"\1", text) if "\\" in text else text
+                yield s.Pattern(plain) if node.is_named and _WILDCARD.search(text) else plain
             case "raw_string":
                 yield text[1:-1]
-            case "ansi_c_string" if (plain := unescape(text[2:-1])) is not None:
-                yield plain
+            case "ansi_c_string" if (unescaped := unescape(text[2:-1])) is not None:
+                yield unescaped
             case "string":
                 yield from self.string(node)
             case "concatenation" if _has_braces(node):

@@ -4,6 +4,9 @@ import os
 import posixpath
 import re
 from collections.abc import Callable, Iterable
+from fnmatch import fnmatchcase
+from functools import cached_property
+from typing import Any, TypeVar, cast
 
 from msgspec.structs import replace
 
@@ -14,21 +17,60 @@ from closeout.domain.record import Record
 
 TEMPORARY = "/<temporary>"
 """Where `mktemp` is taken to put things: a folder that no workspace can be in."""
+T = TypeVar("T")
+_WHOLESALE = frozenset({"git", "patch", "tar", "unzip", "rsync"})
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
 
 
+class _Remembered:
+    """`Files` that asks the disk each question once."""
+
+    def __init__(self, files: Files) -> None:
+        self.root = files.root
+        self._files = files
+        self._answers: dict[tuple[str, str], Any] = {}
+
+    def _ask(self, question: Callable[[str], T], path: str) -> T:
+        if (key := (question.__name__, path)) not in self._answers:
+            self._answers[key] = question(path)
+        return cast(T, self._answers[key])
+
+    def read(self, path: str) -> str | None:
+        return self._ask(self._files.read, path)
+
+    def exists(self, path: str) -> bool:
+        return self._ask(self._files.exists, path)
+
+    def is_dir(self, path: str) -> bool:
+        return self._ask(self._files.is_dir, path)
+
+    def names(self, folder: str) -> list[str]:
+        return self._ask(self._files.names, folder)
+
+    def relative(self, absolute: str) -> str | None:
+        return self._ask(self._files.relative, absolute)
+
+
 class Project:
-    """The workspace as one call sees it. Each file is read once."""
+    """The workspace as one call sees it."""
 
     def __init__(self, files: Files, salt: bytes, command: str) -> None:
-        self.files = files
+        self.files: Files = _Remembered(files)
+        self.read = self.files.read
         self.salt = salt
         self.command = command
         self.root = files.root.replace("\\", "/")
-        self.home = os.path.expanduser("~").replace("\\", "/")
-        self.present = files.is_dir("")
-        self._relative: dict[str, str | None] = {self.root: ""}
-        self._texts: dict[str, str | None] = {}
+        self.work = 0
+        """How many statements have been followed."""
+
+    @cached_property
+    def home(self) -> str:
+        return os.path.expanduser("~").replace("\\", "/")
+
+    @cached_property
+    def present(self) -> bool:
+        """False for an old log whose project is gone."""
+        return self.files.is_dir("")
 
     def absolute(self, cwd: str | None, path: str, *, literal: bool = False) -> str | None:
         """None if the path, or the directory that it starts from, is not known."""
@@ -45,17 +87,22 @@ class Project:
     def relative(self, absolute: str | None) -> str | None:
         if absolute is None or absolute.startswith(TEMPORARY):
             return None
-        if absolute not in self._relative:
-            self._relative[absolute] = self.files.relative(absolute)
-        return self._relative[absolute]
+        return "" if absolute == self.root else self.files.relative(absolute)
 
     def inside(self, cwd: str | None, path: str) -> str | None:
         return self.relative(self.absolute(cwd, path))
 
-    def read(self, path: str) -> str | None:
-        if path not in self._texts:
-            self._texts[path] = self.files.read(path)
-        return self._texts[path]
+    def matches(self, world: World, pattern: str) -> list[str] | None:
+        """The files for a pattern, in the shell's order. None if that cannot be told."""
+        folder, last = posixpath.split(pattern)
+        inside = self.inside(world.shell.cwd, folder or ".")
+        if inside is None or set(folder) & set("*?[") or any(r.step.writes for r in world.trace):
+            return None
+        found = [n for n in self.files.names(inside) if fnmatchcase(n, last) and n[0] != "."]
+        # Most locales sort without regard to case and punctuation.
+        if not found or found != sorted(found, key=lambda name: re.sub(r"[\W_]", "", name).lower()):
+            return None
+        return [posixpath.join(folder, name) for name in found]
 
     def writes(self, cwd: str | None, paths: Iterable[str]) -> Writes:
         """A pattern counts as the folder that it is in, and the root as anywhere."""
@@ -73,17 +120,21 @@ class Project:
         return Writes(frozenset(inside), anywhere)
 
     def rewritten(self, world: World, path: str) -> bool:
-        """Whether this call may have changed a file by now, so that what we read is out of date."""
-        for ran in world.trace:
-            step = ran.step
+        """Whether this call has aimed an edit at a file by now."""
+        for step in (ran.step for ran in world.trace if ran.step.writes):
             if any(f"{path}/".startswith(f"{written}/") for written in step.writes.paths):
                 return True
             if step.writes.anywhere and not step.runner:
-                wholesale = not {"git", "patch", "tar", "unzip", "rsync"}.isdisjoint(step.names)
+                # A script's name is there once in any case, where it is run.
                 mentions = self.command.count(posixpath.basename(path))
-                if wholesale or mentions > path.endswith((".sh", ".bash")):
+                if mentions > path.endswith((".sh", ".bash")):
                     return True
         return False
+
+    def outdated(self, world: World, path: str) -> bool:
+        """Whether what we read of a file may not be what it holds by now."""
+        wholesale = (ran.step.names for ran in world.trace if ran.step.writes.anywhere)
+        return self.rewritten(world, path) or not all(map(_WHOLESALE.isdisjoint, wholesale))
 
 
 class Scope(Record, frozen=True):

@@ -25,13 +25,19 @@ class Arithmetic(Record, frozen=True):
     expression: str
 
 
+class Pattern(Record, frozen=True):
+    """Unquoted text with `*` or `?`, for which the shell may put file names."""
+
+    text: str
+
+
 class Obscure(Record, frozen=True):
     """An expansion that is not followed."""
 
     source: str
 
 
-Part = str | Parameter | Substitution | Arithmetic | Obscure
+Part = str | Parameter | Substitution | Arithmetic | Pattern | Obscure
 Word = tuple[Part, ...]
 
 

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from closeout.checks import tasks
 from closeout.checks.identity import Namer, environment, kind_of
 from closeout.checks.model import Writes
-from closeout.checks.shell import redirection
+from closeout.checks.shell import limits, redirection
 from closeout.checks.shell.builtins import set_options
 from closeout.checks.shell.limits import Unfollowable
 from closeout.checks.shell.parse import parse
@@ -19,7 +19,6 @@ from closeout.checks.shell.world import (
     CHECK_KINDS,
     HEARSAY,
     NONZERO,
-    ZERO,
     Code,
     Piece,
     Step,
@@ -111,12 +110,14 @@ def _body(found: Task, world: World, scope: Scope) -> list[World]:
         return []
     start = world.printing(CHATTER) if found.name else world
     for name, value in found.environment:
-        start = start.assigned(name, value_of(value))
-        start = start.having(exported=start.shell.exported | {name})
+        start = start.exporting(name, value)
     start = start.having(cwd=found.directory).ending(0)
+    work = scope.project.work
     try:
         ends = (_together if found.together else _in_turn)(found, start, scope)
     except Unfollowable:
+        if len(scope.tasks) == 1:  # leave enough for the rest of the call
+            scope.project.work = min(scope.project.work, work + limits.WORK // 3)
         return []
     return [replace(end, shell=world.shell) for end in ends]
 
@@ -140,7 +141,7 @@ def _together(found: Task, world: World, scope: Scope) -> list[World]:
     good, every = [world], []
     for index, line in enumerate(found.lines or ()):
         ends = [end for start in good for end in _line(line, start, scope.at(index))]
-        good = [passed for end in ends if (passed := end.given(end.status, ZERO))]
+        good = ends if line.ignored else split(ends)[0]
         every += ends
     blurred = blur(world, every, scope.site, repeated=True)
     failed = blurred.given(blurred.status, NONZERO) or blurred
@@ -171,6 +172,7 @@ def _identify(found: Task, inside: Sequence[Step], world: World, scope: Scope) -
         options=namer.digests([*found.options, *found.unknown]),
         filters=namer.digests([*selecting, *found.unknown]),
         setting=setting,
+        variables=namer.variables(),
         task=f"{found.file}#{name}" if found.file and directory is not None else "",
     )
 

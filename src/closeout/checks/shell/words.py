@@ -12,6 +12,7 @@ from closeout.checks.shell.processes import subshell
 from closeout.checks.shell.scope import Scope
 from closeout.checks.shell.world import (
     HEARSAY,
+    UNKNOWN_ARGUMENTS,
     WHOLE,
     Code,
     Piece,
@@ -96,6 +97,8 @@ def _part(part: s.Part, world: World, scope: Scope) -> list[tuple[World, Value]]
             return _substitute(part, world, scope)
         case s.Arithmetic():
             return [(world, _calculate(part.expression, world))]
+        case s.Pattern():
+            return [(world, (Unknown(part.text, True),))]
         case s.Obscure():
             return [(world, (Unknown(f"${part.source}"),))]
     value = _parameter(part, world, scope)
@@ -119,6 +122,8 @@ def _parameter(part: s.Parameter, world: World, scope: Scope) -> Value:
             return _element(_spaced((status_text(s),) for s in world.pipestatus), part.index)
         case "0" | "BASH_SOURCE" if shell.script:
             return (shell.script,)
+        case _ if (name in "@*#" or name.isdecimal()) and UNKNOWN_ARGUMENTS in shell.arguments:
+            return unknown
         case "@" | "*":
             return _spaced(shell.arguments)
         case "#":

@@ -44,7 +44,9 @@ class Step(Record, frozen=True, eq=False):
     check: Check | None = None
     """None for a statement, which is given one only if a criterion may name it."""
     node: Node | None = None
-    directory: str | None = None
+    cwd: str | None = None
+    words: Sequence[str] = ()
+    """Of a plain command, which is given a label only if a criterion names it."""
     names: tuple[str, ...] = ()
     """The words by which the shell or a launcher would complain that it could not be started."""
     sink: str = ""
@@ -71,6 +73,9 @@ class Step(Record, frozen=True, eq=False):
     @property
     def kind(self) -> Kind:
         return self.check.kind if self.check else "other"
+
+    def holds(self, other: "Step") -> bool:
+        return other.site == self.site or self.encloses(other)
 
     def encloses(self, other: "Step") -> bool:
         size = len(self.site)
@@ -128,6 +133,7 @@ class Unknown(Record, frozen=True):
 
 
 Value = tuple[str | Code | Unknown | Piece, ...]
+UNKNOWN_ARGUMENTS: Value = (Unknown("$@"),)
 
 
 class Shell(Record, frozen=True):
@@ -186,6 +192,12 @@ class World(Record, frozen=True):
         if "allexport" in shell.options or name == "PATH":
             exported |= {name}
         return self.having(variables={**shell.variables, name: value}, exported=exported)
+
+    def exporting(self, name: str, word: str | None) -> "World":
+        """None takes the variable away."""
+        exported = self.shell.exported
+        world = self.having(exported=exported - {name} if word is None else exported | {name})
+        return world.assigned(name, value_of(word or ""))
 
     def poured(self, sink: str, pieces: Iterable[Piece]) -> "World":
         if sink == NOWHERE:
@@ -311,7 +323,7 @@ def common(shell: Shell, others: Sequence[Shell]) -> Shell:
             },
             arguments=shell.arguments
             if shell.arguments == other.arguments
-            else ((Unknown("$@"),),),
+            else (UNKNOWN_ARGUMENTS,),
             folders=shell.folders if shell.folders == other.folders else (),
             launchers=tuple(dict.fromkeys(shell.launchers + other.launchers)),
             lost=shell.lost or other.lost or fixed[0] != fixed[1],

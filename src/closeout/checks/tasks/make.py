@@ -18,7 +18,7 @@ FILES = ("Makefile", "GNUmakefile", "makefile")
 _VALUED = names("-C --directory -f --file -o")
 _UNDERSTOOD = _VALUED | names(
     """--silent --quiet --no-print-directory --jobs --keep-going --always-make --ignore-errors
-    --output-sync"""
+    --output-sync --warn-undefined-variables --no-builtin-rules --no-builtin-variables"""
 )
 _FAILURE = 2
 
@@ -43,21 +43,24 @@ def find(words: Sequence[str], project: Project, world: World) -> Task:
         word for at, word in enumerate(words) if not (words[at - 1] == "-j" and word.isdigit())
     ]
     flags, operands = anywhere([re.sub(r"^-j.+", "-j", word) for word in words[1:]], _VALUED)
-    short, cwd = set(letters(flags)), world.shell.cwd
+    cwd = world.shell.cwd
     for folder in values(flags, "-C", "--directory"):
         cwd = project.absolute(cwd, folder)
     chosen = values(flags, "-f", "--file")
     source = locate(chosen or FILES, cwd, project, world, upwards=False)
     made = makefile.read(source.text or "")
+    standing = f"{made.variables.get('MAKEFLAGS', '')} {environment(world).get('MAKEFLAGS', '')}"
+    flags += anywhere([w if w[0] == "-" else f"-{w}" for w in standing.split() if "$" not in w])[0]
+    short = set(letters(flags)) - set("0123456789")
     settings = [word for word in operands if "=" in word]
     targets = [word for word in operands if "=" not in word] or _default(made)
     together = bool(short & set("jk") or values(flags, "--jobs", "--keep-going"))
     if len(targets) > 1:
-        command = [word for word in words if word not in targets]
+        command = [words[0], *(word for word in words[1:] if word not in targets)]
         return several(command, targets, world.shell.cwd, together=together)
     name = targets[0]
     unknown = [f for f, _ in flags if f.startswith("--") and f not in _UNDERSTOOD]
-    unknown += sorted(short - set("CfojksBwiO"))
+    unknown += sorted(short - set("CfojksBwiOrR"))
     lenient = "i" in short or bool(values(flags, "--ignore-errors")) or ".IGNORE" in made.rules
     task = Task(
         "make " + "".join(file for file in chosen if posixpath.basename(file) not in FILES),
@@ -113,6 +116,8 @@ def _with_body(
             lines.append(Line(quoted(["make", *flags, other, *passed])))
             done += _closure(made, other)
     shell = made.expand("$(SHELL) $(.SHELLFLAGS)", variables)
+    if not re.match(r" |\S*\b(env +)?(ba|da|z)?sh\b|\$\{unknown", shell):
+        return replace(task, options=(*task.options, f"SHELL={shell}"))
     options = set() if "bash" in shell else set(POSIX)
     options |= (
         {"errexit"} if re.search(r" -\w*e|errexit", shell) or ".POSIX" in made.rules else set()

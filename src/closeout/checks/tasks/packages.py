@@ -1,5 +1,6 @@
 """The scripts of package.json, under npm, pnpm, yarn and bun."""
 
+import re
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
@@ -27,7 +28,6 @@ _BUILT_IN = names(
     list ls outdated info config cache store dlx x pm rebuild prune version help global set"""
 )
 _COMPLAINTS = {
-    "npm": r"npm (ERR!|error) (Lifecycle script|Test failed|code ELIFECYCLE)",
     "pnpm": r"\s*(ELIFECYCLE|ERR_PNPM_RECURSIVE_RUN_FIRST_FAIL)\s",
     "yarn": r"error Command failed with exit code",
     "bun": r'error: script ".*" (exited with code|was terminated)',
@@ -69,13 +69,16 @@ def find(words: Sequence[str], project: Project, world: World) -> Task | Wrapped
         defined=name in scripts,
         rewritten=source.rewritten,
         inert=bool(values(flags, "--help", "-h", "--version", "-v")),
-        complaint=_COMPLAINTS[tool],
+        complaint="" if values(flags, "-s", "--silent") else _COMPLAINTS.get(tool, ""),
     )
     if selectors or every:
         return workspaces.across(task, selectors, root, project)
     if name not in scripts:
         optional = ("--if-present",) * bool(values(flags, "--if-present"))
         return replace(task, lenient=bool(optional), options=optional)
+    settings = " ".join([*task.unknown, *world.shell.exported, project.read(".npmrc") or ""])
+    if re.search(r"(?i)script.shell|ignore.scripts *(?:= *true|$)", settings):
+        return task
     hooks = not values(flags, "--ignore-scripts")
     task = replace(task, options=() if hooks else ("--ignore-scripts",))
     bare = replace(task, lines=_lines(tool, name, (), scripts, hooks))

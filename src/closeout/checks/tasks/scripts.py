@@ -30,7 +30,7 @@ def script(
     if chosen is None or (text is None and project.present and not rewritten):
         return None
     bare = Task("script", (path,), path, "", world.shell.cwd, rewritten=rewritten)
-    if text is None or rewritten:
+    if text is None or project.outdated(world, path):
         return replace(bare, arguments=tuple(args))
     line = Line(text, options=chosen, script=f"{project.root}/{path}")
     bare = replace(bare, lines=(line,), defined=True)

@@ -76,12 +76,12 @@ def locate(
         for name in names:
             path = posixpath.normpath(posixpath.join(folder, name))
             if (text := project.read(path)) is not None:
-                rewritten = project.rewritten(world, path)
+                text = None if project.outdated(world, path) else text
                 where = project.absolute(project.root, folder or ".")
-                return Source(path, where, None if rewritten else text, rewritten)
+                return Source(path, where, text, project.rewritten(world, path))
         folder = posixpath.dirname(folder) if folder and upwards else None
     path = posixpath.join(start or "", names[0])
-    return Source(path, cwd, rewritten=project.present and project.rewritten(world, path))
+    return Source(path, cwd, rewritten=project.rewritten(world, path))
 
 
 def quoted(words: Iterable[str]) -> str:
