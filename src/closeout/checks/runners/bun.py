@@ -21,7 +21,7 @@ FLAGS = Flags(
         --max-concurrency= --randomize --seed= --cwd= --bun""",
     option="""-r|--preload= --env-file= --todo --rerun-each= --retry= --concurrent --conditions=
         --isolate --parallel""",
-    filter="-t|--test-name-pattern= --only --path-ignore-patterns= --shard= --changed",
+    filter="-t|--test-name-pattern= --filter= --only --path-ignore-patterns= --shard= --changed",
     unknown="-c|--config=",
     inert="-h --watch --hot",
     edits="-u|--update-snapshots",

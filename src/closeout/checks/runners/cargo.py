@@ -46,6 +46,7 @@ def command(argv: Sequence[str]) -> tuple[str, list[str]]:
 
 def scope(found: Arguments, start: Place) -> tuple[str | None, list[str]]:
     """Its directory and its reach. Drops the package flags that choose what it takes anyway."""
+    found.shown = [flag for flag in found.shown if flag != "--toolchain"]  # it was never typed
     manifest = found.last("--manifest-path")
     folder = posixpath.dirname(start.path(manifest)) or None if manifest else None
     text = start.at(folder).read("Cargo.toml")

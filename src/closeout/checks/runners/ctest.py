@@ -33,7 +33,12 @@ _CLOSING = Lines(
     "% tests passed",
     "No tests were found",
 )
-_FAILURE = Lines(r" *\d+/\d+ Test +#\d+: (\S+) .*\*\*\*(?!Skipped|Not Run \(Disabled)", "***")
+_FAILURE = Lines(
+    r" *\d+/\d+ Test +#\d+: (\S+) .*\*\*\*(?!Skipped|Not Run \(Disabled)"
+    r"|\t *\d+ - (\S+) \((?:Failed|Timeout|SEGFAULT)\)",
+    "***",
+    " - ",
+)
 _SKIPPED = Lines(r" *\d+/\d+ Test +#\d+: .*\*\*\*(Skipped|Not Run \(Disabled)", "***")
 
 
@@ -51,7 +56,7 @@ def request(
 
 
 def summaries(text: str) -> list[Summary]:
-    return executions(text, _CLOSING, _FAILURE, _read)
+    return executions(text, _CLOSING, _FAILURE, _read, recaps=True)
 
 
 def _read(match: Match, since: int, signs: list[Match]) -> Summary:

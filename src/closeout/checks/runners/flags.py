@@ -167,7 +167,6 @@ class Flags:
                 self._note(f"-{letter}", word[after:] or next(remaining, ""), found)
                 return
             self._note(f"-{letter}", "", found)
-        found.shown.append(word)
 
     def _note(self, typed: str, value: str, found: Arguments) -> None:
         name, role, _ = self._flags[self._key(typed)]

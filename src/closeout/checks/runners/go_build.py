@@ -20,7 +20,7 @@ FLAGS = Flags(
     "go", neutral=f"{go.NEUTRAL} -o=", option=go.OPTION, unknown=go.UNKNOWN, inert="-h -n"
 )
 
-_ERROR = Lines(r"(?:vet: )?\S+\.go:\d+:\d+: (?!can inline|inlining|.*escape)", ".go:")
+_ERROR = Lines(r"(?:vet(?:\.exe)?: )?\S+\.go:\d+:\d+: (?!can inline|inlining|.*escape)", ".go:")
 
 
 def request(

@@ -44,11 +44,12 @@ _TOTAL = Lines(
 _FAILURE = Lines(
     r"(?:\[ERROR\] )?(?:Tests run: \d+, Failures: (?:[1-9]|0, Errors: [1-9])"
     r"|([\w.$]+)\S* +(?:-- )?Time elapsed: .*<<< (?:FAILURE|ERROR)!)"
-    r"|\[ERROR\] (?:COMPILATION ERROR|Failed to execute goal .*(?:surefire|failsafe|compiler)-)",
+    r"|\[ERROR\] (?:COMPILATION ERROR|Failed to execute goal |\[Help 1\] http)",
     "Tests run: ",
     "<<< ",
     "COMPILATION ERROR",
     "Failed to execute goal",
+    "[Help 1]",
 )
 _NOTHING = Lines(
     r"\[INFO\] (?:No tests to run|Tests are skipped)\.", "No tests to run", "are skipped"
