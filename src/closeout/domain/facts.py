@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from closeout.domain.contract import Disposition
 from closeout.domain.evidence import Counts, Language, Run, Want, Weakening
+from closeout.domain.notes import Note
 from closeout.domain.record import Record
 from closeout.domain.text import Text
 
@@ -62,3 +63,5 @@ class Facts(Record, frozen=True):
     """By criterion id."""
     suite: Suite = Suite()
     disposition: Disposition = Disposition()
+    notes: tuple[Note, ...] = ()
+    """Those that are linked to a criterion, oldest first."""

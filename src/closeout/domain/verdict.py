@@ -9,6 +9,7 @@ from closeout.domain.comparison import against_the_start
 from closeout.domain.criteria.commands import judge_diagnostics, judge_exit
 from closeout.domain.criteria.files import judge_look
 from closeout.domain.criteria.manual import judge_manual
+from closeout.domain.criteria.recorded import with_recorded
 from closeout.domain.criteria.tests import judge_tests
 from closeout.domain.facts import Facts
 from closeout.domain.text import say
@@ -47,7 +48,7 @@ def command_of(spec: c.Spec) -> str | None:
 def _judge_one(criterion: c.Criterion, number: int, facts: Facts) -> Judgement:
     match spec := criterion.spec:
         case c.Manual():
-            return judge_manual(criterion, number, facts.disposition)
+            judgement = judge_manual(criterion, number, facts.disposition)
         case c.CommandExit():
             judgement = judge_exit(criterion, spec, facts)
         case c.DiagnosticCount():
@@ -55,12 +56,17 @@ def _judge_one(criterion: c.Criterion, number: int, facts: Facts) -> Judgement:
         case c.TestReport():
             judgement = judge_tests(criterion, spec, facts)
         case _:
-            return judge_look(spec, facts.looks[criterion.id])
-    judgement = against_the_start(criterion, judgement, facts)
+            judgement = judge_look(spec, facts.looks[criterion.id])
+    judgement = with_recorded(criterion, judgement, facts)
+    by_command = isinstance(spec, c.CommandExit | c.TestReport | c.DiagnosticCount)
+    if by_command:
+        judgement = against_the_start(criterion, judgement, facts)
     if judgement.waivable:
         step = say("if that is as it should be: closeout criterion waive {number}", number=number)
         return replace(judgement, user_step=step)
-    if judgement.status == "pass" or judgement.running:
+    if isinstance(spec, c.Custom) and judgement.status == "unknown":
+        return replace(judgement, user_step=say("closeout verify --run"))
+    if not by_command or judgement.status == "pass" or judgement.running:
         return judgement
     command = command_of(spec) or " && ".join(text for text, _ in facts.suite.commands)
     return replace(judgement, command=command or None)

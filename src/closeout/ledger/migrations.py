@@ -71,14 +71,17 @@ CREATE TABLE usage (
   session TEXT NOT NULL, request TEXT NOT NULL, root TEXT NOT NULL, workspace TEXT NOT NULL,
   at INTEGER NOT NULL, provider TEXT NOT NULL, model TEXT NOT NULL, input INTEGER NOT NULL,
   output INTEGER NOT NULL, cache_read INTEGER NOT NULL, cache_write INTEGER NOT NULL,
-  PRIMARY KEY (session, request)
+  contract TEXT REFERENCES contracts ON DELETE CASCADE, PRIMARY KEY (session, request)
 );
+CREATE INDEX usage_by_contract ON usage (contract);
 CREATE INDEX usage_by_workspace ON usage (workspace, at);
 
 CREATE TABLE ratings (
   session TEXT NOT NULL, message TEXT NOT NULL, root TEXT NOT NULL, workspace TEXT NOT NULL,
-  at INTEGER NOT NULL, rating TEXT NOT NULL, PRIMARY KEY (session, message)
+  at INTEGER NOT NULL, rating TEXT NOT NULL,
+  contract TEXT REFERENCES contracts ON DELETE CASCADE, PRIMARY KEY (session, message)
 );
+CREATE INDEX ratings_by_contract ON ratings (contract);
 CREATE INDEX ratings_by_workspace ON ratings (workspace, at);
 
 CREATE TABLE items (

@@ -65,7 +65,9 @@ def sweep(
         ledger.execute(
             "DELETE FROM items WHERE at < ? AND contract IS NULL AND NOT open", unused_before
         )
-        for table in ("turns", "usage", "ratings", "artifacts"):
+        for table in ("usage", "ratings"):
+            ledger.execute(f"DELETE FROM {table} WHERE at < ? AND contract IS NULL", unused_before)
+        for table in ("turns", "artifacts"):
             sql = f"DELETE FROM {table} WHERE at < ? AND NOT {open_contract.format(table, 'at')}"
             ledger.execute(sql, unused_before)
         ledger.execute(

@@ -1,6 +1,5 @@
-"""Sessions, their turns, and what they used."""
+"""Sessions and their turns."""
 
-from closeout.domain.events import MessageRated, ModelUsed
 from closeout.domain.sessions import SessionState, Turn
 from closeout.ledger.database import Ledger, encode
 
@@ -42,29 +41,3 @@ def last_turn(
     sql = f"""SELECT body FROM turns WHERE {column} = ? AND at BETWEEN ? AND ?
               ORDER BY at DESC, rowid DESC LIMIT 1"""
     return ledger.record(Turn, sql, value, start, end)
-
-
-def put_usage(ledger: Ledger, workspace: str, event: ModelUsed) -> None:
-    session, tokens = event.session, event.tokens
-    ledger.execute(
-        """INSERT INTO usage VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
-           ON CONFLICT (session, request) DO UPDATE SET input = excluded.input,
-           output = excluded.output, cache_read = excluded.cache_read,
-           cache_write = excluded.cache_write""",
-        *(session.id, event.request, session.parent or session.id, workspace, event.at),
-        *(event.provider, event.model),
-        *(tokens.input, tokens.output, tokens.cache_read, tokens.cache_write),
-    )
-
-
-def put_rating(ledger: Ledger, workspace: str, event: MessageRated) -> None:
-    session = event.session
-    ledger.execute(
-        "DELETE FROM ratings WHERE session = ? AND message = ?", session.id, event.message
-    )
-    if event.rating:
-        ledger.execute(
-            "INSERT INTO ratings VALUES (?, ?, ?, ?, ?, ?)",
-            *(session.id, event.message, session.parent or session.id, workspace),
-            *(event.at, event.rating),
-        )

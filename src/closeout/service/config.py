@@ -21,11 +21,16 @@ class Retention(Section, frozen=True):
     """Above 0, older evidence goes even if a contract uses it."""
 
 
+class Contribute(Section, frozen=True):
+    enabled: bool = False
+
+
 class Config(Section, frozen=True):
     language: Literal["auto", "en", "zh"] = "auto"
     replies: Literal["brief", "full"] = "brief"
     gate: bool = False
     retention: Retention = Retention()
+    contribute: Contribute = Contribute()
 
 
 def load(path: Path) -> Config:

@@ -16,6 +16,7 @@ from closeout.service import config
 from closeout.workspace.roots import find_root
 
 if TYPE_CHECKING:
+    from closeout.domain.verifiers import Verifier
     from closeout.service.project import Project
 
 AGENT_MARKS = ("DSH_SHELL", "CLAUDECODE", "CODEX_THREAD_ID")
@@ -31,6 +32,7 @@ class Home:
     def __init__(self, path: Path, patience: float) -> None:
         self.path = path
         self.projects: dict[str, Project] = {}
+        self.verifiers: dict[str, Verifier] = {}
         self._patience = patience
         self._config: tuple[int | None, config.Config] | None = None
 

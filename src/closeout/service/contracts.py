@@ -16,7 +16,7 @@ from closeout.domain.contract import (
 from closeout.domain.errors import CloseoutError
 from closeout.domain.text import listing, say
 from closeout.domain.verification import Verification
-from closeout.ledger import contracts, removal
+from closeout.ledger import contracts, removal, usage
 from closeout.service.admission import admit_contract, admit_criterion
 from closeout.service.context import Context
 
@@ -68,6 +68,8 @@ def new(
         if snapshot:
             contract = replace(contract, baseline=project.keep(snapshot))
         contracts.add(ctx.ledger, contract)
+        if begun:
+            usage.claim(ctx.ledger, contract, begun.id)
     retention.sweep_if_due(ctx)
     return contract
 

@@ -6,13 +6,14 @@ from collections.abc import Mapping, Sequence
 from msgspec.structs import replace
 
 from closeout.domain import contract as c
+from closeout.domain.criteria.recorded import as_run
 from closeout.domain.errors import CloseoutError
 from closeout.domain.evidence import Kind, Run, Want
 from closeout.domain.facts import Facts, Look, PathsChanged, Suite, Unseen
 from closeout.domain.scope import checks_in
 from closeout.domain.text import say
 from closeout.domain.verdict import command_of
-from closeout.ledger import contracts, runs
+from closeout.ledger import contracts, notes, runs
 from closeout.service.context import Context
 from closeout.service.freshness import is_artifact, outdating
 from closeout.service.looking import look
@@ -28,6 +29,7 @@ def gather(ctx: Context, contract: c.Contract, seconds: float) -> tuple[Facts, S
         baseline=contract.baseline,
         wants=_wants(ctx, contract, project),
         disposition=contracts.disposition_of(ctx.ledger, contract.id),
+        notes=tuple(note for note in notes.of_contract(ctx.ledger, contract.id) if note.criterion),
     )
     if not os.path.isdir(contract.workspace):
         gone = Unseen(say("the workspace is gone"))
@@ -41,7 +43,8 @@ def gather(ctx: Context, contract: c.Contract, seconds: float) -> tuple[Facts, S
     found = _runs(ctx, contract, facts.wants, now)
     if now is not None:
         since = project.changes(contract.baseline, now) if contract.baseline else None
-        facts = replace(facts, changes=outdating(ctx, project, found, now, since))
+        placed = sorted([*found, *map(as_run, facts.notes)], key=lambda run: run.started)
+        facts = replace(facts, changes=outdating(ctx, project, placed, now, since))
         if facts.wants or _has_tests(contract):
             facts = replace(facts, suite=_suite(ctx, contract, now, since, found))
     seen = {
@@ -122,6 +125,6 @@ def _look(
                 )
             )
         case c.Custom(provider_id=name):
-            return Unseen(say("no verifier named {name} is registered", name=name))
+            return Unseen(say("the verifier {name} has not been asked", name=name))
         case _:
             return look(contract.workspace, spec)

@@ -8,7 +8,7 @@ from closeout.domain import events
 from closeout.domain.claims import find_claims
 from closeout.domain.errors import CloseoutError
 from closeout.domain.sessions import SessionState, Turn
-from closeout.ledger import sessions
+from closeout.ledger import sessions, usage
 from closeout.service import baseline, retention
 from closeout.service.context import Context
 from closeout.service.project import HOOK_SECONDS
@@ -20,10 +20,10 @@ def note(ctx: Context, event: Noted, *, watching: bool = False) -> None:
     """Store an event. `watching` says that it is happening now, so the workspace shows its time."""
     match event:
         case events.ModelUsed():
-            sessions.put_usage(ctx.ledger, ctx.root, event)
+            usage.put(ctx.ledger, ctx.root, event)
         case events.MessageRated():
             with ctx.ledger.transaction():
-                sessions.put_rating(ctx.ledger, ctx.root, event)
+                usage.put_rating(ctx.ledger, ctx.root, event)
         case events.TurnStarted() if not event.session.parent:
             _turn_started(ctx, event, watching)
         case events.TurnEnded() if not event.session.parent:
