@@ -19,7 +19,7 @@ from support.scripted_model import ToolCall
 FILES = 1000
 ROUNDS = 41
 CHECK = "sh check.sh"
-LONG_SESSION = 2000
+SHORT_SESSION, LONG_SESSION = 100, 2000
 
 Client = ClaudeClient | CodexClient
 
@@ -90,13 +90,14 @@ def _added(name: str, kind: type[Client], limit: float, *flags: str) -> Iterator
 
 
 def _stop() -> Figure:
-    """The stop hook after one turn, and after many that each ran a check and grew the log."""
+    """The stop hook after few turns and after many, each of which edits, checks and logs."""
     hooks = [hook["stdin"] for hook in recorded("claude-code", "denied-and-rewritten")]
     latest = {hook["hook_event_name"]: hook for hook in hooks}
     (turn_log,) = (RECORDINGS / "claude-code/denied-and-rewritten").glob("*-*.jsonl")
 
     def session(client: Client, turns: int):
-        _lay_out(client).closeout("new", "measure", "--gate")
+        client.write(client.workspace / "check.sh", "test -f calc.py\n")
+        client.lay_out().closeout("new", "measure", "--gate")
         client.closeout("criterion", "add-command", CHECK)
         conductor = Conductor(connect(client.ledger), ClaudeCodeAdapter(), answer, str)
         log = client.home / "session.jsonl"
@@ -108,6 +109,7 @@ def _stop() -> Figure:
             return conductor.hook(*as_claude_calls(payload))
 
         for turn in range(turns):
+            client.write(client.workspace / "calc.py", f"TURN = {turn}\n")
             with log.open("ab") as file:
                 file.write(turn_log.read_bytes())
             for event in ("UserPromptSubmit", "PreToolUse", "PostToolUse"):
@@ -116,5 +118,6 @@ def _stop() -> Figure:
         return lambda: send("Stop", turns - 1)
 
     with ClaudeClient() as short, ClaudeClient() as long:
-        late, early = medians(session(long, LONG_SESSION), session(short, 1))
-    return ratio(f"Stop hook after {LONG_SESSION:,} turns, against after one", late, early, 1.5)
+        late, early = medians(session(long, LONG_SESSION), session(short, SHORT_SESSION))
+    name = f"Stop hook after {LONG_SESSION:,} turns, against {SHORT_SESSION}"
+    return ratio(name, late, early, 1.25)

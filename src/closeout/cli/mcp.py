@@ -10,7 +10,7 @@ from closeout.cli.invocation import Invocation
 from closeout.cli.slash import VERBS, answer
 from closeout.domain.errors import CloseoutError
 from closeout.domain.text import say
-from closeout.hosts.hooks.process import forget_host_keys, in_agents_shell, leave_on_signal
+from closeout.hosts.hooks.process import forget_host_keys, in_agents_shell
 from closeout.service.context import HOOK_PATIENCE, Context, connect
 from closeout.views.terminal import render
 
@@ -29,7 +29,6 @@ def mcp(host: str | None, only: str | None) -> None:
     from closeout.hosts.mcp_server import serve
 
     forget_host_keys()
-    leave_on_signal()
     with connect(patience=HOOK_PATIENCE) as context:
         serve(context, _conductor(context, host) if host else None, confirm=only != "ledger")
 
@@ -40,7 +39,6 @@ def resident(address_file: Path) -> None:
     """Answer the hooks that Codex relays for one session."""
     from closeout.hosts.codex.resident import serve
 
-    leave_on_signal()
     with connect(patience=HOOK_PATIENCE) as context:
         serve(_conductor(context, "codex"), address_file, ready=click.echo)
 

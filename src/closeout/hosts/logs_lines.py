@@ -38,8 +38,12 @@ def decode(decoder: "msgspec.json.Decoder[T]", data: bytes | msgspec.Raw) -> T:
     except msgspec.ValidationError:
         raise
     except msgspec.DecodeError:
-        # A JavaScript host that cuts text may cut a surrogate pair, and writes the half.
-        return decoder.decode(_ESCAPE.sub(lambda found: found[1] or b"?", bytes(data)))
+        return decoder.decode(well_formed(bytes(data)))
+
+
+def well_formed(json: bytes) -> bytes:
+    """A JavaScript host that cuts text may cut a surrogate pair, and writes the half."""
+    return _ESCAPE.sub(lambda found: found[1] or b"?", json)
 
 
 def _open(path: Path) -> BufferedIOBase:

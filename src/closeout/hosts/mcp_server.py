@@ -1,7 +1,11 @@
 """The MCP server: the confirmation tool for the model and, unlisted, the tool that hooks call."""
 
+import asyncio
+import io
+import os
 import secrets
-from typing import Any
+import signal
+from typing import Any, NoReturn, TextIO, cast
 
 import anyio
 from mcp import types
@@ -15,6 +19,7 @@ from closeout.domain.errors import CloseoutError
 from closeout.hosts.hooks.conductor import TICK, Conductor
 from closeout.hosts.hooks.settings import Json
 from closeout.hosts.hooks.wiring import HOOK_TOOL, SERVER
+from closeout.hosts.logs_lines import well_formed
 from closeout.service import confirmations
 from closeout.service.context import Context
 from closeout.version import VERSION
@@ -59,22 +64,45 @@ def build(context: Context, conductor: Conductor | None, *, confirm: bool = True
     )
 
 
-def serve(context: Context, conductor: Conductor | None, *, confirm: bool) -> None:
-    """Over standard input and output, until the client leaves."""
+def serve(context: Context, conductor: Conductor | None, *, confirm: bool) -> NoReturn:
+    """Over standard input and output, until the client closes them or sends a signal."""
     server = build(context, conductor, confirm=confirm)
 
-    async def run() -> None:
-        async with stdio_server() as (read, write), anyio.create_task_group() as tasks:
+    def leave() -> NoReturn:
+        try:
+            if conductor:
+                conductor.close()
+            context.close()
+        finally:
+            os._exit(0)  # an orderly exit would wait for the thread that is reading the input
+
+    async def run() -> NoReturn:
+        loop = asyncio.get_running_loop()
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda *_: loop.call_soon_threadsafe(leave))
+        requests = anyio.wrap_file(cast(TextIO, _Requests()))
+        async with anyio.create_task_group() as tasks:
             if conductor:
                 tasks.start_soon(_keep_up, conductor)
-            await server.run(read, write, server.create_initialization_options())
+            async with stdio_server(requests) as (read, write):
+                await server.run(read, write, server.create_initialization_options())
             tasks.cancel_scope.cancel()
+        leave()
 
-    try:
-        anyio.run(run)
-    finally:
-        if conductor:
-            conductor.close()
+    asyncio.run(run())
+
+
+class _Requests(io.TextIOBase):
+    """Standard input. The SDK refuses a request with half a surrogate pair in it, which a
+    command's cut output may have."""
+
+    def __init__(self) -> None:
+        self._wire = os.fdopen(os.dup(0), "rb")
+        with open(os.devnull, "rb") as nothing:  # a child of ours is not to read from the client
+            os.dup2(nothing.fileno(), 0)
+
+    def readline(self, size: int = -1, /) -> str:  # type: ignore[override]
+        return well_formed(self._wire.readline(size)).decode(errors="replace")
 
 
 async def _keep_up(conductor: Conductor) -> None:

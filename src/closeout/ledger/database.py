@@ -41,6 +41,9 @@ class Ledger:
     def close(self) -> None:
         self._db.close()
 
+    def set_patience(self, seconds: float) -> None:
+        self.execute(f"PRAGMA busy_timeout = {int(seconds * 1000)}")
+
     @cached_property
     def salt(self) -> bytes:
         return bytes.fromhex(self.rows("SELECT value FROM meta WHERE key = 'salt'")[0][0])

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from closeout.domain.events import ModelUsed, ShellEnded, ShellStarted, TurnEnded
+from closeout.domain.events import FileWriting, ModelUsed, ShellEnded, ShellStarted, TurnEnded
 from closeout.hosts.codex.live import CodexAdapter
 from support.hooks import RECORDINGS, as_codex_calls, endings, events_of, play, recorded
 
@@ -42,6 +42,12 @@ def test_an_item_that_comes_after_the_turn_is_seen_between_hooks(hear, adapter, 
     shutil.copytree(RECORDINGS / "codex/timeout", tmp_path, dirs_exist_ok=True)
     ends = [event for event in adapter.catch_up() if isinstance(event, ShellEnded)]
     assert [end.ending for end in ends] == ["killed"]
+
+
+def test_a_patch_is_passed_on_only_if_it_came_while_a_call_ran(adapter):
+    start = adapter.hear(*as_codex_calls(payloads("background")[1]), 100).events[0]
+    before, during = (FileWriting(start.session, at, "patch") for at in (99, 101))
+    assert adapter.calls.overlap(before) + adapter.calls.overlap(during) == [during]
 
 
 def test_a_workdir_moves_the_call_and_not_the_session(hear):

@@ -1,5 +1,8 @@
 """The MCP server, through the official SDK's client."""
 
+import json
+import signal
+import subprocess
 import sys
 
 import anyio
@@ -60,6 +63,26 @@ def test_any_client_gets_the_confirmation_tool_and_no_other(context, tmp_path):
     assert "REGISTERED" in first.content[0].text and first.structured_content is None
     assert context.ledger.rows("SELECT count(*) FROM items") == [(1,)] and not again.is_error
     assert hook.is_error
+
+
+def test_half_a_surrogate_pair_is_answered_and_a_signal_ends_the_server(tmp_path):
+    client = {"name": "test", "version": "1"}
+    opening = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client}
+    typed = {"hook_event_name": "UserPromptSubmit", "session_id": "s", "cwd": str(tmp_path)}
+    call = {"name": "hook", "arguments": typed | {"prompt": "/outcome new cut \ud83d"}}
+    messages = [
+        {"id": 1, "method": "initialize", "params": opening},
+        {"method": "notifications/initialized"},
+        {"id": 2, "method": "tools/call", "params": call},
+    ]
+    argv, pipe = [sys.executable, "-m", "closeout", "mcp", "--host", "claude-code"], subprocess.PIPE
+    with subprocess.Popen(argv, stdin=pipe, stdout=pipe, text=True) as server:
+        for message in messages:
+            print(json.dumps({"jsonrpc": "2.0", **message}), file=server.stdin, flush=True)
+        _, reply = server.stdout.readline(), server.stdout.readline()
+        server.send_signal(signal.SIGINT)
+        assert server.wait(60) == 0
+    assert "Started task" in reply
 
 
 def test_the_standing_instruction_fits_both_clients():

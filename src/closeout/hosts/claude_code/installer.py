@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from closeout.confirm.prompt import TOOL
@@ -108,6 +109,8 @@ def _switched_off() -> Iterator[Text]:
     here = read_json(_servers()).get("projects", {}).get(Path.cwd().as_posix(), {})
     if SERVER in here.get("disabledMcpServers", ()):
         yield say("The closeout server is disabled for this project. Enable it with /mcp.")
+    if any(SERVER in each.get("mcpServers", ()) for each in (here, read_json(Path(".mcp.json")))):
+        yield say("This project has its own MCP server named closeout, which hides ours.")
 
 
 def _settings() -> Path:
@@ -173,3 +176,6 @@ def _offer_command(wanted: bool) -> None:
     present = read_text(path)
     if not present or "a command for closeout" in present:
         write_text(path, COMMAND if wanted else "")
+    if present and not wanted:
+        with suppress(OSError):  # only if it is empty now
+            path.parent.rmdir()

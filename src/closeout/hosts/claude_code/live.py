@@ -10,6 +10,7 @@ from msgspec.json import Decoder
 
 from closeout.domain.events import (
     Event,
+    FileWriting,
     ModelUsed,
     Session,
     ShellEnded,
@@ -119,8 +120,12 @@ class ClaudeCodeAdapter:
         events: list[Event] = []
         for event in self.calls.logged():
             match event:
+                case ShellEnded(ending="lost"):
+                    pass  # a call that another hook rewrote, of which our hooks know more
                 case ShellEnded():
                     events += self.calls.end(event)
+                case FileWriting():
+                    events += self.calls.overlap(event)
                 case ModelUsed() | TurnEnded(reason="aborted"):
                     events.append(event)
         return events

@@ -42,7 +42,9 @@ def uninstall(setup: Setup) -> list[Text]:
     if not installed(setup):
         return [say("closeout is not set up in Codex.")]
     _wire({}, None)
-    return [say("closeout is taken out of Codex. The ledger is kept.")]
+    done = say("closeout is taken out of Codex. The ledger is kept.")
+    moved = say("Codex may ask you to trust your other hooks again: it knows them by position.")
+    return [done, moved] if read_json(_hooks_file()).get("hooks") else [done]
 
 
 def installed(setup: Setup) -> bool:

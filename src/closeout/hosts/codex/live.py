@@ -97,6 +97,8 @@ class CodexAdapter:
                 case FileWriting(session, at, call) if call in self.calls.open:
                     # Codex itself carried out an `apply_patch` that was written as a command.
                     events += self.calls.end(ShellEnded(session, at, call, "exited"))
+                case FileWriting():
+                    events += self.calls.overlap(event)
                 case ModelUsed():
                     events.append(event)
         return events

@@ -7,7 +7,15 @@ from typing import Protocol
 
 from msgspec.structs import replace
 
-from closeout.domain.events import Event, ModelUsed, Session, ShellEnded, ShellStarted, TurnEnded
+from closeout.domain.events import (
+    Event,
+    FileWriting,
+    ModelUsed,
+    Session,
+    ShellEnded,
+    ShellStarted,
+    TurnEnded,
+)
 from closeout.domain.record import Record
 from closeout.hosts.hooks.settings import Json
 from closeout.hosts.logs_lines import Reader, Tail
@@ -85,6 +93,10 @@ class Calls:
         starts = [self.open[call] for call in calls if call in self.open]
         ends = [ShellEnded(start.session, now, start.call, "lost") for start in starts]
         return [event for end in ends for event in self.end(end)]
+
+    def overlap(self, event: FileWriting) -> list[Event]:
+        """No hook announces a file tool, but the log tells if one wrote while a call ran."""
+        return [event] * any(start.at < event.at for start in self.open.values())
 
     def follow(self, session: Session, log: Path, reader: Reader, now: int) -> None:
         """From now on. A subagent's log is new, and is read from its start."""

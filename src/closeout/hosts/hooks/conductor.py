@@ -17,12 +17,13 @@ from closeout.hosts.hooks.adapter import Adapter, Heard, UnknownHookError
 from closeout.hosts.hooks.settings import Json
 from closeout.hosts.hooks.wiring import PROBE
 from closeout.service import gate
-from closeout.service.context import Context
+from closeout.service.context import HOOK_PATIENCE, Context
 from closeout.service.observe import Observer
 from closeout.views import outcome
 
 TICK = 0.5
 """Seconds between looks at the host's logs."""
+BRIEFLY = 0.05
 MOST_KEPT = 200
 
 Answer = Callable[..., tuple[bool, str]]
@@ -59,8 +60,7 @@ class Conductor:
         """Between hooks. It keeps the stop hook's share of the log small, and sees background
         commands end."""
         with self._carrying_on():
-            if events := self.adapter.catch_up():
-                self._store(events)
+            self._store(self.adapter.catch_up())
 
     def close(self) -> None:
         with self._carrying_on():
@@ -86,6 +86,10 @@ class Conductor:
     def _store(self, events: Iterable[Event]) -> None:
         """What a locked ledger refuses is offered again with the next hook."""
         waiting = deque([*self._unstored, *events])
+        if not waiting:
+            return
+        if self._unstored:  # the agent has waited once for this lock, and is not to wait again
+            self._context.ledger.set_patience(BRIEFLY)
         self._unstored.clear()
         while waiting:
             try:
@@ -96,6 +100,7 @@ class Conductor:
                     raise
                 self._note(error)
             waiting.popleft()
+        self._context.ledger.set_patience(HOOK_PATIENCE)
 
     def _command(self, context: Context, heard: Heard, line: str) -> Json:
         """Blocking the prompt shows the reason to the user, and keeps both from the model."""

@@ -2,8 +2,6 @@
 
 import os
 import re
-import signal
-import sys
 from collections.abc import Mapping
 
 _HOST_KEY = re.compile(
@@ -23,9 +21,3 @@ def forget_host_keys() -> None:
     """Claude Code hands its own to every server. No child of ours is to inherit them."""
     for name in list(filter(_HOST_KEY.fullmatch, os.environ)):
         del os.environ[name]
-
-
-def leave_on_signal() -> None:
-    """Hosts end their servers by signal, and what is still open has to be closed first."""
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: sys.exit(0))
