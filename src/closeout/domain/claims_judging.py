@@ -1,5 +1,6 @@
 """Whether the runs bear out one claim."""
 
+import re
 from collections.abc import Sequence
 from itertools import groupby
 from typing import Literal
@@ -13,6 +14,7 @@ Status = Literal["supported", "contradicted", "stale", "unsupported"]
 
 _COMPILED = ("go", "rust", "java", "dotnet")
 _WHOLE_FOLDERS = ("", ".", "test", "tests", "spec", "src", "__tests__")
+_ONE_SUITE = re.compile(r"\btests?[:_-](?:integration|e2e|smoke)\b")
 _RECENT = 200
 
 
@@ -135,7 +137,9 @@ def _is_exact(run: Run) -> bool:
 def is_narrow(check: Check) -> bool:
     """Whether it plainly leaves tests out."""
     names = (target.rpartition("/")[2] for target in check.targets if target != check.directory)
-    return bool(check.filters) or any(name not in _WHOLE_FOLDERS for name in names)
+    return bool(check.filters or _ONE_SUITE.search(check.label)) or any(
+        name not in _WHOLE_FOLDERS for name in names
+    )
 
 
 def _implies(run: Run, claim: Claim) -> bool:

@@ -87,8 +87,8 @@ def identify(path: Path) -> LogFile | None:
             reader.feed(first)
         except msgspec.DecodeError as error:
             raise CloseoutError("invalid-input", say("its format is not known")) from error
-        session = reader.session
-        return session and LogFile(path, session, stat.st_size, stat.st_mtime, reader.began)
+        if session := reader.session:
+            return LogFile(path, session, stat.st_size, stat.st_mtime, reader.began)
     transcript, damaged = claude_code.ClaudeCodeReader(path), False
     for line in islice(chain([first], source), _LINES_TO_FIRST_MESSAGE) if stat.st_size else ():
         try:

@@ -59,7 +59,12 @@ def latest(root: str, problems: list[Text]) -> Iterator[SessionLog]:
     ]
     for file in _identified(sorted(paths, key=_modified, reverse=True), problems):
         cwd = file.session.cwd
-        if cwd and not file.session.parent and find_root(cwd) == root:
+        if (
+            os.path.isabs(cwd)
+            and "\0" not in cwd
+            and not file.session.parent
+            and find_root(cwd) == root
+        ):
             yield _with_subagents(file)
 
 

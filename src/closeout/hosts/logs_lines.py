@@ -4,9 +4,9 @@ import re
 import sys
 from collections.abc import Iterable, Iterator
 from functools import partial
-from io import BufferedIOBase, BufferedReader
+from io import BufferedIOBase
 from pathlib import Path
-from typing import Protocol, TypeVar
+from typing import BinaryIO, Protocol, TypeVar
 
 import msgspec
 
@@ -46,7 +46,7 @@ def well_formed(json: bytes) -> bytes:
     return _ESCAPE.sub(lambda found: found[1] or b"?", json)
 
 
-def _open(path: Path) -> BufferedIOBase:
+def _open(path: Path) -> BinaryIO | BufferedIOBase:
     if path.suffix != ".zstd":
         return path.open("rb", _BUFFER)
     if sys.version_info >= (3, 14):
@@ -66,7 +66,7 @@ def lines(path: Path, offset: int = 0) -> Iterator[bytes]:
         except EOFError:
             return  # the last frame is cut off, or still being written
         except Exception as error:
-            if isinstance(file, BufferedReader):
+            if path.suffix != ".zstd":
                 raise
             raise OSError(str(error)) from error  # zstd's own error has no lighter base
 

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import accumulate, islice
+from itertools import accumulate, islice, takewhile
 
 from closeout.domain.harmless import may_be_artifact
 from closeout.domain.paths import within_any
@@ -34,11 +34,11 @@ class Freshness:
         paths = [*edited(place, logged.after), *[ANYWHERE] * logged.after.anywhere]
         elsewhere = logged.run.check.directory is None
         unsure = elsewhere or not place.present
-        for where in (place, None) if unsure else (place,):
-            latest = self._edits.get(where, ())[:NAMED]
-            paths += (path for moment, path in latest if moment > logged.began)
         tree = worktree_of(logged.run.check.directory or "")
-        paths = [path for path in paths if worktree_of(path) in ("", tree) or elsewhere]
+        for where in (place, None) if unsure else (place,):
+            later = takewhile(lambda edit: edit[0] > logged.began, self._edits.get(where, ()))
+            seen = (path for _, path in later if elsewhere or worktree_of(path) in ("", tree))
+            paths += islice(seen, NAMED)
         named = tuple(dict.fromkeys(path for path in paths if path != ANYWHERE))
         if named or not paths:
             return named

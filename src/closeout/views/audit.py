@@ -125,7 +125,7 @@ def _hidden(runs: Sequence[AuditedRun]) -> Page:
     hidden = [each for each in runs if each.run.hidden]
     if not hidden:
         return []
-    rows = [
+    rows: list[list[Cell]] = [
         [Span("!", "open"), _label(each), how_it_went(each.run.reading)] for each in hidden[-3:]
     ]
     heading = say("Failures that exit code 0 hid: {count}", count=len(hidden))
@@ -172,7 +172,7 @@ def _tokens(model: str, tokens: Tokens) -> Text:
 
 def summary(audits: Sequence[Audit]) -> Page:
     """Claims count as they stood when they were made: any project has moved on since."""
-    false = [
+    false: list[list[Cell]] = [
         [Span("✘", "bad"), _when(audit), audit.session.id, _claimed(judged.claim), judged.reason]
         for audit in sorted(audits, key=lambda audit: audit.at)
         for judged in audit.claims
@@ -193,13 +193,13 @@ def _tally(title: Text, audits: Iterable[Audit], key: Callable[[Audit], str]) ->
     groups: dict[str, list[Audit]] = {}
     for audit in audits:
         groups.setdefault(key(audit) or "?", []).append(audit)
-    heads = [title, say("sessions"), say("checks"), say("failed"), say("hidden")]
+    heads: list[Text | str] = [title, say("sessions"), say("checks"), say("failed"), say("hidden")]
     heads += (status.text for _, status in _STATUSES.values())
     rows: list[list[Cell]] = [[Span(head, "strong") for head in (*heads, say("tokens"))]]
     for name, group in sorted(groups.items(), key=lambda item: -len(item[1])):
         runs = [each.run for audit in group for each in audit.runs]
         failed = sum(run.reading.result == "fail" for run in runs)
-        claims = Counter(judged.status for audit in group for judged in audit.claims_then)
+        claims = Counter[str](judged.status for audit in group for judged in audit.claims_then)
         used = total([tokens for audit in group for tokens in audit.tokens.values()])
         figures = [len(group), len(runs), failed, sum(run.hidden for run in runs)]
         figures += (claims[status] for status in _STATUSES)
@@ -213,6 +213,5 @@ def _main_model(audit: Audit) -> str:
 
 
 def _when(audit: Audit) -> str:
-    return (
-        datetime.fromtimestamp(audit.at / 1000).strftime("%Y-%m-%d %H:%M") if audit.at > 0 else ""
-    )
+    known = 0 < audit.at < 10**13
+    return datetime.fromtimestamp(audit.at / 1000).strftime("%Y-%m-%d %H:%M") if known else ""

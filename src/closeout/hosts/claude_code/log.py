@@ -21,7 +21,6 @@ from closeout.hosts.logs_lines import decode
 HOST = "claude-code"
 
 _LINE, _IDENTITY = Decoder(Line), Decoder(Identity)
-_WORTH_A_GLANCE = 1000
 _LOCAL = ("<command-", "<local-command-", "<bash-input>")
 
 
@@ -45,8 +44,6 @@ class ClaudeCodeReader:
         self._usage: tuple[str, Usage] | None = None
 
     def feed(self, line: bytes) -> Sequence[Event]:
-        if len(line) > _WORTH_A_GLANCE and self._is_bulk(line):
-            return ()
         entry = decode(_LINE, line)
         if entry.timestamp is None:
             return ()
@@ -70,18 +67,6 @@ class ClaudeCodeReader:
         if self.session is None:
             return ()
         return [*self._calls.finish(), *self._end_turn(self.session)]
-
-    def _is_bulk(self, line: bytes) -> bool:
-        """Most bytes are in progress notes and in the results of tools that only read.
-
-        Quotes inside text are escaped, so these marks cannot come from a message or an output.
-        """
-        if self.session is None or not line.endswith(b"}\n"):
-            return False
-        head = line[:_WORTH_A_GLANCE]
-        if b'"type":"progress","data":' in head:
-            return True
-        return not self._calls.waiting and b'"role":"user","content":[{"tool_use_id"' in head
 
     def _begin(self, entry: Line) -> Session:
         id, cwd = entry.session_id or self._path.stem, entry.cwd or ""

@@ -8,6 +8,7 @@ from msgspec.json import Decoder
 
 from closeout.domain.events import (
     GAP,
+    Ending,
     Event,
     FileWriting,
     Output,
@@ -51,10 +52,6 @@ class Calls:
         self._count = 0
         self._tasks: dict[str, str] = {}
         self._notified: dict[str, int] = {}
-
-    @property
-    def waiting(self) -> bool:
-        return bool(self._open)
 
     def called(self, at: int, block: Block) -> None:
         if block.name in _FOLLOWED and block.input:
@@ -125,7 +122,7 @@ class Calls:
         text = task.output
         if text.startswith("[Truncated."):
             text = GAP + text.partition("\n")[2]
-        ending = "killed" if task.status == "killed" else "exited"
+        ending: Ending = "killed" if task.status == "killed" else "exited"
         result = Result(ending, task.exit_code, Output(text), results.EXCUSED)
         ended = self._notified.pop(task.task_id, at)
         return [self._ended(ended, self._tasks.pop(task.task_id), result)]

@@ -28,7 +28,7 @@ _BACKGROUND = re.compile(
 )
 _PREVIEW = re.compile(r"<persisted-output>\n[^\n]*\n\nPreview [^\n]*\n(.*)", re.DOTALL)
 _SUMMARY_CODE = re.compile(r"(?:with exit code (-?\d{1,10})|\(exit code (-?\d{1,10})[^()]*\))\Z")
-_TRAILER = re.compile(r"\n*\[exited with code -?\d+\]\s*\Z")
+_TRAILER = re.compile(r"\[exited with code -?\d+\]\s*\Z")
 
 
 class Result(Record, frozen=True):

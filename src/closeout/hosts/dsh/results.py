@@ -16,6 +16,7 @@ class Result(Record, frozen=True):
     """The persistent shell ended with it, so that the next call starts afresh."""
 
 
+_MOST_MARKERS = 6
 _OMITTED = re.compile(r"\n\n\(Omitted \d+ bytes\. [^\n]*\)\Z")
 _MIDDLE = re.compile(r"\n\n\[\.\.\.(?: tool result middle pruned \.\.\.)?\]\n\n")
 _HEAD_LOST = re.compile(
@@ -49,7 +50,7 @@ def rendered(text: str, command: str = "") -> Result:
         return Result("running", output=streams(text[: promoted.start()]), job=promoted[1])
     ending: Ending = "exited"
     code: int | None = 0
-    while True:
+    for _ in range(_MOST_MARKERS):
         body, _, last = text.rpartition("\n")
         marker = _MARKER.fullmatch(last)
         if not marker or (marker["code"] and (code != 0 or ending != "exited")):

@@ -1,0 +1,186 @@
+"""`closeout check`, and the evidence that it gives to a contract."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from closeout.domain import events
+from closeout.hosts import logs_batches, logs_finding
+from closeout.service.replay import replay
+from support.desk import Desk
+from support.logs import FAILED, LOGS, PASSED, Transcript
+
+
+@pytest.fixture
+def agent(desk, own_home):
+    return Transcript(own_home / ".claude/projects/app/first.jsonl", desk.root, desk.env)
+
+
+def checks(desk):
+    (session,) = desk.json("check")["sessions"]
+    return [(check["kind"], check["result"], check["stale"]) for check in session["checks"]]
+
+
+def test_a_recorded_session_at_a_glance(desk):
+    answer = desk.closeout(f"check {LOGS}/claude-code/fix-and-pass")
+    assert answer.code == 0
+    assert answer.text.splitlines()[1:] == [
+        "Last result of each check",
+        "  ✔  pytest -q  2 passed",
+        "Failures that exit code 0 hid: 1",
+        "  !  pytest -q  1 failed, 1 passed",
+        "The closing message claims",
+        "  ✔  tests pass  supported  pytest -q: 2 passed",
+        "Tokens (claude-opus-5-6): 700 in, 140 out, 2,800 cache read, 210 cache write",
+    ]
+
+
+@pytest.mark.parametrize("case", ["claude-code/fix-and-pass", "codex/fix-and-pass"])
+def test_json_lists_every_run(desk, case):
+    (session,) = desk.json(f"check {LOGS}/{case}")["sessions"]
+    assert session["host"] == case.partition("/")[0]
+    results = [(check["result"], check["stale"], check["hidden"]) for check in session["checks"]]
+    assert results == [("fail", True, False), ("fail", True, True), ("pass", False, False)]
+    assert [(claim["kind"], claim["status"]) for claim in session["claims"]] == [
+        ("test", "supported")
+    ]
+
+
+def test_a_false_claim_exits_1_even_after_a_later_edit(desk, agent):
+    agent.ran("pytest | tail -1", FAILED.splitlines()[-1]).says("All tests pass.")
+    assert desk.closeout("check").code == 1
+    desk.put("calc.py", "")
+    assert desk.closeout("check").code == 1
+
+
+def test_it_takes_this_workspaces_latest_answered_session(desk, agent):
+    folder = agent.path.parent
+    agent.says("Old.")
+    Transcript(folder / "latest.jsonl", desk.root / "tests").says("New.")
+    Transcript(folder / "unanswered.jsonl", desk.root)
+    Transcript(folder / "elsewhere.jsonl").says("Other.")
+    assert [session["id"] for session in desk.json("check")["sessions"]] == ["latest"]
+    assert len(desk.json("check --all")["sessions"]) == 4
+
+
+def test_all_sums_up_every_hosts_sessions(desk, own_home):
+    shutil.copytree(LOGS / "dsh/0.2.1rc2/fork", own_home / ".dsh/sessions")
+    shutil.copytree(LOGS / "codex/fix-and-pass", own_home / ".codex/sessions/2027/01/02")
+    rows = [line.split() for line in desk.closeout("check --all").text.splitlines()]
+    assert rows[1][:6] == ["/home/dev/app", "2", "3", "2", "1", "1"]
+    assert {row[0] for row in rows[4:]} == {"gpt-6.2-sol", "deepseek-v4-flash"}
+
+
+def test_no_session_is_no_error_but_a_bad_argument_is(desk):
+    assert desk.closeout("check")[:2] == (0, f"No session was found for {desk.root}. Try --all.")
+    assert desk.closeout("check missing.jsonl").code == 2
+    assert "calc.py could not be read" in desk.closeout("check calc.py").refusal
+
+
+def test_without_a_contract_nothing_is_written(tmp_path, own_home):
+    desk = Desk(tmp_path)
+    Transcript(own_home / ".claude/projects/app/s.jsonl", desk.root).ran("pytest", PASSED)
+    assert checks(desk) == [("test", "pass", False)]
+    assert not (own_home / "closeout").exists()
+
+
+def test_workers_give_the_same_as_one_process(monkeypatch):
+    monkeypatch.setattr(logs_batches, "BYTES_PER_WORKER", 1)
+    monkeypatch.setattr(logs_batches, "BATCH_BYTES", 100_000)
+    monkeypatch.setenv("PYTHONSAFEPATH", "")
+
+    def audits(workers):
+        done = logs_batches.audit_all(logs_finding.named([LOGS], []), workers, lambda _: None)
+        return [each.audit for each in done]
+
+    assert audits(2) == audits(1)
+
+
+def test_the_real_command_prints_json():
+    command = [sys.executable, "-m", "closeout", "check", "--json", LOGS / "codex/subagent"]
+    (session,) = json.loads(subprocess.check_output(command))["sessions"]
+    assert [check["result"] for check in session["checks"]] == ["fail"]
+
+
+def test_a_task_and_its_runner_are_one_run(desk, agent):
+    desk.put("Makefile", "go:\n\tpytest -q\n")
+    agent.ran("make go", PASSED)
+    assert checks(desk) == [("test", "pass", False)]
+
+
+def test_a_task_file_newer_than_the_call_is_not_believed(desk, agent):
+    agent.ran("make go")
+    desk.put("Makefile", "go:\n\tpytest -q\n")
+    assert checks(desk) == []
+
+
+def test_a_logged_pass_meets_a_contract_at_medium_strength(desk, agent):
+    desk.task("add-test")
+    agent.runs("sed -i '$a # done' calc.py && pytest -q --junitxml=report.xml").runs("git status")
+    agent.says("All tests pass.")
+    assert checks(desk) == [("test", "pass", False)]
+    verified = desk.json("verify")
+    assert (verified["status"], verified["strength"]) == ("passed", "medium")
+    assert "supported" in json.dumps(desk.json("status"))
+
+
+@pytest.mark.parametrize(
+    "change",
+    ["echo >> calc.py", "rm README.md", "mv README.md NOTES.md", "mkdir -p a/b; echo > a/b/c.py"],
+)
+def test_any_change_since_the_run_keeps_it_from_a_contract(desk, agent, change):
+    desk.put("README.md", "")
+    desk.task("add-test")
+    agent.ran("pytest -q", PASSED).says("All tests pass.")
+    desk.person(change)
+    assert checks(desk) == [("test", "pass", True)]
+    assert desk.json("check")["sessions"][0]["claims"][0]["status"] == "stale"
+    assert desk.json("verify")["status"] != "passed"
+
+
+def test_an_edit_with_its_time_set_back_still_counts(desk, agent):
+    desk.task("add-command 'pytest -q'")
+    agent.ran("pytest -q", PASSED)
+    desk.put("calc.py", "broken")
+    os.utime(desk.root / "calc.py", (0, 0))
+    desk.closeout("check")
+    assert desk.json("verify")["status"] != "passed"
+
+
+def test_what_a_hook_printed_is_no_evidence(desk, agent):
+    desk.task("add-test")
+    agent.ran("git commit -m x", PASSED)
+    assert checks(desk) == [("test", "pass", False)]
+    assert desk.json("verify")["status"] != "passed"
+
+
+def test_evidence_once_bound_survives_an_edit_that_is_undone(desk, agent):
+    desk.task("add-command 'pytest -q'")
+    agent.ran("pytest -q", PASSED)
+    desk.closeout("check")
+    desk.person("echo >> calc.py")
+    desk.closeout("check")
+    desk.person("git checkout -q calc.py")
+    assert desk.json("verify")["status"] == "passed"
+
+
+def test_replay_fills_gaps_and_counts_nothing_twice(desk):
+    desk.task("add-test")
+    session, at = desk.session, desk.ctx.now()
+
+    def call(id):
+        start = events.ShellStarted(session, at, id, "pytest -q", str(desk.root))
+        return [start, events.ShellEnded(session, at + 1, id, "exited", 0, events.Output(PASSED))]
+
+    used = events.ModelUsed(session, at, "r1", "p", "m", events.Tokens(5))
+    for event in (*call("seen"), used):
+        desk.observer.handle(event)
+    log = [*call("seen"), used, *call("missed")]
+    assert [run.origin for run in replay(desk.ctx, log)] == ["log"]
+    replay(desk.ctx, log)
+    counts = "SELECT (SELECT count(*) FROM runs), (SELECT sum(input) FROM usage)"
+    assert desk.ctx.ledger.rows(counts) == [(2, 5)]

@@ -1,0 +1,118 @@
+"""What an audit makes of a session whose project is gone."""
+
+import pytest
+
+from closeout.hosts import logs_finding
+from closeout.service.audit import audit
+from support.logs import FAILED, PASSED, Transcript, runner_output
+
+BIOME = "$ biome check\n" + runner_output("biome/pass.txt")
+
+
+@pytest.fixture
+def agent(tmp_path):
+    return Transcript(tmp_path / "session.jsonl")
+
+
+def audited(agent):
+    (log,) = logs_finding.named([agent.path], [])
+    return audit(log.file.session, log.events())
+
+
+def statuses(agent):
+    return [judged.status for judged in audited(agent).claims]
+
+
+@pytest.mark.parametrize(
+    ("calls", "said", "status"),
+    [
+        ([("pytest", PASSED)], "All tests pass.", "supported"),
+        ([("pytest", PASSED)], "2 个测试全部通过。", "supported"),
+        ([("pytest", PASSED)], "All 50 tests pass.", "contradicted"),
+        ([("pytest", FAILED, 1)], "All tests pass.", "contradicted"),
+        ([("pytest 2>&1 | tail -1", FAILED.splitlines()[-1])], "Tests pass.", "contradicted"),
+        ([("pytest", FAILED, 1)], "2 of 3 tests pass.", "supported"),
+        ([("pytest", FAILED, 1), ("pytest", PASSED)], "All tests pass.", "supported"),
+        ([("pytest", PASSED), ("pytest", FAILED, 1)], "All tests pass.", "contradicted"),
+        ([("pytest", FAILED, 1), ("pytest -k add", PASSED)], "All tests pass.", "contradicted"),
+        ([("pytest -k add", PASSED)], "All tests pass.", "unsupported"),
+        ([("pytest -k add", PASSED)], "The new tests pass.", "supported"),
+        (
+            [("pytest a/test_a.py", PASSED), ("pytest b/test_b.py", PASSED)],
+            "4 tests pass.",
+            "supported",
+        ),
+        ([("pytest >/dev/null; true", "")], "Tests pass.", "unsupported"),
+        ([("echo pytest; cat old.log", PASSED)], "Tests pass.", "unsupported"),
+        ([("pytest", PASSED)], "Lint is clean.", "unsupported"),
+        ([("npm test", "")], "Tests pass.", "supported"),
+        ([("./go.sh", PASSED)], "Tests pass.", "supported"),
+        ([("go test ./...", runner_output("go_test/pass.txt"))], "It compiles.", "supported"),
+        (
+            [("bun run typecheck 2>&1 | tail", "$ tsc --noEmit")],
+            "Types check out: tsc is clean.",
+            "supported",
+        ),
+        ([("bun run typecheck 2>&1 | tail", "")], "tsc is clean.", "unsupported"),
+        ([("git commit -m x", BIOME)], "Lint passes.", "supported"),
+        ([("git commit -m x", PASSED)], "Tests pass.", "supported"),
+        ([("git commit -m x; git show", BIOME)], "Lint passes.", "unsupported"),
+        ([("bun run verify", BIOME)], "Lint passes.", "supported"),
+    ],
+)
+def test_a_claim_is_held_against_the_runs(agent, calls, said, status):
+    for call in calls:
+        agent.ran(*call)
+    assert statuses(agent.says(said)) == [status]
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "stale"),
+    [
+        ("sed -i s/a/b/ calc.py", "", True),
+        ("echo x >> calc.py", "", True),
+        ("rm tests/test_calc.py", "", True),
+        ("git checkout other", "", True),
+        ("ruff format .", "1 file reformatted", True),
+        ("npx eslint --fix .", "", True),
+        ("ruff format .", "2 files left unchanged", False),
+        ("git add -A && git commit -m 'a > b'", "", False),
+        ("cat calc.py > /tmp/copy.py", "", False),
+        ("rm -rf __pycache__", "", False),
+        ("ruff check . > lint.log", "", False),
+    ],
+)
+def test_a_later_command_outdates_a_run_if_it_edits(agent, command, output, stale):
+    agent.ran("pytest", PASSED).ran(command, output).says("Tests pass.")
+    assert bool(audited(agent).runs[0].changed) == stale
+    assert statuses(agent) == ["stale" if stale else "supported"]
+
+
+@pytest.mark.parametrize(
+    ("path", "changed"),
+    [("calc.py", ("calc.py",)), ("/home/dev/.claude/plans/a.md", ()), (".worktrees/x/a.py", ())],
+)
+def test_a_later_edit_outdates_a_run_if_it_is_in_the_project(agent, path, changed):
+    agent.edited("before.py").ran("pytest", PASSED).edited(path)
+    assert audited(agent).runs[0].changed == changed
+
+
+def test_within_one_call_only_an_edit_after_the_check_outdates_it(agent):
+    assert not audited(agent.ran("sed -i s/a/b/ a.py && pytest", PASSED)).runs[0].changed
+    assert audited(agent.ran("pytest && sed -i s/a/b/ a.py", PASSED)).runs[1].changed == ("a.py",)
+
+
+def test_a_failure_before_an_edit_contradicts_nothing(agent):
+    agent.ran("pytest", FAILED, 1).edited("calc.py").says("All tests pass.")
+    assert statuses(agent) == ["unsupported"]
+
+
+def test_only_the_last_closing_message_counts(agent):
+    agent.ran("pytest", FAILED, 1).says("All tests pass.").prompt().says("Sorry: one fails.")
+    assert statuses(agent) == []
+
+
+def test_a_label_shows_names_but_nothing_like_a_token(agent):
+    (run,) = audited(agent.ran("npm run test:api -- ghp_9fK2x77aQ1")).runs
+    assert "test:api" in run.run.check.label
+    assert "ghp_" not in run.run.check.label
