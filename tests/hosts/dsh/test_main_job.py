@@ -1,9 +1,11 @@
 """From install to verdict on the real DSH."""
 
 import json
+import shutil
 
 import pytest
 
+from closeout.hosts.dsh.layout import BRIDGE, PACKAGE
 from support.dsh import BROKEN, CALCULATOR, TESTS, bash
 
 pytestmark = pytest.mark.host
@@ -131,3 +133,20 @@ def test_the_gate_lets_go_of_an_agent_that_never_fixes_it(bare):
 
     assert json.dumps(bare.model.requests[-1]["messages"]).count("criteria are not met") == 3
     assert bare.verdict() == "failed"
+
+
+def test_the_bridge_works_as_a_bundle_and_loads_once(bare):
+    """The profile is laid out as `dsh plugin add` leaves it, which would need pnpm."""
+    profile = bare.home / ".dsh/profiles/headless"
+    shutil.copytree(BRIDGE, profile / "node_modules" / PACKAGE)
+    bundles = ["@deepseek-ai/dsh-base", "@deepseek-ai/dsh-headless", PACKAGE]
+    bare.write(profile / "package.json", json.dumps({"dsh": {"profile": {"bundles": bundles}}}))
+    bare.write(profile / "cordis.patch.yml", "[]\n")
+    bare.task()
+
+    bare.headless([bash(TESTS)])
+    assert bare.verdict() == "passed"
+
+    assert "plugin --profile headless remove" in bare.closeout("install", "dsh").stdout
+    assert bare.headless([bash(TESTS)]).stderr == ""
+    assert bare.rows("SELECT count(*) FROM runs") == [(2,)]
