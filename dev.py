@@ -2,6 +2,7 @@
 
 python dev.py demo              the main job, end to end, with no API key
 python dev.py test [ARGS...]    the tests, real hosts included
+python dev.py browser [ARGS...] the tests that need `chromium` on PATH
 python dev.py lint              ruff, mypy and the direction of imports
 python dev.py bench [AREA...]   the benchmarks
 """
@@ -21,6 +22,7 @@ BIN = VENV / ("Scripts" if os.name == "nt" else "bin")
 JOBS = {
     "demo": ("", [["python", "examples/demo.py"]]),
     "test": ("[dev,hosts]", [["python", "-m", "pytest", "-q", "-n", "auto"]]),
+    "browser": ("[dev,browser]", [["python", "-m", "pytest", "-q", "-m", "browser"]]),
     "bench": ("[dev,hosts]", [["python", "-m", "benchmarks"]]),
     "lint": (
         "[dev]",

@@ -8,6 +8,8 @@ from hypothesis import settings
 settings.register_profile("quick", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.load_profile("quick")
 
+pytest_plugins = ["support.browser"]
+
 FOREIGN = ("CLAUDE", "CODEX", "DSH_", "CLOSEOUT", "XDG_", "GIT_", "LC_", "PYTEST_ADDOPTS")
 
 

@@ -41,6 +41,7 @@ def eventually(condition, seconds=30):
 class Harness(Dsh):
     """A workspace that holds `CALCULATOR`. Nothing is installed until `install`."""
 
+    ADDRESS = re.compile(r"http://127\.0\.0\.1:\d+/\S*token=\S+")
     WEB_ROWS = ("account-controller", "ui-settings-account")
 
     def __init__(self):
@@ -120,6 +121,12 @@ class Harness(Dsh):
 
     @contextmanager
     def web(self):
+        with self.serving() as address:
+            yield Web(address, str(self.workspace))
+
+    @contextmanager
+    def serving(self):
+        """The web profile. Gives the address that it prints."""
         self.patch(*({"id": row, "disabled": True} for row in self.WEB_ROWS))
         argv = [*self.command("web"), "--port", "0", "--no-open"]
         output = self.home / "web.log"
@@ -128,10 +135,9 @@ class Harness(Dsh):
                 argv, cwd=self.workspace, env=self.env, stdout=log, stderr=log
             )
         try:
-            address = re.compile(r"http://127\.0\.0\.1:\d+/\S*token=\S+")
-            found = eventually(lambda: address.search(output.read_text()) or server.poll(), 60)
+            found = eventually(lambda: self.ADDRESS.search(output.read_text()) or server.poll(), 60)
             assert server.poll() is None, output.read_text()
-            yield Web(found[0], str(self.workspace))
+            yield found[0]
         finally:
             server.terminate()
             server.wait(30)

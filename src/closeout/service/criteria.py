@@ -1,6 +1,6 @@
 """Adding, removing, confirming and waiving criteria."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 from msgspec.structs import replace
 
@@ -42,10 +42,13 @@ def confirm(ctx: Context, which: str | int, id: str | None = None) -> Contract:
     return _change(ctx, contract, criterion, lambda old: replace(old, confirmed=True))
 
 
-def waive(ctx: Context, which: str | int, id: str | None = None) -> tuple[Contract, Text]:
+def waive(
+    ctx: Context, which: str | int, id: str | None = None, *, shown: Collection[str] | None = None
+) -> tuple[Contract, Text]:
     """Accept the weakening or conflict that now holds a criterion up, and no later one.
 
-    Returns the contract, and what was accepted.
+    `shown` is the `waivable` of the result that the user saw; if there is more by now, nothing
+    is waived. Returns the contract, and what was accepted.
     """
     from closeout.service.verifying import assess
 
@@ -56,6 +59,9 @@ def waive(ctx: Context, which: str | int, id: str | None = None) -> tuple[Contra
     if not result.waivable:
         text = say("There is nothing to waive: only a weakened suite or a conflict can be.")
         raise CloseoutError("invalid-input", text)
+    if shown is not None and not set(result.waivable) <= set(shown):
+        text = say("That has changed since it was shown. Look at it again.")
+        raise CloseoutError("contract-revision-conflict", text)
     revised = _change(
         ctx, contract, criterion, lambda old: replace(old, waived=old.waived + result.waivable)
     )

@@ -29,6 +29,14 @@ def preview(ctx: Context, contract: Contract, seconds: float = USER_SECONDS) -> 
     return _outcome(ctx, contract, assess(ctx, contract, seconds))
 
 
+def current(ctx: Context, since: int) -> Outcome | None:
+    """A preview of the task in force, unless it had been closed by that time."""
+    if not (contract := contracts.in_force(ctx)):
+        return None
+    disposition = stored.disposition_of(ctx.ledger, contract.id)
+    return None if disposition.closed and disposition.at < since else preview(ctx, contract)
+
+
 def verify(ctx: Context, id: str | None = None) -> Outcome:
     """Judge the contract on the evidence so far, and store that verification."""
     contract = contracts.find(ctx, id)

@@ -8,12 +8,12 @@ from functools import cache
 from pathlib import Path
 
 
-def chosen(setting: str) -> str:
-    """`en` or `zh`: the setting if it names one, else the locale's."""
+def chosen(setting: str, page: str = "") -> str:
+    """`en` or `zh`: the setting if it names one, else the web page's, else the locale's."""
     if setting != "auto":
         return setting
     names = map(os.environ.get, ("LC_ALL", "LC_MESSAGES", "LANG"))
-    name = next(filter(None, names), None) or locale.getlocale()[0] or ""
+    name = page or next(filter(None, names), None) or locale.getlocale()[0] or ""
     return "zh" if name.lower().startswith(("zh", "chinese")) else "en"
 
 

@@ -44,26 +44,33 @@ def page(outcome: Outcome, now: int, *, brief: bool = False) -> Page:
     verdict = Span(say("outdated"), "open") if outcome.outdated else words.verdict(outcome.status)
     title = [] if brief else [Span(contract.title, "strong")]
     rows = [row for entry in results_of(outcome) for row in _rows(*entry, now, brief)]
-    notes: list[Cell] = [_claim(claim) for claim in outcome.claims if claim.status != "supported"]
-    if outcome.outdated:
-        notes.insert(0, Span(say("! {why} → closeout verify", why=outcome.outdated), "open"))
-    if contract.author == "agent":
-        notes.append(Span(say("! the agent wrote this contract, not you"), "open"))
-    if not contract.criteria:
-        notes.append(say("No criteria yet. Add one, such as: closeout criterion add-test"))
-    elif outcome.verification is None:
-        notes.append(say("→ closeout verify"))
-    elif outcome.status == "passed" and not outcome.outdated:
-        notes.append(
-            Span(say("These criteria are evidenced. The rest is yours to judge."), "faint")
-        )
+    below = notes(outcome)
     if brief:
-        notes.append(say("Full view: the panel, or `closeout status {id}`", id=short_id(contract)))
+        below.append(say("Full view: the panel, or `closeout status {id}`", id=short_id(contract)))
     return [
         Table([[verdict, *title, progress(outcome)]]),
         Table(rows, indent=2),
-        Table([[note] for note in notes], indent=2),
+        Table([[note] for note in below], indent=2),
     ]
+
+
+def notes(outcome: Outcome) -> list[Cell]:
+    """What to know beside the criteria, such as a claim that the evidence does not bear out."""
+    contract = outcome.contract
+    found: list[Cell] = [_claim(claim) for claim in outcome.claims if claim.status != "supported"]
+    if outcome.outdated:
+        found.insert(0, Span(say("! {why} → closeout verify", why=outcome.outdated), "open"))
+    if contract.author == "agent":
+        found.append(Span(say("! the agent wrote this contract, not you"), "open"))
+    if not contract.criteria:
+        found.append(say("No criteria yet. Add one, such as: closeout criterion add-test"))
+    elif outcome.verification is None:
+        found.append(say("→ closeout verify"))
+    elif outcome.status == "passed" and not outcome.outdated:
+        found.append(
+            Span(say("These criteria are evidenced. The rest is yours to judge."), "faint")
+        )
+    return found
 
 
 def axes(outcome: Outcome, now: int) -> Page:
@@ -156,6 +163,17 @@ def labelled(criterion: Criterion) -> Text:
     return name if criterion.required else say("{criterion} (optional)", criterion=name)
 
 
+def explained(result: Judgement, now: int) -> list[Span]:
+    """A result's reason, then its warnings, then its next step."""
+    reason = result.reason
+    if result.at is not None and result.status != "unknown":
+        reason = say("{reason}, {when}", reason=reason, when=words.ago(result.at, now))
+    below = [Span(say("! {warning}", warning=warning), "open") for warning in result.warnings]
+    if step := next_step(result):
+        below.append(Span(say("→ {step}", step=step), "faint"))
+    return [Span(reason), *below]
+
+
 def _rows(
     number: int, criterion: Criterion, result: Judgement, now: int, brief: bool
 ) -> list[list[Cell]]:
@@ -163,12 +181,7 @@ def _rows(
     mark = Span(f"{symbol} {number}", style)
     if brief:
         return [[mark, criterion.spec.kind, _brief_reason(criterion, result)]]
-    reason = result.reason
-    if result.at is not None and result.status != "unknown":
-        reason = say("{reason}, {when}", reason=reason, when=words.ago(result.at, now))
-    below = [Span(say("! {warning}", warning=warning), "open") for warning in result.warnings]
-    if step := next_step(result):
-        below.append(Span(say("→ {step}", step=step), "faint"))
+    reason, *below = explained(result, now)
     rows: list[list[Cell]] = [["", "", cell] for cell in below]
     return [[mark, labelled(criterion), reason], *rows]
 

@@ -131,6 +131,14 @@ class History(Record, frozen=True):
     path: str
 
 
+class Visit(Record, frozen=True):
+    session: Session
+    began: int
+    locked: bool
+    locale: str = ""
+    press: Any = None
+
+
 def _hello(request: Request, _: object) -> object:
     return {
         "tool": {
@@ -139,13 +147,21 @@ def _hello(request: Request, _: object) -> object:
             "parameters": tool_schema(),
         },
         "section": {"name": prompt.SECTION_NAME, "text": prompt.SECTION},
-        "commands": {},
+        "commands": _optional_commands(request.context),
     }
+
+
+def _optional_commands(context: Context) -> dict[str, str]:
+    with suppress(CloseoutError):  # /outcome reports faulty settings
+        if context.config.contribute.enabled:
+            return {"contribute": "Put a task's outcome in a folder that you can pass on"}
+    return {}
 
 
 def _command(request: Request, typed: Typed) -> object:
     context = request.within(typed.session, "user")
-    ok, text = request.resident.answer(context, typed.line)
+    line = typed.line if typed.name == "outcome" else f"{typed.name} {typed.line}"
+    ok, text = request.resident.answer(context, line)
     return {"ok": ok, "text": text}
 
 
@@ -172,6 +188,13 @@ def _replay(request: Request, history: History) -> None:
         replay(request.within(history.session, "agent"), events)
 
 
+def _panel(request: Request, visit: Visit) -> object:
+    from closeout.hosts.dsh import panel
+
+    context = request.within(visit.session, "user")
+    return panel.answer(context, visit.began, visit.locale, visit.press, locked=visit.locked)
+
+
 def _observed(params: type, translate: Callable[[live.Live, Any], list[Event]]) -> Method:
     return Method(params, lambda r, given: r.resident.observe(translate(r.resident.live, given)))
 
@@ -191,6 +214,7 @@ METHODS = {
     "event": _observed(live.Logged, live.Live.logged),
     "stopping": Method(Stop, _stopping),
     "confirm": Method(ToolCall, _confirm),
+    "panel": Method(Visit, _panel, aside=True),
     "replay": Method(History, _replay, aside=True),
     "command": Method(Typed, _command, aside=True),
 }

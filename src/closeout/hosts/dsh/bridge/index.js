@@ -4,6 +4,8 @@ import { serveCommands } from './commands.js'
 import { offerConfirmation } from './confirm.js'
 import { guardStops } from './gate.js'
 import { fillGaps } from './history.js'
+import { servePanel } from './panel.js'
+import { projectSummary } from './projection.js'
 import { Resident } from './resident.js'
 import { observeSessions } from './sessions.js'
 import { observeTools } from './tools.js'
@@ -11,9 +13,10 @@ import { observeTools } from './tools.js'
 export const name = 'closeout'
 export const inject = ['tools', 'systemPrompt']
 
+const WEB = [servePanel, projectSummary]
 // Each is called as `part(ctx, resident)`. What depends on Python's greeting awaits `resident.hello`.
 const PARTS = {
-  ledger: [observeSessions, observeTools, fillGaps, serveCommands, guardStops],
+  ledger: [observeSessions, observeTools, fillGaps, serveCommands, guardStops, ...WEB],
   confirm: [offerConfirmation],
 }
 const LOADED = Symbol.for('closeout.loaded')

@@ -1,0 +1,46 @@
+"""DSH 0.1.0-rc.8 from npm. The page of neither Python wheel loads in a browser; this one's does."""
+
+import json
+import re
+import subprocess
+from functools import cache
+from pathlib import Path
+
+from support.dsh import Harness
+
+FOLDER = Path(__file__).parents[2] / ".cache/dsh-npm"
+MANIFEST = {
+    "private": True,
+    "dependencies": {
+        "node": "24",
+        "@deepseek-ai/dsh": "0.1.0-rc.8",
+        # It does not boot with the later versions that its ranges admit.
+        "@deepseek-ai/cordis": "4.0.1",
+        "@deepseek-ai/cordis-plugin-loader": "1.0.2",
+        "@deepseek-ai/cordis-plugin-hmr": "1.0.16",
+        "@deepseek-ai/cordis-plugin-include": "1.0.6",
+        "@deepseek-ai/cordis-plugin-timer": "1.1.3",
+    },
+}
+# npm itself takes many minutes over these packages' peer dependencies.
+INSTALL = "npx --yes pnpm@10 install --config.node-linker=hoisted --dangerously-allow-all-builds"
+
+
+@cache
+def programs():
+    """The folder that holds `dsh` and its Node, installed on first use."""
+    wanted, done = json.dumps(MANIFEST), FOLDER / "installed"
+    if not done.exists() or done.read_text() != wanted:
+        FOLDER.mkdir(parents=True, exist_ok=True)
+        (FOLDER / "package.json").write_text(wanted)
+        subprocess.run([*INSTALL.split(), "--no-frozen-lockfile"], cwd=FOLDER, check=True)
+        done.write_text(wanted)
+    return FOLDER / "node_modules/.bin"
+
+
+class NpmHarness(Harness):
+    ADDRESS = re.compile(r"(?<=dsh web: )http://127\.0\.0\.1:\d+(?=\s)")
+
+    def __init__(self):
+        super().__init__()
+        self.env["PATH"] = f"{programs()}:{self.env['PATH']}"
