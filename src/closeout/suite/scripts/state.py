@@ -56,6 +56,8 @@ class Shell:
         match part:
             case str():
                 return part
+            case s.Pattern(text=text):
+                return text
             case s.Parameter(name=name) if name in self.variables:
                 return self.variables[name]
             case s.Parameter(default=tuple() as default):

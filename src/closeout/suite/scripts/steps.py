@@ -97,11 +97,12 @@ class _File:
     def step(self, command: Command, in_task: bool) -> Step | None:
         planned = plan(command.line, _ROOT, _Mentioned(command.line), self.salt)
         found = [step for step in planned.steps if step.check]
-        if not found or (check := found[-1].check) is None or check.kind == "setup":
+        if not found or found[-1].kind == "setup":
             return None
         step = found[-1]
+        check = planned.check_of(step)
         return Step(
-            replace(check, reach=(), setting="", task=""),
+            replace(check, reach=(), setting="", variables=(), task=""),
             command.decisive,
             command.guards,
             step.inert or step.lenient or (step.edits and check.kind == "test"),
