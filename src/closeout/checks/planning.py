@@ -26,7 +26,7 @@ from closeout.checks.shell.world import (
 from closeout.domain import events
 from closeout.domain.evidence import Check
 from closeout.domain.record import Record, digest
-from closeout.domain.text import Text, say
+from closeout.domain.text import Text
 
 Carried = Shell
 """What a persistent shell keeps for its next call."""
@@ -113,7 +113,7 @@ def plan(
     except Unfollowable as refusal:
         reason = refusal.reason
     except RecursionError:
-        reason = say("the command is nested too deeply to follow")
+        reason = limits.too_deep().reason
     steps, project.work = [], limits.WORK // 2
     for index, text in enumerate(_SEPARATORS.split(command[:20_000])[:_MOST_GUESSES]):
         try:
@@ -145,7 +145,7 @@ def _follow(
         for world in worlds
     )
     if size > limits.COMPARISONS:
-        raise Unfollowable(say("the command is too long to follow"))
+        raise limits.too_long()
     return worlds, [end.shell for end in ends if end.flow != "exit"]
 
 

@@ -133,7 +133,12 @@ def _expression(pattern: str, extended: bool) -> str | None:
     if not extended:  # a backslash turns these on, not off
         pattern = re.sub(r"(\\?)([|+?(){}])", lambda m: m[2] if m[1] else "\\" + m[2], pattern)
     slow = any(len(re.findall(r"[*+?{]", branch)) > 3 for branch in pattern.split("|"))
-    if slow or len(pattern) > 500 or re.search(r"(?<!\\)\)[*+{]|\[\[|\\[<>]|\n|--.*\]", pattern):
+    if (
+        slow
+        or pattern.count("(") > 6
+        or len(pattern) > 500
+        or re.search(r"(?<!\\)\)[*+{]|\[\[|\\[<>]|\n|--.*\]", pattern)
+    ):
         return None
     try:
         return re.compile(f"(?:{pattern})").pattern

@@ -140,6 +140,7 @@ class Listener:
         # A test run that succeeds sums up, so one of the summaries is certainly its own.
         certain = [
             runner.KIND == "test"
+            and "\0" not in stretch.text
             and self.succeeded(run)
             and any(piece.step is run and fidelity.keeps_end(piece.view) for piece in pieces)
             for run in runs

@@ -30,6 +30,7 @@ LOCAL = "local "
 """Before a variable's name: the value to restore when the function returns."""
 _LETTERS = {"e": "errexit", "a": "allexport"}
 _HARMLESS_OPTIONS = re.compile(r"[uxvhmbfCEB]|nounset|xtrace|verbose|noglob|errtrace|monitor")
+_MOST_FIELDS = 100
 _FORMAT = re.compile(r"(%[sd%]|%)")
 
 
@@ -60,7 +61,8 @@ def _printf(name: str, args: Sequence[Value], world: World, scope: Scope) -> lis
     pattern = unescape(known(args[0]) or "%") if args else None
     chunks = _FORMAT.split(pattern or "%")
     values = list(args[1:])
-    if "%" in chunks or len(values) > sum(chunk in ("%s", "%d") for chunk in chunks):
+    fields = sum(chunk in ("%s", "%d") for chunk in chunks)
+    if "%" in chunks or not len(values) <= fields <= _MOST_FIELDS:
         return [world.printing(HEARSAY).ending(0)]
     text: Value = ()
     for chunk in chunks:

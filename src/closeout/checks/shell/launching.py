@@ -35,6 +35,7 @@ _INSTALLED = re.compile(
     r"|^(?!/tmp/|/var/tmp/|/private/|/<)(/|[A-Za-z]:/|\$\w+/|\$\(\w+\)\S*/)(.*/)?(s?bin|shims|Scripts)$"
 )
 _INTERPRETERS = names("node bun tsx ruby php perl")
+_VERBS = (["build"], ["lint"], ["test"], ["typecheck"])
 _INCIDENTAL = Writes(incidental=True)
 _KILLED = 124
 
@@ -247,6 +248,8 @@ def unknown(
     """Any other program. A `disguised` one may not be what its name says."""
     namer, name = Namer(scope.project, world), posixpath.basename(words[0])
     kind = "setup" if effects.is_setup(words) else kind_of(name, program=True)
+    if kind == "other" and list(words[1:2]) in _VERBS and not disguised:  # `vite build`
+        kind = kind_of(words[1])
     check = namer.of_program(words, kind, "disguised" * disguised + redirection.here_text(world))
     absolute = scope.project.absolute(world.shell.cwd, words[0]) or ""
     improvised = improvised or absolute in world.sinks or absolute.startswith(TEMPORARY)

@@ -7,7 +7,6 @@ from msgspec.structs import replace
 
 from closeout.checks.shell import commands, limits, redirection
 from closeout.checks.shell import syntax as s
-from closeout.checks.shell.limits import Unfollowable
 from closeout.checks.shell.processes import subshell
 from closeout.checks.shell.scope import Scope
 from closeout.checks.shell.words import expand
@@ -26,7 +25,6 @@ from closeout.checks.shell.world import (
     split,
     word_of,
 )
-from closeout.domain.text import say
 
 _CROWD = 24
 """With more worlds than this, branches that run no check are no longer told apart."""
@@ -36,12 +34,12 @@ _MOST_ROUNDS = 24
 def run(node: s.Node, world: World, scope: Scope) -> list[World]:
     scope.project.work += 1
     if scope.project.work > limits.WORK:
-        raise Unfollowable(say("the command is too long to follow"))
+        raise limits.too_long()
     if len(scope.site) > limits.NESTING:
-        raise Unfollowable(say("the command is nested too deeply to follow"))
+        raise limits.too_deep()
     worlds = _follow(node, world, scope)
     if len(worlds) > limits.WORLDS:
-        raise Unfollowable(say("the command has too many branches to follow"))
+        raise limits.too_branched()
     if scope.tasks:
         return worlds
     step = Step(scope.site, "statement", node=node, cwd=world.shell.cwd)  # a criterion may name it
@@ -97,7 +95,7 @@ def _each(node: s.Node, worlds: Sequence[World], scope: Scope) -> list[World]:
             outcomes = [blur(world, outcomes, (*scope.site, -2000))]
         ends += outcomes
         if len(ends) > limits.WORLDS:
-            raise Unfollowable(say("the command has too many branches to follow"))
+            raise limits.too_branched()
     return ends
 
 

@@ -1,6 +1,7 @@
 """From shell text to `syntax`, by way of tree-sitter."""
 
 import re
+import time
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from itertools import pairwise
@@ -28,6 +29,7 @@ _ONE_LINE = (
     *("redirected_statement", "file_redirect", "herestring_redirect"),
 )
 _MOST_REPAIRS = 4
+_CHUNK = 512
 _EXPRESSIONS = ("binary_expression", "unary_expression", "parenthesized_expression")
 _MERGE_STDERR = s.Redirect(">&", ("1",), 2)
 _LINE_BREAK = re.compile(rb"(?<!\\)(?<!\\\r)\n")
@@ -44,13 +46,11 @@ def _language() -> "Language":
 @lru_cache(maxsize=64)
 def parse(text: str) -> s.Node:
     """Raises `Unfollowable` if the text is too long, too deep or not valid."""
-    from tree_sitter import Parser
-
-    if len(text) > limits.COMMAND_CHARACTERS:
-        raise Unfollowable(say("the command is too long to follow"))
+    if len(text) > limits.COMMAND_CHARACTERS or text.count("|") > limits.PIPES:
+        raise limits.too_long()
     source = text.encode("utf-8", "replace") + b"\n"
     for _ in range(_MOST_REPAIRS):
-        root = Parser(_language()).parse(source).root_node
+        root = _tree(source)
         if root.has_error:
             break
         reader = _Reader(source)
@@ -64,6 +64,20 @@ def parse(text: str) -> s.Node:
         cuts = pairwise([0, *sorted(reader.seams), len(source)])
         source = b";".join(source[start:end] for start, end in cuts)
     raise _invalid()
+
+
+def _tree(source: bytes) -> "Tree":
+    from tree_sitter import Parser
+
+    parser, deadline = Parser(_language()), time.thread_time() + limits.PARSE_SECONDS
+    if len(source) > 4 * _CHUNK:  # a trial, whose input runs dry when its time is up
+        parser.parse(lambda at, _: source[at : at + _CHUNK * (time.thread_time() < deadline)])
+        if time.thread_time() >= deadline:
+            raise limits.too_long()
+    root = parser.parse(source).root_node
+    if root.descendant_count > limits.SYNTAX_NODES:
+        raise limits.too_long()
+    return root
 
 
 def _invalid() -> Unfollowable:
@@ -80,7 +94,7 @@ class _Reader:
     def block(self, children: "list[Tree]") -> s.Node:
         self.depth += 1
         if self.depth > limits.SYNTAX_DEPTH:
-            raise Unfollowable(say("the command is nested too deeply to follow"))
+            raise limits.too_deep()
         statements: list[s.Node] = []
         for child in children:
             if child.type == "&":
@@ -242,7 +256,7 @@ class _Reader:
         if clauses and clauses[-1].type == "else_clause":
             otherwise = self.block(clauses.pop().children)
         if len(clauses) > limits.SYNTAX_DEPTH:
-            raise Unfollowable(say("the command is nested too deeply to follow"))
+            raise limits.too_deep()
         first = [c for c in children if c.type not in ("elif_clause", "else_clause")]
         for arm in reversed([first, *(clause.children for clause in clauses)]):
             then = [child.type for child in arm].index("then")

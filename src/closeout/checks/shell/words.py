@@ -7,7 +7,6 @@ from msgspec.structs import replace
 
 from closeout.checks.shell import limits
 from closeout.checks.shell import syntax as s
-from closeout.checks.shell.limits import Unfollowable
 from closeout.checks.shell.processes import subshell
 from closeout.checks.shell.scope import Scope
 from closeout.checks.shell.world import (
@@ -24,7 +23,6 @@ from closeout.checks.shell.world import (
     spelt,
 )
 from closeout.domain.record import digest
-from closeout.domain.text import say
 
 _SUM = re.compile(r"\s*\$?(\w{1,40})\s*(?:([-+|])\s*\$?(\w{1,40})\s*)?")
 
@@ -33,6 +31,8 @@ def expand(
     words: Sequence[s.Word], world: World, scope: Scope, *, split: bool = True
 ) -> list[tuple[World, list[Value]]]:
     """There is more than one answer if a substitution can go more than one way."""
+    if len(words) > limits.WORDS:
+        raise limits.too_long()
     states: list[tuple[World, list[Value]]] = [(world, [])]
     for index, word in enumerate(words):
         if len(word) == 1 and isinstance(word[0], str):
@@ -45,7 +45,11 @@ def expand(
                 for after, fields in _word(word, before, scope.at(-1 - index), split)
             ]
             if len(states) > limits.WORLDS:
-                raise Unfollowable(say("the command has too many branches to follow"))
+                raise limits.too_branched()
+    count = max(len(values) for _, values in states)
+    if count > limits.WORDS:
+        raise limits.too_long()
+    scope.project.work += count // 10
     return states
 
 
@@ -64,14 +68,17 @@ def _word(word: s.Word, world: World, scope: Scope, split: bool) -> list[tuple[W
             for after, value in _part(part, before, scope.at(index))
         ]
         if len(states) > limits.WORLDS:
-            raise Unfollowable(say("the command has too many branches to follow"))
+            raise limits.too_branched()
     return [(after, [field for field in fields if field or not split]) for after, fields in states]
 
 
 def _extend(fields: list[Value], value: Value, loose: bool) -> list[Value]:
     *done, last = fields
-    if len(last) + len(value) > 1000 or len(spelt(last + value)) > limits.VALUE_CHARACTERS:
-        raise Unfollowable(say("the command is too long to follow"))
+    if (
+        len(last) + len(value) > limits.WORDS
+        or len(spelt(last + value)) > limits.COMMAND_CHARACTERS
+    ):
+        raise limits.too_long()
     if not loose:
         return [*done, last + (value or ("",))]
     for part in value:

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from closeout.checks.model import Writes
 from closeout.checks.runners.base import Runner
+from closeout.checks.shell import limits
 from closeout.checks.shell.syntax import Node
 from closeout.domain.evidence import Check, Kind
 from closeout.domain.record import Record
@@ -202,7 +203,10 @@ class World(Record, frozen=True):
     def poured(self, sink: str, pieces: Iterable[Piece]) -> "World":
         if sink == NOWHERE:
             return self
-        return replace(self, sinks={**self.sinks, sink: (*self.sinks.get(sink, ()), *pieces)})
+        held = (*self.sinks.get(sink, ()), *pieces)
+        if len(held) > limits.WORDS:
+            raise limits.too_long()
+        return replace(self, sinks={**self.sinks, sink: held})
 
     def printing(self, *pieces: Piece, descriptor: int = 1) -> "World":
         sink = self.shell.descriptors.get(descriptor, NOWHERE)
