@@ -25,10 +25,23 @@ from closeout.domain.contract import (
 )
 from closeout.domain.errors import CloseoutError
 from closeout.domain.evidence import Run
+from closeout.domain.exports import Manifest, Preview
 from closeout.domain.verification import Judgement, Outcome, Verification
-from closeout.service import confirmations, contracts, criteria, running, verifying
+from closeout.service import (
+    confirmations,
+    contracts,
+    contributing,
+    criteria,
+    exporting,
+    importing,
+    running,
+    verifying,
+)
 from closeout.service.context import Context, connect
+from closeout.service.importing import ContractImport
+from closeout.service.importing_store import StoreImport
 from closeout.service.observe import Observer
+from closeout.views.report import publishing
 
 __all__ = [
     "Closeout",
@@ -36,6 +49,7 @@ __all__ = [
     "CommandExit",
     "Constraint",
     "Contract",
+    "ContractImport",
     "Criterion",
     "Custom",
     "DiagnosticCount",
@@ -45,11 +59,14 @@ __all__ = [
     "GitScope",
     "JsonSchema",
     "Judgement",
+    "Manifest",
     "Manual",
     "NewCriterion",
     "Outcome",
     "Policy",
+    "Preview",
     "Run",
+    "StoreImport",
     "TestReport",
     "Verification",
     "events",
@@ -90,6 +107,19 @@ class Closeout(Context):
     confirm = confirmations.resolve
     open_items = confirmations.open_items
     items_of = confirmations.items_of
+    report = publishing.report
+    receipt = publishing.receipt
+    import_file = importing.import_file
+    new_from = importing.new_from
+    export_contract = exporting.export_contract
+    preview_export = exporting.preview
+    export = exporting.export
+    export_text = exporting.export_text
+    exports = exporting.manifests
+    preview_contribution = contributing.preview
+    release = contributing.release
+    contribute = contributing.approve
+    revoke_contribution = contributing.revoke
 
     def observe(self, event: events.Event) -> list[Run]:
         """Report an event of your own agent's. Send `ShellStarted` before the command runs."""

@@ -1,10 +1,13 @@
 """new, list, delete."""
 
+from collections.abc import Sequence
+
 import click
 
 from closeout.cli.invocation import Invocation, prints
+from closeout.domain.contract import Contract
 from closeout.domain.errors import CloseoutError
-from closeout.domain.text import say
+from closeout.domain.text import Text, say
 from closeout.service import contracts
 from closeout.views import contracts as view
 from closeout.views.outcome import short_id
@@ -15,22 +18,39 @@ LISTED = 50
 @click.command()
 @click.argument("goal", nargs=-1)
 @click.option("--detect", is_flag=True, help="Add the project's own test and lint commands.")
+@click.option("--from", "file", metavar="FILE", help="Take the criteria from a contract file.")
 @click.option("--gate", is_flag=True, help="Send the agent back if it stops with criteria unmet.")
 @prints
-def new(invocation: Invocation, goal: tuple[str, ...], detect: bool, gate: bool) -> None:
+def new(
+    invocation: Invocation, goal: tuple[str, ...], detect: bool, file: str | None, gate: bool
+) -> None:
     """Start a task in this workspace.
 
     \b
     closeout new "Fix the login button overflow" --detect
     """
-    contract = contracts.new(invocation.context, " ".join(goal), detect=detect, gate=gate)
+    context, words = invocation.context, " ".join(goal)
+    remarks: list[Text] = []
+    if file is None:
+        contract = contracts.new(context, words, detect=detect, gate=gate)
+    else:
+        from closeout.service.importing import new_from
+
+        imported = new_from(context, file, words, detect=detect, gate=gate)
+        contract, remarks = imported.contract, [*imported.remarks]
+    if detect and not contract.criteria:
+        remarks.append(say("No test or lint command was found in this project."))
+    show_started(invocation, contract, remarks)
+
+
+def show_started(invocation: Invocation, contract: Contract, remarks: Sequence[Text]) -> None:
     page = [say("Started task {id}.", id=short_id(contract))]
     if contract.author == "agent":
         page.append(say("It is marked as the agent's, and never displaces a task of the user's."))
-    if detect and not contract.criteria:
-        page.append(say("No test or lint command was found in this project."))
+    page += remarks
     invocation.show(
-        view.contract_data(contract), [*page, *view.criteria(contract, brief=invocation.brief)]
+        view.contract_data(contract) | {"remarks": remarks},
+        [*page, *view.criteria(contract, brief=invocation.brief)],
     )
 
 

@@ -22,7 +22,13 @@ ANYWHERE = {
     "reject": "outcomes",
     "revise": "outcomes",
     "abandon": "outcomes",
+    "report": "report",
     "delete": "contracts",
+    "import": "sharing",
+    "export-contract": "sharing",
+    "export": "sharing",
+    "exports": "sharing",
+    "contribute": "sharing_contribute",
 }
 TERMINAL_ONLY = {
     "check": "check",
@@ -41,7 +47,8 @@ TERMINAL_ONLY = {
 class Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         in_host = ctx.obj is not None and ctx.obj.context.in_host
-        return [*ANYWHERE, *([] if in_host else TERMINAL_ONLY)]
+        names = [*ANYWHERE, *([] if in_host else TERMINAL_ONLY)]
+        return [name for name in names if name != "contribute" or _contributing(ctx)]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self.list_commands(ctx):
@@ -57,12 +64,23 @@ class Commands(click.Group):
         if not ctx.resilient_parsing and self.get_command(ctx, name) is None:
             if name in TERMINAL_ONLY:
                 text = say("Type `closeout {name}` in a terminal.", name=name)
+            elif name == "contribute":
+                from closeout.service.contributing import DISABLED
+
+                text = DISABLED
             elif close := get_close_matches(name, self.list_commands(ctx), 1):
                 text = say("There is no such command. Did you mean `{name}`?", name=close[0])
             else:
                 text = say("There is no such command. `--help` lists them.")
             raise CloseoutError("invalid-input", text)
         return super().resolve_command(ctx, args)
+
+
+def _contributing(ctx: click.Context) -> bool:
+    try:
+        return ctx.obj is not None and bool(ctx.obj.context.config.contribute.enabled)
+    except CloseoutError:  # faulty settings must not hide `doctor`; the command itself says so
+        return True
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})

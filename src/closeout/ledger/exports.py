@@ -25,7 +25,8 @@ def of_contract(ledger: Ledger, contract: str) -> list[Manifest]:
 
 
 def every(ledger: Ledger) -> list[Manifest]:
-    return ledger.records(Manifest, "SELECT body FROM exports GROUP BY body ORDER BY min(rowid)")
+    sql = "SELECT body FROM exports GROUP BY body ORDER BY min(at), min(rowid)"
+    return ledger.records(Manifest, sql)
 
 
 def entries(

@@ -14,7 +14,9 @@ from closeout.service.freshness import note_own_file
 from closeout.workspace.confinement import confine, resolve
 from closeout.workspace.reading import open_regular
 
-_OUR_FORMATS = re.compile(rb'\{\s*"schema_version": ?"outcome-loop\.')
+_OUR_FORMATS = re.compile(
+    rb'\{\s*"schema_version": ?"outcome-loop\.|<!doctype html><!-- closeout -->|### closeout: '
+)
 
 
 def locate(ctx: Context, path: str | Path) -> Path:

@@ -1,0 +1,84 @@
+"""contribute: preview, release, approve, revoke."""
+
+import click
+
+from closeout.cli.invocation import Invocation, prints
+from closeout.domain.errors import CloseoutError
+from closeout.domain.text import say
+from closeout.service import contracts, contributing
+from closeout.views import sharing as view
+
+
+@click.group()
+def contribute() -> None:
+    """Put a task's outcome in a folder that you can pass on. Nothing is uploaded."""
+
+
+@contribute.command()
+@click.argument("id", required=False)
+@prints
+def preview(invocation: Invocation, id: str | None) -> None:
+    """Show what a contribution would hold, and the digest that approves it."""
+    context = invocation.context
+    id = contracts.find(context, id).id
+    built, obstacles = contributing.preview(context, id)
+    step = say(
+        "Nothing is written yet. To approve: {command} approve {digest} {id} --out FOLDER",
+        command="/contribute" if invocation.logged else "closeout contribute",
+        digest=built.digest,
+        id=id,
+    )
+    data = view.preview_data(built) | {"obstacles": obstacles}
+    invocation.show(data, [*view.preview(built), *(obstacles or [step])])
+
+
+@contribute.command()
+@click.argument("id", required=False)
+@click.option("--undo", is_flag=True, help="Make it private again.")
+@prints
+def release(invocation: Invocation, id: str | None, undo: bool) -> None:
+    """Allow a task's data to be contributed. It is private until you do."""
+    contract = contributing.release(invocation.context, id, undo=undo)
+    if undo:
+        text = say("Task {id} is private again.", id=contract.id)
+    else:
+        text = say("Task {id} may now be contributed. Preview it next.", id=contract.id)
+    invocation.show({"id": contract.id, "eligibility": contract.policy.eligibility}, [text])
+
+
+@contribute.command()
+@click.argument("digest")
+@click.argument("id", required=False)
+@click.argument("folder", required=False)
+@click.option("--out", metavar="FOLDER", help="The folder to make. It must not exist.")
+@click.option("--summary-only", is_flag=True, help="Give only the verdict and some counts.")
+@prints
+def approve(
+    invocation: Invocation,
+    digest: str,
+    id: str | None,
+    folder: str | None,
+    out: str | None,
+    summary_only: bool,
+) -> None:
+    """Write the contribution whose preview had this digest."""
+    place = out or folder
+    if not place or (out and folder):
+        raise CloseoutError("invalid-input", say("Say once where to write it: --out FOLDER."))
+    context = invocation.context
+    manifest = contributing.approve(context, digest, place, id, summary_only=summary_only)
+    invocation.show(manifest, [say("The contribution is written. Nothing was uploaded.")])
+
+
+@contribute.command()
+@click.argument("id")
+@click.option("--out", metavar="FOLDER", required=True, help="The contribution's folder.")
+@click.option("--yes", is_flag=True, help="Confirm; this cannot be undone.")
+@prints
+def revoke(invocation: Invocation, id: str, out: str, yes: bool) -> None:
+    """Delete the files of a contribution, and no others."""
+    if not yes:
+        raise CloseoutError("invalid-input", say("This cannot be undone. Add --yes to confirm."))
+    deleted = contributing.revoke(invocation.context, id, out)
+    text = say("Deleted {names}. Copies that you passed on remain.", names=", ".join(deleted))
+    invocation.show({"deleted": deleted}, [text])
