@@ -31,6 +31,8 @@ class Turn(Record, frozen=True):
     claims: tuple[Claim, ...] = ()
     position: int | None = None
     sent_back: int = 0
+    standing: dict[str, str] = {}
+    """For each kind of claim, its status as the turn ended. Empty unless that was seen live."""
 
     @property
     def execution(self) -> Execution:

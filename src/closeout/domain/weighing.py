@@ -37,17 +37,17 @@ def staleness(run: Run, criterion: Criterion, facts: Facts) -> Text | None:
         return run.unplaced or say("the content that it ran on is not known")
     if run.snapshot not in facts.changes:
         return facts.blind or say("the workspace changed afterwards")
-    changed = [
-        path
-        for path in facts.changes[run.snapshot]
-        if (not criterion.depends_on or matches(path, criterion.depends_on))
-        and not matches(path, criterion.ignores)
-    ]
-    if changed:
+    if changed := [path for path in facts.changes[run.snapshot] if bears_on(path, criterion)]:
         return say("{files} changed afterwards", files=listing(changed))
     if criterion.max_age_ms and not 0 <= facts.now - run.ended <= criterion.max_age_ms:
         return say("that is older than this criterion allows")
     return None
+
+
+def bears_on(path: str, criterion: Criterion) -> bool:
+    """Whether a change to this path outdates the criterion's runs."""
+    watched = not criterion.depends_on or matches(path, criterion.depends_on)
+    return watched and not matches(path, criterion.ignores)
 
 
 def current(votes: Iterable[Vote], criterion: Criterion, facts: Facts) -> list[Vote]:

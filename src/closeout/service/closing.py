@@ -5,7 +5,7 @@ from contextlib import suppress
 from closeout.domain.contract import Contract, Disposition
 from closeout.domain.errors import CloseoutError
 from closeout.domain.evidence import JudgedClaim
-from closeout.domain.sessions import Turn
+from closeout.domain.sessions import SessionState, Turn
 from closeout.ledger import runs, sessions
 from closeout.service.context import Context
 from closeout.service.freshness import outdating
@@ -23,20 +23,33 @@ def last_turn(ctx: Context, contract: Contract, disposition: Disposition) -> Tur
 
 def claims(ctx: Context, contract: Contract, turn: Turn) -> tuple[JudgedClaim, ...]:
     """The turn's claims, held against the runs that are on record for the present files."""
+    start = contract.started or contract.created
+    return _judged(ctx, contract.workspace, contract.baseline, start, turn)
+
+
+def standing(ctx: Context, state: SessionState, turn: Turn) -> dict[str, str]:
+    """Each claim's status as the turn ends. Once the files move on, it cannot be worked out."""
+    judged = _judged(ctx, ctx.root, state.start, state.began, turn)
+    return {each.claim.kind: each.status for each in judged}
+
+
+def _judged(
+    ctx: Context, workspace: str, baseline: str | None, start: int, turn: Turn
+) -> tuple[JudgedClaim, ...]:
     if not turn.claims:
         return ()
     from closeout.domain.claims import judge_claims
 
     kinds = {claim.kind for claim in turn.claims}
-    found = runs.relevant(ctx.ledger, contract.workspace, (), kinds)
-    project = ctx.project_at(contract.workspace)
+    found = runs.relevant(ctx.ledger, workspace, (), kinds)
+    project = ctx.project_at(workspace)
     changes: dict[str, tuple[str, ...]] = {}
     with suppress(CloseoutError):  # without a snapshot, no run is current
         now = project.snapshot(HOOK_SECONDS)
-        since = project.changes(contract.baseline, now) if contract.baseline else None
+        since = project.changes(baseline, now) if baseline else None
         changes = outdating(ctx, project, found, now, since)
-    standing = [(run, changes.get(run.snapshot or "") != ()) for run in found]
-    began = min(contract.started or contract.created, turn.started)
+    aged = [(run, changes.get(run.snapshot or "") != ()) for run in found]
+    began = min(start, turn.started)
     return judge_claims(
-        turn.claims, [(r, stale) for r, stale in standing if not stale or r.started >= began]
+        turn.claims, [(r, stale) for r, stale in aged if not stale or r.started >= began]
     )

@@ -9,7 +9,7 @@ from closeout.domain.claims import find_claims
 from closeout.domain.errors import CloseoutError
 from closeout.domain.sessions import SessionState, Turn
 from closeout.ledger import sessions, usage
-from closeout.service import baseline, retention
+from closeout.service import baseline, closing, retention
 from closeout.service.context import Context
 from closeout.service.project import HOOK_SECONDS
 
@@ -67,6 +67,8 @@ def _turn_ended(ctx: Context, event: events.TurnEnded, watching: bool) -> None:
         claims=find_claims(event.closing),
         position=event.position,
     )
+    if watching:
+        turn = replace(turn, standing=closing.standing(ctx, state, turn))
     with ctx.ledger.transaction():
         sessions.put(ctx.ledger, state)
         sessions.put_turn(ctx.ledger, ctx.root, turn)

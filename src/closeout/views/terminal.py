@@ -9,7 +9,9 @@ from closeout.views.page import Cell, Page, Span, Style, Table
 
 _COLOURS = {"good": "32", "bad": "31", "open": "33", "faint": "2", "strong": "1"}
 # Control characters, line separators and the marks that reorder text.
-_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_UNSAFE = re.compile(
+    "[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
+)
 _GUTTER = 2
 _LEAST_ROOM = 24
 

@@ -1,0 +1,58 @@
+"""report."""
+
+from typing import Any
+
+import click
+
+from closeout.cli.invocation import Invocation, prints
+from closeout.domain.errors import CloseoutError
+from closeout.domain.text import say
+from closeout.domain.verification import Outcome
+from closeout.views.report import publishing
+from closeout.workspace.names import as_text
+
+
+@click.command()
+@click.argument("id", required=False)
+@click.option("--out", metavar="FILE", help="Write HTML here; to a .md file, the receipt.")
+@click.option("--all", "everywhere", is_flag=True, help="Chart every workspace.")
+@click.option("--overwrite", is_flag=True, help="Replace the file if it exists.")
+@prints
+def report(
+    invocation: Invocation, id: str | None, out: str | None, everywhere: bool, overwrite: bool
+) -> None:
+    """Write an HTML report, or a short Markdown receipt.
+
+    The report shows the task in force and this workspace's charts, or the task ID alone.
+    Without --out, the receipt is printed.
+
+    \b
+    closeout report --out report.html
+    closeout report >> "$GITHUB_STEP_SUMMARY"
+    """
+    if out is None or out == "-":
+        _print_receipt(invocation, id, everywhere)
+        return
+    written = publishing.report(
+        invocation.context, out, id, everywhere=everywhere, overwrite=overwrite
+    )
+    path = as_text(str(written.path))
+    done = say("The file was written.") if invocation.brief else say("Wrote {path}.", path=path)
+    invocation.show({"path": path, **_about(written.outcome)}, [done])
+
+
+def _print_receipt(invocation: Invocation, id: str | None, everywhere: bool) -> None:
+    if everywhere:
+        raise publishing.one_task_only()
+    if invocation.brief:
+        text = say("This host logs its replies, so name a file: --out report.html, or receipt.md")
+        raise CloseoutError("invalid-input", text)
+    markdown, outcome = publishing.receipt(invocation.context, id)
+    if invocation.json:
+        invocation.show({"markdown": markdown, **_about(outcome)}, [])
+    else:  # a page would be wrapped to the terminal's width
+        invocation.write(markdown.rstrip())
+
+
+def _about(outcome: Outcome | None) -> dict[str, Any]:
+    return {"id": outcome and outcome.contract.id, "status": outcome and outcome.status}
