@@ -1,5 +1,6 @@
 """`closeout check`."""
 
+import gc
 import os
 import sys
 from collections.abc import Callable, Iterator
@@ -28,6 +29,7 @@ def check(invocation: Invocation, logs: tuple[Path, ...], everything: bool) -> i
 
     Needs no set-up. Exits 1 if a claim is contradicted.
     """
+    gc.set_threshold(50_000)  # many records are kept, and none of them is in a cycle
     ctx = invocation.context
     paths = [Path(ctx.cwd, path) for path in logs]
     audits, problems = logs_checking.check(

@@ -3,10 +3,11 @@
 import re
 import sys
 from collections.abc import Iterable, Iterator
+from datetime import datetime
 from functools import partial
 from io import BufferedIOBase
 from pathlib import Path
-from typing import BinaryIO, Protocol, TypeVar
+from typing import Annotated, BinaryIO, Protocol, TypeVar
 
 import msgspec
 
@@ -18,6 +19,7 @@ _BUFFER = 256 * 1024
 _ESCAPE = re.compile(rb"(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..", re.IGNORECASE)
 
 T = TypeVar("T")
+Timestamp = Annotated[datetime, msgspec.Meta(tz=True)]
 
 
 class Reader(Protocol):

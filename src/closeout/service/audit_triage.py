@@ -15,7 +15,7 @@ _QUOTED = re.compile(
     r"""'[^']*'|"(?:[^"\\$`]++|\\.|\$(?!\()|\$\(cat <<\s*\))*+"|\\.|\d?>&\d|(?<!\S)#[^\n]*""", re.S
 )
 _COMMAND = re.compile(
-    r"[;&|\n()`][ \t]*+(?:(?:if|then|else|elif|do|while|until|rtk|!|\{|\w+=[^\s;&|(`]*+)[ \t]+)*+"
+    r"[;&|\n()`][ \t]*+(?:(?:if|then|else|elif|do|while|until|rtk(?= git)|!|\{|\w+=[^\s;&|(`]*+)[ \t]+)*+"
     r"([^\s;&|()`=]++)(?!=)([^;&|\n()`]*)"
 )
 _READERS = """[ [[ basename cat cd cut date diff dirname done du echo esac exit export false fi file
@@ -29,13 +29,15 @@ _READS_BY_ARGUMENTS = re.compile(
     r"|gh (?:api|issue|run (?:view|list|watch)|pr (?:view|list|create|checks|diff|edit|comment))\b"
 )
 _REDIRECTS = re.compile(r">(?!&|/dev/null|\n)")
-_STEMS = (
-    *("test", "spec", "lint", "check", "type", "typing", "build", "compile", "bundle", "verify"),
-    *("e2e", "fmt", "format"),
+_ENDINGS = (
+    *("test", "tests", "spec", "specs", "e2e", "lint", "linter", "check", "checks", "types"),
+    *("type", "typing", "build", "compile", "bundle", "verify", "fmt", "format"),
 )
 _MANY_USES = {"node", "tsx", "bun", "go"}
-_WORDS = {"ci", "vet", "t", "tox", "nox"}.union(*PROGRAMS.values()) - _MANY_USES
-_WORD = re.compile(r"[\w.-]+")
+_WORD = re.compile(r"[a-z0-9]+")
+_WORDS = {"ci", "vet", "t", "tox", "nox"}.union(
+    _WORD.findall(program)[0] for programs in PROGRAMS.values() for program in programs
+) - {*_MANY_USES, "py", "bin"}
 _TASK = re.compile(r"\b(?:p?npm|yarn|bun|make|just|mise|task|hatch|pdm|poe|turbo|(?:ba)?sh)\b|\./")
 _HOOKED = re.compile(r"git (?:-C \S+ )?(?:commit|push)\b")
 _QUOTES_FILES = re.compile(r"cat (?!<<)|git (?:show|diff|log)(?!.* --(?:oneline|stat))")
@@ -84,7 +86,7 @@ def _commands(command: str) -> list[tuple[str, str]]:
 
 @lru_cache(maxsize=512)
 def _prospect(command: str) -> _Prospect:
-    if "-exec" in command or "eval " in command or _NESTED.search(command):
+    if " -exec " in command or "eval " in command or _NESTED.search(command):
         return "check" if _names_check(command) else "task"
     others = " ".join(name + rest for name, rest in _commands(command) if name not in _NO_CHECK)
     if not others:
@@ -95,5 +97,4 @@ def _prospect(command: str) -> _Prospect:
 
 
 def _names_check(text: str) -> bool:
-    text = text.lower()
-    return any(map(text.__contains__, _STEMS)) or not _WORDS.isdisjoint(_WORD.findall(text))
+    return any(word in _WORDS or word.endswith(_ENDINGS) for word in _WORD.findall(text.lower()))

@@ -15,7 +15,7 @@ from closeout.domain.events import (
     TurnStarted,
 )
 from closeout.hosts.claude_code.log_calls import Calls, text_of
-from closeout.hosts.claude_code.log_format import ABSENT, Identity, Line, Message, Usage
+from closeout.hosts.claude_code.log_format import Identity, Line, Message, Usage
 from closeout.hosts.logs_lines import decode
 
 HOST = "claude-code"
@@ -38,7 +38,7 @@ class ClaudeCodeReader:
         self._seen = seen
         self._copying = seen is not None
         self._turn: str | None = None
-        self._closing = ABSENT
+        self._closing = ""
         self._reason: TurnReason | None = None
         self._answered = 0
         self._usage: tuple[str, Usage] | None = None
@@ -98,7 +98,7 @@ class ClaudeCodeReader:
     def _assistant(self, session: Session, entry: Line, message: Message, at: int) -> list[Event]:
         if message.model == "<synthetic>":  # the client's own words
             if entry.is_api_error_message:
-                self._reason, self._closing, self._answered = "error", ABSENT, at
+                self._reason, self._closing, self._answered = "error", "", at
             return []
         self._answered = at
         if self._turn is None:
@@ -106,7 +106,7 @@ class ClaudeCodeReader:
         for block in () if isinstance(message.content, str) else message.content:
             if block.type == "tool_use":
                 self._calls.called(at, block)
-                self._reason, self._closing = None, ABSENT
+                self._reason, self._closing = None, ""
             elif block.type == "text" and message.stop_reason != "tool_use":
                 self._reason = "max-tokens" if message.stop_reason == "max_tokens" else "completed"
                 self._closing = block.text
@@ -129,10 +129,10 @@ class ClaudeCodeReader:
         if not isinstance(prompt, str):
             if prompt and prompt[0].type == "tool_result":
                 return self._calls.returned(at, entry, prompt)
-            prompt = "".join(text_of(block.text) for block in prompt)
+            prompt = "".join(block.text for block in prompt)
         self._calls.cwd = entry.cwd or self._calls.cwd
         if prompt.startswith("[Request interrupted"):
-            self._reason, self._closing, self._answered = "aborted", ABSENT, at
+            self._reason, self._closing, self._answered = "aborted", "", at
             return self._end_turn(session)
         notices = self._calls.notified(at, prompt)
         if entry.is_meta or entry.is_compact_summary or prompt.startswith(_LOCAL):
@@ -144,7 +144,7 @@ class ClaudeCodeReader:
     def _end_turn(self, session: Session) -> list[Event]:
         """No line ends a turn, since a stop hook may send the agent back; the next prompt does."""
         turn, reason, closing = self._turn, self._reason, self._closing
-        self._turn, self._reason, self._closing = None, None, ABSENT
+        self._turn, self._reason, self._closing = None, None, ""
         if turn is None or reason is None:
             return []
-        return [TurnEnded(session, self._answered, turn, reason, text_of(closing))]
+        return [TurnEnded(session, self._answered, turn, reason, closing)]

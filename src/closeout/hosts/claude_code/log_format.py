@@ -1,9 +1,9 @@
 """The parts of a Claude Code transcript that we read."""
 
-from datetime import datetime
-
 import msgspec
 from msgspec import Raw
+
+from closeout.hosts.logs_lines import Timestamp
 
 ABSENT = Raw()
 
@@ -14,7 +14,7 @@ class Shape(msgspec.Struct, gc=False):
 
 class Block(Shape):
     type: str
-    text: Raw = ABSENT
+    text: str = ""
     id: str = ""
     name: str = ""
     input: Raw = ABSENT
@@ -45,7 +45,7 @@ class Attachment(Shape, rename="camel"):
 
 class Line(Shape, rename="camel"):
     type: str
-    timestamp: datetime | None = None
+    timestamp: Timestamp | None = None
     cwd: str | None = None
     session_id: str = ""
     agent_id: str | None = None

@@ -1,9 +1,9 @@
 """The parts of a Codex rollout that we read, in the paginated and the legacy format."""
 
-from datetime import datetime
-
 import msgspec
 from msgspec import Raw
+
+from closeout.hosts.logs_lines import Timestamp
 
 ABSENT = Raw()
 HISTORY_MODES = ("legacy", "paginated")
@@ -24,7 +24,7 @@ class Meta(Shape):
 
 
 class Header(Shape):
-    timestamp: datetime
+    timestamp: Timestamp
     payload: Meta
 
 
@@ -79,7 +79,7 @@ class Payload(Shape):
 
 class Line(Shape):
     type: str
-    timestamp: datetime
+    timestamp: Timestamp
     payload: Payload
     ordinal: int | None = None
 
