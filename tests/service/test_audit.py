@@ -57,6 +57,7 @@ def statuses(agent):
         ([("git commit -m x", BIOME)], "Lint passes.", "supported"),
         ([("git commit -m x", PASSED)], "Tests pass.", "supported"),
         ([("git commit -m x; git show", BIOME)], "Lint passes.", "unsupported"),
+        ([("docker exec web npm run lint", "")], "Lint passes.", "supported"),
         ([("bun run verify", BIOME)], "Lint passes.", "supported"),
     ],
 )

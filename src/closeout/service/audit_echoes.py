@@ -10,6 +10,7 @@ from collections.abc import Callable, Sequence
 from msgspec.structs import replace
 
 from closeout.checks import calls
+from closeout.checks.identity import kind_of
 from closeout.checks.model import Finding, Report
 from closeout.checks.runners.output import clean
 from closeout.domain.events import Output, ShellEnded
@@ -21,6 +22,9 @@ Planner = Callable[[str], calls.Plan]
 _ECHO = re.compile(r"^(?:\$|>(?! \S+@)) ([a-z][^\n]{0,300})(?:\n|\Z)", re.MULTILINE)
 _BANNER = re.compile(r"^> \S+@[^\n]*\n", re.MULTILINE)
 _SCRIPT = re.compile(r"\b(?:bun|yarn|p?npm) run [\w:-]+")
+_WRAPPED_SCRIPT = re.compile(
+    r"(?:cd \S+ && )?(?:[\w./-]+ )*(?:bun|yarn|p?npm) (?:run|--filter \S+) ([\w:-]+)"
+)
 _UMBRELLA = re.compile(r"(?:run|make|just|pnpm|yarn|bun) (?:verify|check|ci|validate)(?![\w:-])")
 _HIDES_CODE = re.compile(r"\|(?: ?tail| ?head|\| )")
 _COMMITTED = re.compile(r"^\[[^\n]{1,200} [0-9a-f]{7,40}\] ", re.MULTILINE)
@@ -42,7 +46,7 @@ def inferred(
     """The report, with what the output adds to it."""
     if end.ending != "exited":
         return report
-    findings, edits = report.findings, report.edits
+    findings, edits = _by_name(command, report.findings), report.edits
     checks = [finding for finding in findings if finding.check.kind in CHECK_KINDS]
     if any(f.reading.result == "unknown" and f.check.kind != "test" for f in checks):
         findings = _by_last_words(end, _through_scripts(command, end, findings, by))
@@ -61,6 +65,17 @@ def inferred(
             for finding in findings
         )
     return Report(findings, edits)
+
+
+def _by_name(command: str, findings: tuple[Finding, ...]) -> tuple[Finding, ...]:
+    """A script that is run through a program that we do not know: `docker exec x npm run lint`."""
+    if len(findings) != 1 or findings[0].check.kind != "other" or len(command) > 200:
+        return findings
+    script = _WRAPPED_SCRIPT.match(command)
+    kind = kind_of(script[1]) if script else "other"
+    if kind in ("other", "test"):  # tests are known by their summary
+        return findings
+    return (replace(findings[0], check=replace(findings[0].check, kind=kind)),)
 
 
 def _through_scripts(

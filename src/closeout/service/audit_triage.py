@@ -15,7 +15,8 @@ _QUOTED = re.compile(
     r"""'[^']*'|"(?:[^"\\$`]++|\\.|\$(?!\()|\$\(cat <<\s*\))*+"|\\.|\d?>&\d|(?<!\S)#[^\n]*""", re.S
 )
 _COMMAND = re.compile(
-    r"[;&|\n()`][ \t]*+(?:(?:if|then|else|elif|do|while|until|rtk(?= git)|!|\{|\w+=[^\s;&|(`]*+)[ \t]+)*+"
+    r"[;&|\n()`][ \t]*+"
+    r"(?:(?:if|then|else|elif|do|while|until|rtk(?= git)|!|\{|\w+=[^\s;&|(`]*+)[ \t]+)*+"
     r"([^\s;&|()`=]++)(?!=)([^;&|\n()`]*)"
 )
 _READERS = """[ [[ basename cat cd cut date diff dirname done du echo esac exit export false fi file
