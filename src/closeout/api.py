@@ -26,15 +26,31 @@ from closeout.domain.contract import (
 from closeout.domain.errors import CloseoutError
 from closeout.domain.evidence import Run
 from closeout.domain.exports import Manifest, Preview
+from closeout.domain.notes import (
+    CommandFact,
+    Decision,
+    DiagnosticsFact,
+    Note,
+    TestsFact,
+    VerifierFact,
+)
 from closeout.domain.verification import Judgement, Outcome, Verification
+from closeout.domain.verifiers import Question, Verifier
+from closeout.insights.calibration import Calibration
+from closeout.insights.cost import Cost
+from closeout.insights.skills import Skills
 from closeout.service import (
+    active,
     confirmations,
     contracts,
     contributing,
     criteria,
     exporting,
     importing,
+    learning,
+    notes,
     running,
+    verifiers,
     verifying,
 )
 from closeout.service.context import Context, connect
@@ -44,15 +60,20 @@ from closeout.service.observe import Observer
 from closeout.views.report import publishing
 
 __all__ = [
+    "Calibration",
     "Closeout",
     "CloseoutError",
     "CommandExit",
+    "CommandFact",
     "Constraint",
     "Contract",
     "ContractImport",
+    "Cost",
     "Criterion",
     "Custom",
+    "Decision",
     "DiagnosticCount",
+    "DiagnosticsFact",
     "FileAbsent",
     "FileDigest",
     "FileExists",
@@ -62,13 +83,19 @@ __all__ = [
     "Manifest",
     "Manual",
     "NewCriterion",
+    "Note",
     "Outcome",
     "Policy",
     "Preview",
+    "Question",
     "Run",
+    "Skills",
     "StoreImport",
     "TestReport",
+    "TestsFact",
     "Verification",
+    "Verifier",
+    "VerifierFact",
     "events",
     "for_model",
     "tool_schema",
@@ -101,7 +128,17 @@ class Closeout(Context):
     confirm_criterion = criteria.confirm
     waive = criteria.waive
     run = running.run
-    verify = verifying.verify
+    verify = active.verify
+    set_auto_run = active.set_auto_run
+    register_verifier = verifiers.register
+    record_evidence = notes.record_evidence
+    record_decision = notes.record_decision
+    notes_of = notes.notes_of
+    cost = learning.cost
+    costs = learning.costs
+    calibration = learning.calibration
+    skills = learning.skills
+    save_skills = learning.save_skills
     status = verifying.status
     dispose = verifying.dispose
     confirm = confirmations.resolve

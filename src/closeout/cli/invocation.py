@@ -29,7 +29,10 @@ class Invocation:
     @property
     def brief(self) -> bool:
         """Leave the user's words, disposition and costs out of the answer."""
-        return self.logged and self.context.config.replies == "brief"
+        try:
+            return self.logged and self.context.config.replies == "brief"
+        except CloseoutError:
+            return True
 
     @property
     def screen(self) -> Screen:

@@ -5,25 +5,39 @@ import click
 from closeout.cli.invocation import Invocation, prints
 from closeout.domain.contract import DispositionStatus
 from closeout.domain.text import say
-from closeout.service import contracts, verifying
+from closeout.service import active, contracts, verifying
 from closeout.views import outcome as view
 from closeout.views import words
+from closeout.views.page import Span
+from closeout.views.terminal import render
 
 EXIT_CODES = {"passed": 0, "failed": 1, "inconclusive": 3, "not-run": 3}
 
 
 @click.command()
 @click.argument("id", required=False)
+@click.option("--run", is_flag=True, help="First run the checks that are missing or stale.")
 @prints
-def verify(invocation: Invocation, id: str | None) -> int:
+def verify(invocation: Invocation, id: str | None, run: bool) -> int:
     """Judge a task on the evidence so far.
 
     Exits 0 if it passed, 1 if it failed, and 3 if it is inconclusive or has no criteria.
     """
     context = invocation.context
-    outcome = verifying.verify(context, id)
+    progress = _progress(invocation) if run and not context.in_host else None
+    outcome = active.verify(context, id, run=run, progress=progress)
     invocation.show(view.data(outcome), view.page(outcome, context.now(), brief=invocation.brief))
     return EXIT_CODES[outcome.status]
+
+
+def _progress(invocation: Invocation) -> active.Progress:
+    """Checks print to standard error, which leaves standard output to the verdict."""
+
+    def starting(command: str) -> None:
+        line = Span(say("closeout runs: {command}", command=command), "faint")
+        click.echo(render([line], invocation.screen), err=True)
+
+    return active.Progress(starting, lambda chunk: click.echo(chunk, nl=False, err=True))
 
 
 @click.command()

@@ -6,6 +6,7 @@ from closeout.domain.contract import Disposition
 from closeout.domain.evidence import Counts, Language, Run, Want, Weakening
 from closeout.domain.notes import Note
 from closeout.domain.record import Record
+from closeout.domain.rules import Rules
 from closeout.domain.text import Text
 
 
@@ -65,3 +66,6 @@ class Facts(Record, frozen=True):
     disposition: Disposition = Disposition()
     notes: tuple[Note, ...] = ()
     """Those that are linked to a criterion, oldest first."""
+    troubles: Mapping[str, Text] = {}
+    """Why closeout's own attempt to run a check gave no evidence, by criterion id."""
+    rules: Rules = Rules()

@@ -1,7 +1,18 @@
 """What a task used of models."""
 
+from collections.abc import Sequence
+
 from closeout.domain.events import Tokens
 from closeout.domain.record import Record
+
+
+def total(tokens: Sequence[Tokens]) -> Tokens:
+    return Tokens(
+        sum(each.input for each in tokens),
+        sum(each.output for each in tokens),
+        sum(each.cache_read for each in tokens),
+        sum(each.cache_write for each in tokens),
+    )
 
 
 class RouteUsage(Record, frozen=True):
@@ -21,13 +32,7 @@ class Usage(Record, frozen=True):
 
     @property
     def tokens(self) -> Tokens:
-        each = [route.tokens for route in self.routes]
-        return Tokens(
-            sum(tokens.input for tokens in each),
-            sum(tokens.output for tokens in each),
-            sum(tokens.cache_read for tokens in each),
-            sum(tokens.cache_write for tokens in each),
-        )
+        return total([route.tokens for route in self.routes])
 
     @property
     def total(self) -> int:

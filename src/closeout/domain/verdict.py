@@ -12,10 +12,12 @@ from closeout.domain.criteria.manual import judge_manual
 from closeout.domain.criteria.recorded import with_recorded
 from closeout.domain.criteria.tests import judge_tests
 from closeout.domain.facts import Facts
+from closeout.domain.rules import Rules, shortfall
 from closeout.domain.text import say
 from closeout.domain.verification import Judgement, LabelStrength, Verdict
 
 _WEAKEST_FIRST = ("weak", "medium", "strong")
+_NO_RULES = Rules()
 
 
 def judge(contract: c.Contract, facts: Facts) -> tuple[Judgement, ...]:
@@ -25,7 +27,9 @@ def judge(contract: c.Contract, facts: Facts) -> tuple[Judgement, ...]:
     )
 
 
-def aggregate(contract: c.Contract, results: Sequence[Judgement]) -> tuple[Verdict, LabelStrength]:
+def aggregate(
+    contract: c.Contract, results: Sequence[Judgement], rules: Rules = _NO_RULES
+) -> tuple[Verdict, LabelStrength]:
     """The verdict, and the strength of the evidence that it rests on."""
     if not results:
         return "not-run", "unknown"
@@ -34,7 +38,8 @@ def aggregate(contract: c.Contract, results: Sequence[Judgement]) -> tuple[Verdi
     if failures := [result.strength for result in deciding if result.status == "fail"]:
         return "failed", max(failures, key=_WEAKEST_FIRST.index)
     passes = [result.strength for result in deciding if result.status == "pass"]
-    if not passes or any(result.status == "unknown" for result in deciding):
+    undecided = any(result.status == "unknown" for result in deciding)
+    if not passes or undecided or shortfall(contract, rules):
         return "inconclusive", "unknown"
     return "passed", min(passes, key=_WEAKEST_FIRST.index)
 
@@ -64,7 +69,9 @@ def _judge_one(criterion: c.Criterion, number: int, facts: Facts) -> Judgement:
     if judgement.waivable:
         step = say("if that is as it should be: closeout criterion waive {number}", number=number)
         return replace(judgement, user_step=step)
-    if isinstance(spec, c.Custom) and judgement.status == "unknown":
+    if judgement.status == "unknown" and criterion.id in facts.troubles:
+        judgement = replace(judgement, reason=facts.troubles[criterion.id])
+    elif isinstance(spec, c.Custom) and judgement.status == "unknown":
         return replace(judgement, user_step=say("closeout verify --run"))
     if not by_command or judgement.status == "pass" or judgement.running:
         return judgement

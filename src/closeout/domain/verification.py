@@ -46,6 +46,8 @@ class Verification(Record, frozen=True):
     results: tuple[Judgement, ...] = ()
     snapshot: str | None = None
     source: Literal["passive", "active", "imported"] = "passive"
+    shortfall: Text | None = None
+    """Why the deployment's policy keeps it from passing, if it does."""
 
 
 class Outcome(Record, frozen=True):

@@ -8,7 +8,8 @@ from msgspec.structs import asdict, replace
 
 from closeout.domain import contract as c
 from closeout.domain.errors import CloseoutError
-from closeout.domain.text import Text, say
+from closeout.domain.rules import shortfall
+from closeout.domain.text import Text, listing, say
 from closeout.domain.verdict import command_of
 from closeout.service.context import Context
 
@@ -23,6 +24,18 @@ def admit_contract(ctx: Context, contract: c.Contract) -> None:
         raise _invalid(say("The goal is longer than {limit} characters.", limit=LONGEST_TEXT))
     if len(contract.criteria) > MOST_CRITERIA:
         raise _invalid(say("A task can have at most {limit} criteria.", limit=MOST_CRITERIA))
+    if contract.policy.auto_run or contract.policy.allow_active:
+        ctx.require_user(say("say what closeout may run"))
+    allowed = ctx.config.enterprise.allowed_verifiers
+    if allowed and (others := sorted(set(contract.policy.allowed_verifiers) - set(allowed))):
+        text = say("The policy does not let closeout run {names}.", names=listing(others))
+        raise CloseoutError("policy-denied", text)
+
+
+def require_policy_met(ctx: Context, contract: c.Contract) -> None:
+    """For a caller that gives a whole contract at once. Others may build one up, step by step."""
+    if why := shortfall(contract, ctx.config.enterprise):
+        raise CloseoutError("policy-denied", say("This task is refused: {why}.", why=why))
 
 
 def admit_criterion(ctx: Context, root: str, new: c.NewCriterion) -> c.Criterion:

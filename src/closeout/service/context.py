@@ -6,13 +6,15 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
+from threading import Event
 from typing import TYPE_CHECKING, Any, Self
 
 from closeout.domain.contract import Actor
 from closeout.domain.errors import CloseoutError
 from closeout.domain.text import Text, say
 from closeout.ledger.database import Ledger
-from closeout.service import config
+from closeout.service.config import Config
+from closeout.service.config_files import Settings
 from closeout.workspace.roots import find_root
 
 if TYPE_CHECKING:
@@ -34,20 +36,13 @@ class Home:
         self.projects: dict[str, Project] = {}
         self.verifiers: dict[str, Verifier] = {}
         self._patience = patience
-        self._config: tuple[int | None, config.Config] | None = None
+        self.closing = Event()
+        """Set it to end the checks that closeout is running for this home."""
+        self.settings = Settings(path)
 
     @cached_property
     def ledger(self) -> Ledger:
         return Ledger(self.path, self._patience)
-
-    @property
-    def config(self) -> config.Config:
-        """Read again whenever the file changes, since a resident process outlives an edit."""
-        file = self.path / "config.toml"
-        changed = file.stat().st_mtime_ns if file.exists() else None
-        if self._config is None or self._config[0] != changed:
-            self._config = changed, config.load(file)
-        return self._config[1]
 
     def close(self) -> None:
         for project in self.projects.values():
@@ -80,8 +75,8 @@ class Context:
         return self.shared.ledger
 
     @property
-    def config(self) -> config.Config:
-        return self.shared.config
+    def config(self) -> Config:
+        return self.shared.settings.current()
 
     @cached_property
     def root(self) -> str:

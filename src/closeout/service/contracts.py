@@ -121,6 +121,9 @@ def revise(
             text = say("The contract is now at revision {revision}.", revision=old.revision)
             raise CloseoutError("contract-revision-conflict", text)
         contract = replace(change(old), revision=old.revision + 1, updated=ctx.now())
+        if ctx.actor == "agent":  # the user's consent to run checks was for what they had seen
+            closed = replace(contract.policy, auto_run=False, allow_active=False)
+            contract = replace(contract, policy=closed)
         admit_contract(ctx, contract)
         contracts.update(ctx.ledger, contract)
     return contract

@@ -27,6 +27,7 @@ def gather(ctx: Context, contract: c.Contract, seconds: float) -> tuple[Facts, S
     facts = Facts(
         ctx.now(),
         baseline=contract.baseline,
+        rules=ctx.config.enterprise,
         wants=_wants(ctx, contract, project),
         disposition=contracts.disposition_of(ctx.ledger, contract.id),
         notes=tuple(note for note in notes.of_contract(ctx.ledger, contract.id) if note.criterion),
@@ -75,9 +76,12 @@ def _runs(
     if not keys and not kinds:
         return []
     snapshots = (contract.baseline, now.id if now else None)
-    return runs.relevant(
+    found = runs.relevant(
         ctx.ledger, contract.workspace, keys, [*kinds, "setup", "build"], snapshots
     )
+    if ctx.config.verification.observe_existing:
+        return found
+    return [run for run in found if run.origin == "active"]
 
 
 def _suite(

@@ -38,7 +38,11 @@ class _Open:
 
 
 class Observer:
-    def __init__(self, ctx: Context, origin: Origin = "live") -> None:
+    def __init__(
+        self, ctx: Context, origin: Origin = "live", named: frozenset[str] = frozenset()
+    ) -> None:
+        """`named` has the keys of commands to record beside those that criteria in force name."""
+        self._named = named
         self._ctx = ctx
         self._origin: Origin = origin
         self._seconds = HOOK_SECONDS if origin == "live" else USER_SECONDS
@@ -81,7 +85,7 @@ class Observer:
         self._carried[event.session.id] = plan.carries  # any call may begin a persistent shell
         if not plan.reads_only and not earlier:
             self._about_to_write(ctx, event, edits=bool(plan.writes.paths) or plan.writes.anywhere)
-        named = named_keys(ctx)
+        named = named_keys(ctx) | self._named
         if not (plan.checks or plan.asks(named)):
             return
         if earlier is None:

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from closeout.domain.errors import CloseoutError
 from closeout.ledger import content, removal
 from closeout.service.context import Context
 from closeout.workspace.snapshot import reachable
@@ -11,6 +12,10 @@ DAY_MS = 86_400_000
 
 def sweep_if_due(ctx: Context) -> None:
     """At most once a day, whichever process comes first."""
+    try:
+        _ = ctx.config
+    except CloseoutError:  # nobody knows what is to be kept, and a hook has to carry on
+        return
     if removal.claim_sweep(ctx.ledger, ctx.now(), DAY_MS):
         sweep(ctx)
 

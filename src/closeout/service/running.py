@@ -1,80 +1,91 @@
-"""Running a command for the person who typed it, and recording it as evidence."""
+"""Running a command and recording it as evidence: one that a person typed, or a criterion's."""
 
 import os
+import re
 import shlex
 import shutil
-import subprocess
-from collections import deque
-from collections.abc import Callable, Sequence
-from threading import Thread
-from typing import IO
+from collections.abc import Mapping, Sequence
 
 from closeout.domain.errors import CloseoutError
-from closeout.domain.events import GAP, Ending, Output, Session, ShellEnded, ShellStarted
+from closeout.domain.events import Session, ShellEnded, ShellStarted
 from closeout.domain.evidence import Run
 from closeout.domain.text import say
+from closeout.service import environment
 from closeout.service.context import Context
 from closeout.service.observe import Observer
+from closeout.service.processes import Confinement, Ended, Sink, Tail, execute
+
+__all__ = ["Sink", "argv_of", "observed", "run"]
 
 KEPT_BYTES = 8 << 20
-Sink = Callable[[bytes], object]
-
-
-class Tail:
-    """The end of a stream, where a summary is."""
-
-    def __init__(self, limit: int) -> None:
-        self._chunks: deque[bytes] = deque()
-        self._room = limit
-        self._cut = False
-
-    def drain(self, stream: IO[bytes], sink: Sink | None) -> None:
-        while chunk := os.read(stream.fileno(), 65_536):
-            self._chunks.append(chunk)
-            self._room -= len(chunk)
-            while self._room + len(self._chunks[0]) <= 0 and len(self._chunks) > 1:
-                self._room += len(self._chunks.popleft())
-                self._cut = True
-            try:
-                if sink:
-                    sink(chunk)
-            except OSError:  # whoever was reading has gone; the command goes on
-                sink = None
-
-    @property
-    def text(self) -> str:
-        return GAP * self._cut + b"".join(self._chunks).decode("utf-8", "replace")
+_PLAIN_WORDS = re.compile(r"""(?:[\w@%+=:,./ \t-]|'[^']*'|"[^"$`\\]*")*+""")
+_OF_THE_SHELL = re.compile(
+    r"\w+\+?=.*|[.:]|alias|builtin|cd|command|declare|eval|exec|exit|export|hash|let|pushd|set"
+    r"|source|time|type|ulimit|umask|unset",
+    re.DOTALL,
+)
 
 
 def run(
     ctx: Context, argv: Sequence[str], stdout: Sink | None = None, stderr: Sink | None = None
 ) -> tuple[int, list[Run]]:
     """Run `argv` here, without a shell. Returns its exit code and the runs that were recorded."""
-    program = shutil.which(os.path.join(ctx.cwd, argv[0]) if os.path.dirname(argv[0]) else argv[0])
-    if program is None:
-        text = say("There is no program named {name}. For shell syntax, use `sh -c`.", name=argv[0])
+    env = environment.inherited()
+    if not argv or (program := _program(argv[0], ctx.cwd, env)) is None:
+        text = say(
+            "There is no program named {name}. For shell syntax, use `sh -c`.",
+            name=argv[0] if argv else "",
+        )
         raise CloseoutError("invalid-input", text)
-    observer, call = Observer(ctx, "person"), os.urandom(8).hex()
+    settings = [
+        f"{name}={shlex.quote(env[name])}" for name in environment.NARROWING if env.get(name)
+    ]
+    typed = " ".join([*settings, shlex.join(argv)])
+    tails = Tail(KEPT_BYTES, stdout), Tail(KEPT_BYTES, stderr)
+    ended, runs = observed(ctx, Observer(ctx, "person"), typed, [program, *argv[1:]], env, tails)
+    return ended.code, runs
+
+
+def observed(
+    ctx: Context,
+    observer: Observer,
+    command: str,
+    argv: Sequence[str],
+    env: Mapping[str, str],
+    tails: tuple[Tail, Tail],
+    confinement: Confinement | None = None,
+) -> tuple[Ended, list[Run]]:
+    """Run `argv`, and tell the observer of it as a host would of the call `command`."""
+    call = os.urandom(8).hex()
     session = Session(ctx.session or call, "terminal", ctx.cwd)
-    observer.handle(ShellStarted(session, ctx.now(), call, as_typed(argv), ctx.cwd))
-    tails = Tail(KEPT_BYTES), Tail(KEPT_BYTES)
-    pipe = subprocess.PIPE
-    with subprocess.Popen([program, *argv[1:]], cwd=ctx.cwd, stdout=pipe, stderr=pipe) as child:
-        streams = zip(tails, (child.stdout, child.stderr), (stdout, stderr), strict=True)
-        readers = [Thread(target=t.drain, args=(s, sink), daemon=True) for t, s, sink in streams]
-        for reader in readers:
-            reader.start()
-        code = child.wait()
-        for reader in readers:
-            reader.join()
-    ending: Ending = "exited" if code >= 0 else "killed"
-    output = Output(tails[0].text, tails[1].text)
-    ended = ShellEnded(session, ctx.now(), call, ending, code if code >= 0 else None, output)
-    return code if code >= 0 else 128 - code, observer.handle(ended)
+    observer.handle(ShellStarted(session, ctx.now(), call, command, ctx.cwd))
+    try:
+        ended = execute(argv, ctx.cwd, env, tails, confinement)
+    except (OSError, ValueError) as error:
+        observer.handle(ShellEnded(session, ctx.now(), call, "not-run"))
+        cause = getattr(error, "strerror", None) or type(error).__name__
+        text = say("the program could not be started: {cause}", cause=cause)
+        raise CloseoutError("invalid-input", text) from error
+    code = ended.code if ended.ending == "exited" else None
+    runs = observer.handle(ShellEnded(session, ctx.now(), call, ended.ending, code, ended.output))
+    return ended, runs
 
 
-def as_typed(argv: Sequence[str]) -> str:
-    """The command with the inherited variables through which a runner can be told what to skip."""
-    names = ("PYTEST_ADDOPTS", "GOFLAGS", "NODE_OPTIONS", "MAVEN_ARGS", "MAKEFLAGS", "SPEC_OPTS")
-    settings = [f"{name}={shlex.quote(os.environ[name])}" for name in names if os.environ.get(name)]
-    return " ".join([*settings, shlex.join(argv)])
+def argv_of(command: str, cwd: str, env: Mapping[str, str]) -> list[str]:
+    """A criterion's command as a program and its arguments: a shell only if the text needs one."""
+    words = shlex.split(command) if _PLAIN_WORDS.fullmatch(command) else []
+    if words and not _OF_THE_SHELL.fullmatch(words[0]):
+        if program := _program(words[0], cwd, env):
+            return [program, *words[1:]]
+        raise CloseoutError("invalid-input", say("its program was not found, or is not executable"))
+    if shell := _program("bash", cwd, env) or _program("sh", cwd, env):
+        return [shell, "-c", command]
+    raise CloseoutError("invalid-input", say("it needs a shell, and bash was not found"))
+
+
+def _program(name: str, cwd: str, env: Mapping[str, str]) -> str | None:
+    if "\0" in name:
+        return None
+    place = os.path.join(cwd, name) if os.path.dirname(name) else name
+    found = shutil.which(place, path=env.get("PATH"))
+    return found and os.path.abspath(found)

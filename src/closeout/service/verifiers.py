@@ -1,5 +1,6 @@
 """Custom verifiers: registering them, and asking one about a criterion."""
 
+import time
 from collections.abc import Callable
 from threading import Thread
 
@@ -29,11 +30,17 @@ def register(
     return lambda: known.pop(name, None)
 
 
-def ask(ctx: Context, contract: Contract, spec: Custom, question: Question) -> Text | None:
+def ask(
+    ctx: Context,
+    contract: Contract,
+    spec: Custom,
+    question: Question,
+    cancelled: Callable[[], bool],
+) -> Text | None:
     """Store the verifier's answer as evidence. Returns why there is none, if so."""
     name = spec.provider_id
     before = notes.content_of(ctx, contract)
-    match _within_time(ctx, name, question):
+    match _within_time(ctx, name, question, cancelled):
         case Text() as trouble:
             return trouble
         case verifier, answer:
@@ -55,7 +62,9 @@ def ask(ctx: Context, contract: Contract, spec: Custom, question: Question) -> T
     return None
 
 
-def _within_time(ctx: Context, name: str, question: Question) -> tuple[Verifier, Answer] | Text:
+def _within_time(
+    ctx: Context, name: str, question: Question, cancelled: Callable[[], bool]
+) -> tuple[Verifier, Answer] | Text:
     """Python cannot stop a thread, so one that is late is left to finish unheard."""
     heard: list[tuple[Verifier, Answer] | Text] = []
 
@@ -71,8 +80,10 @@ def _within_time(ctx: Context, name: str, question: Question) -> tuple[Verifier,
 
     thread = Thread(target=call, daemon=True)
     thread.start()
-    thread.join(question.timeout_ms / 1000)
-    return heard[0] if heard else say("the verifier {name} timed out", name=name)
+    deadline = time.monotonic() + question.timeout_ms / 1000
+    while thread.is_alive() and time.monotonic() < deadline and not cancelled():
+        thread.join(0.05)
+    return heard[0] if heard else say("the verifier {name} did not answer in time", name=name)
 
 
 def _installed(name: str) -> Verifier | None:

@@ -1,12 +1,14 @@
 """Verifying a contract, reporting on it, and the user's own verdict."""
 
 import os
+from collections.abc import Mapping
 
 from msgspec.structs import replace
 
 from closeout.domain.contract import Contract, Disposition, DispositionStatus, LogPosition
 from closeout.domain.errors import CloseoutError
 from closeout.domain.facts import Facts
+from closeout.domain.rules import shortfall
 from closeout.domain.text import Text, say
 from closeout.domain.verdict import aggregate, judge
 from closeout.domain.verification import Outcome, Verification
@@ -37,11 +39,20 @@ def current(ctx: Context, since: int) -> Outcome | None:
     return None if disposition.closed and disposition.at < since else preview(ctx, contract)
 
 
-def verify(ctx: Context, id: str | None = None) -> Outcome:
+def verify(
+    ctx: Context,
+    id: str | None = None,
+    *,
+    troubles: Mapping[str, Text] | None = None,
+    active: bool = False,
+) -> Outcome:
     """Judge the contract on the evidence so far, and store that verification."""
     contract = contracts.find(ctx, id)
     facts, now = gather(ctx, contract, USER_SECONDS)
+    facts = replace(facts, troubles=troubles or {})
     verification = _verification(contract, facts, now.id if now else None)
+    if active:
+        verification = replace(verification, source="active")
     with ctx.ledger.transaction():
         if now:
             ctx.project_at(contract.workspace).keep(now)
@@ -94,10 +105,18 @@ def dispose(
 
 def _verification(contract: Contract, facts: Facts, snapshot: str | None) -> Verification:
     results = judge(contract, facts)
-    verdict, strength = aggregate(contract, results)
+    verdict, strength = aggregate(contract, results, facts.rules)
     id = "olr-" + os.urandom(8).hex()
     return Verification(
-        id, contract.id, contract.revision, facts.now, verdict, strength, results, snapshot
+        id,
+        contract.id,
+        contract.revision,
+        facts.now,
+        verdict,
+        strength,
+        results,
+        snapshot,
+        shortfall=shortfall(contract, facts.rules),
     )
 
 
@@ -119,6 +138,8 @@ def _outdated(ctx: Context, contract: Contract, last: Verification) -> Text | No
     if last.revision != contract.revision:
         return say("the contract changed")
     now = assess(ctx, contract)
+    if last.shortfall != now.shortfall:
+        return now.shortfall or say("the policy changed")
     pairs = zip(last.results, now.results, strict=True)
     if differing := [new for old, new in pairs if old.status != new.status]:
         return differing[0].reason

@@ -60,6 +60,8 @@ def notes(outcome: Outcome) -> list[Cell]:
     found: list[Cell] = [_claim(claim) for claim in outcome.claims if claim.status != "supported"]
     if outcome.outdated:
         found.insert(0, Span(say("! {why} → closeout verify", why=outcome.outdated), "open"))
+    elif outcome.verification and outcome.verification.shortfall:
+        found.append(Span(say("! {warning}", warning=outcome.verification.shortfall), "open"))
     if contract.author == "agent":
         found.append(Span(say("! the agent wrote this contract, not you"), "open"))
     if not contract.criteria:
@@ -116,6 +118,7 @@ def data(outcome: Outcome) -> dict[str, Any]:
         "author": contract.author,
         "status": outcome.status,
         "outdated": outcome.outdated,
+        "policy": last.shortfall if last else None,
         "verified_at": last.at if last else None,
         "execution": outcome.execution,
         "disposition": outcome.disposition.status,

@@ -1,13 +1,9 @@
 """The surroundings of a process that serves hooks."""
 
 import os
-import re
 from collections.abc import Mapping
 
-_HOST_KEY = re.compile(
-    r"(ANTHROPIC|CLAUDE|OPENAI|CODEX|DEEPSEEK)_\w*(KEY|TOKEN|HEADERS|PASSPHRASE)"
-    r"|AWS_BEARER_TOKEN_BEDROCK"
-)
+from closeout.service.environment import HOST_KEY
 
 
 def in_agents_shell(environment: Mapping[str, str]) -> bool:
@@ -19,5 +15,5 @@ def in_agents_shell(environment: Mapping[str, str]) -> bool:
 
 def forget_host_keys() -> None:
     """Claude Code hands its own to every server. No child of ours is to inherit them."""
-    for name in list(filter(_HOST_KEY.fullmatch, os.environ)):
+    for name in list(filter(HOST_KEY.fullmatch, os.environ)):
         del os.environ[name]
