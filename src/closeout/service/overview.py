@@ -16,7 +16,7 @@ from closeout.service.context import Context
 Standing = Verdict | Literal["outdated"]
 """`outdated` passed once, and is not known to pass still."""
 
-MOST_LISTED = 50
+MOST_LISTED = 25
 MOST_JUDGED_AGAIN = 25
 SECONDS_FOR_JUDGING = 10.0
 QUARTER_HOUR_MS = 900_000

@@ -1,10 +1,9 @@
-"""Gathering what a report shows, and writing it without outdating what it says."""
+"""Gathering what a report shows."""
 
 from closeout.confirm.item import Item
 from closeout.domain.record import Record
-from closeout.domain.usage import Usage
 from closeout.domain.verification import Outcome
-from closeout.ledger import usage
+from closeout.insights.cost import Cost, cost_of
 from closeout.service import confirmations, contracts, overview, timeline, verifying
 from closeout.service.context import Context
 
@@ -14,7 +13,7 @@ class TaskReport(Record, frozen=True):
     """Judged as the report is made, and so never outdated."""
     timeline: timeline.Timeline
     items: tuple[Item, ...]
-    usage: Usage
+    cost: Cost
 
 
 class Report(Record, frozen=True):
@@ -39,10 +38,9 @@ def gather(ctx: Context, id: str | None = None, *, everywhere: bool = False) -> 
 
 
 def _task(ctx: Context, outcome: Outcome) -> TaskReport:
-    id = outcome.contract.id
     return TaskReport(
         outcome,
         timeline.of(ctx, outcome),
-        tuple(confirmations.items_of(ctx, id)),
-        usage.of_contract(ctx.ledger, id),
+        tuple(confirmations.items_of(ctx, outcome.contract.id)),
+        cost_of(ctx.ledger, outcome.contract, ctx.config.prices),
     )

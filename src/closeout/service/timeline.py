@@ -140,7 +140,8 @@ def _holds(then: Verification, outcome: Outcome) -> bool:
     now = outcome.verification
     if now is None or then.source == "imported" or then.revision != now.revision:
         return False
-    return [each.status for each in then.results] == [each.status for each in now.results]
+    was, stands = ([v.status, *(each.status for each in v.results)] for v in (then, now))
+    return was == stands
 
 
 def _with_edits(

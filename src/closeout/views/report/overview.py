@@ -74,8 +74,8 @@ def section(overview: Overview, clock: Clock) -> dict[str, Any]:
         "bars": [
             {
                 "id": "agreement",
-                "title": say("The evidence against your verdict"),
-                "caption": say("Each bar is the mechanical verdict at the moment you gave yours."),
+                "title": say("The mechanical verdict and yours"),
+                "caption": say("One bar for each verdict that stood when you gave yours."),
                 "empty": say("You have not accepted or rejected a task yet."),
                 "chart": _agreement(overview),
             },
@@ -98,7 +98,7 @@ def section(overview: Overview, clock: Clock) -> dict[str, Any]:
             "title": say("Newest tasks"),
             "caption": total > len(overview.newest)
             and say(
-                "{shown} of {total}. `closeout list` has them all.",
+                "{shown} of {total}. For the others: closeout list",
                 shown=len(overview.newest),
                 total=f"{total:,}",
             ),

@@ -5,8 +5,9 @@ from typing import Any
 from closeout.confirm.item import Item
 from closeout.domain.contract import Contract, Criterion
 from closeout.domain.evidence import JudgedClaim, Run
-from closeout.domain.text import Text, say
+from closeout.domain.text import Text, listing, say
 from closeout.domain.verification import Judgement, Outcome
+from closeout.insights.cost import Cost
 from closeout.service.reports import TaskReport
 from closeout.service.timeline import Ran
 from closeout.views import items, words
@@ -56,18 +57,7 @@ def section(task: TaskReport, clock: Clock) -> dict[str, Any]:
             "rows": [_claim(each) for each in outcome.claims],
         },
         "questions": _questions(task.items),
-        "cost": {
-            "id": "cost",
-            "title": say("Cost"),
-            "caption": task.usage.routes
-            and say(
-                "Tokens: {tokens}. Requests: {requests}.",
-                tokens=f"{task.usage.total:,}",
-                requests=f"{task.usage.calls:,}",
-            ),
-            "empty": say("No model request is on record."),
-            "chart": charts.tokens(task.usage),
-        },
+        "cost": _cost(task.cost),
     }
 
 
@@ -80,6 +70,8 @@ def remarks(outcome: Outcome) -> list[Text]:
     found = []
     if outcome.status == "passed":
         found.append(say("These criteria are evidenced. The rest is yours to judge."))
+    if outcome.verification and outcome.verification.shortfall:
+        found.append(outcome.verification.shortfall)
     if outcome.contract.author == "agent":
         found.append(say("The agent wrote these criteria, not the user."))
     if outcome.disposition.closed and outcome.status != "passed":
@@ -113,6 +105,26 @@ def _criterion(
     }
 
 
+def _cost(cost: Cost) -> dict[str, Any]:
+    used = cost.usage
+    tokens, requests = f"{used.total:,}", f"{used.calls:,}"
+    return {
+        "id": "cost",
+        "title": say("Cost"),
+        "caption": used.routes
+        and say("Tokens: {tokens}. Requests: {requests}.", tokens=tokens, requests=requests),
+        "amount": cost.amounts and _amount(cost),
+        "empty": say("No model request is on record."),
+        "chart": charts.tokens(used),
+    }
+
+
+def _amount(cost: Cost) -> Text | str:
+    sums = cost.amounts.items()
+    amount = " + ".join(f"{n:,.{2 if n >= 1 else 4}f} {currency}" for currency, n in sums)
+    return say("at least {amount}", amount=amount) if cost.unpriced else amount
+
+
 def _claim(judged: JudgedClaim) -> dict[str, Any]:
     return {
         "title": say("“{claim}”", claim=words.CLAIMED[judged.claim.kind]),
@@ -121,18 +133,22 @@ def _claim(judged: JudgedClaim) -> dict[str, Any]:
     }
 
 
+def _changed(item: Item) -> list[Text]:
+    return [say("changed: {paths}", paths=listing(item.changed))] if item.changed else []
+
+
 def _questions(asked: tuple[Item, ...]) -> dict[str, Any]:
     shown = set(sorted(asked, key=lambda item: (item.open, item.at))[-items.MOST_SHOWN :])
     hidden = len(asked) - len(shown)
     return {
         "title": say("The agent's questions"),
         "empty": say("It asked none."),
-        "caption": hidden and say("{n} older ones are in `closeout status --json`.", n=hidden),
+        "caption": hidden and say("For {n} older ones: closeout status --json", n=hidden),
         "rows": [
             {
                 "title": say("{id}: {question}", id=item.id, question=flowed(item.question)),
                 "status": Chip(standing.text, _TONES.get(standing.style, "plain")),
-                "lines": items.remarks(item),
+                "lines": [*_changed(item), *items.remarks(item)],
             }
             for item in asked
             if item in shown

@@ -83,7 +83,7 @@ def _entry(happening: Happening, outcome: Outcome) -> Entry:
             met = sum(result.status == "pass" for result in verification.results)
             total = len(verification.results)
             then = say("{met} of {total} criteria were met then", met=met, total=total)
-            return Entry("scales", "plain", say("Verified"), [then], [chip])
+            return Entry("lens", "plain", say("Verification"), [then], [chip])
         case Disposition(status=status, note=note):
             lines = [flowed(note)] if note else []
             return Entry("person", "plain", say("Your verdict"), lines, [DISPOSITIONS[status]])
@@ -122,11 +122,11 @@ def _run(ran: Ran, outcome: Outcome) -> Entry:
 
 def _edit(edit: Edited) -> Entry:
     numbers = listing(map(str, edit.outdates), 8)
-    why = Chip(say("outdates the evidence for criterion {numbers}", numbers=numbers), "open")
+    why = Chip(say("outdates the evidence for criterion {numbers}", numbers=numbers), "stale")
     hidden = edit.count - len(edit.files)
     return Entry(
         "pencil",
-        "open" if edit.outdates else "plain",
+        "stale" if edit.outdates else "plain",
         say("1 file changed") if edit.count == 1 else say("{n} files changed", n=edit.count),
         chips=[why] if edit.outdates else [],
         files=[(_HOW[file.how], file.path, file.outdates) for file in edit.files],

@@ -92,7 +92,7 @@ def flowed(prose: str) -> str:
 
 
 def compact(number: float) -> str:
-    for size, unit in ((1e9, "B"), (1e6, "M"), (1e3, "k")):
+    for size, unit in ((1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "k")):
         if number >= size * 0.9995:
-            return f"{number / size:.3g}{unit}" if number < 1e12 else f"{number / size:,.0f}{unit}"
+            return f"{number / size:.3g}{unit}"
     return f"{number:.0f}"
