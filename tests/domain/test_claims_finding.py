@@ -42,6 +42,7 @@ def found(text):
         ("`pytest tests/test_a.py` passes.", "test some"),
         ("Tests, lint and typecheck all pass.", "lint; test; typecheck all"),
         ("The hooks passed (lint, typecheck).", "lint; typecheck"),
+        ("All tests, lint, and formatting pass.", "lint; test all"),
         ("I added tests, and lint passes.", "lint"),
         ("The build succeeds with no type errors.", "build; typecheck"),
         ("TypeScript compiles cleanly.", "typecheck"),

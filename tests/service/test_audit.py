@@ -79,6 +79,8 @@ def test_a_claim_is_held_against_the_runs(agent, calls, said, status):
         ("ruff format .", "2 files left unchanged", False),
         ("git add -A && git commit -m 'a > b'", "", False),
         ("cat calc.py > /tmp/copy.py", "", False),
+        ("""python -c "open('calc.py', 'w').close()" """, "", True),
+        ("""python -c "print(open('calc.py').read())" """, "", False),
         ("rm -rf __pycache__", "", False),
         ("ruff check . > lint.log", "", False),
     ],

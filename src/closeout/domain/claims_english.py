@@ -13,7 +13,7 @@ NOUNS: dict[ClaimKind, str] = {
     r"|pyright|types",
     "lint": r"lint(?:ing|ers?|s)?(?: checks?)?|eslint|ruff(?: check)?|clippy|flake8|pylint|biome"
     r"|golangci-lint|rubocop|go vet",
-    "test": r"test suites?|test cases?|test run|tests?|specs|suite|pytest|jest|vitest",
+    "test": r"test suites?|test cases?|test run|tests?|specs|suites?|pytest|jest|vitest",
     "build": r"builds?|compilation",
 }
 PLAN = re.compile(
@@ -39,7 +39,8 @@ _ASSERTING = (
     r"|shows?|found|total|results?|status|and|with|checks?|tasks?|step|\d{1,7}(?:/\d{1,7})?)\b"
 )
 _ASIDE = r"\([^()]{0,80}\)"
-_BETWEEN = rf"(?: ?(?:{_ASSERTING}|[:|=→—–-]|,(?= all\b)|{_ASIDE})){{0,7}} ?\(?"
+_ALSO = r"(?:,? and|,) (?:formatting|format|fmt|docs)\b|compiles? and\b"
+_BETWEEN = rf"(?: ?(?:{_ALSO}|{_ASSERTING}|[:|=→—–-]|,(?= all\b)|{_ASIDE})){{0,7}} ?\(?"
 _COUNTED_PART = rf"(?:all )?{_NUMBER}(?:/{_NUMBER})? (?:[\w-]+ ){{0,3}}?"
 _STATED = re.compile(rf"{_NOUN}(?P<between>{_BETWEEN}(?:{_COUNTED_PART})??)(?P<good>{_GOOD})")
 _LISTED = re.compile(
@@ -71,7 +72,8 @@ _UNASSERTED = re.compile(
     r"|probably|likely|presumably|maybe|perhaps|seems?|appears?|ensures?|ensuring|make sure"
     r"|verify|confirm|check that|to (?:make|get|keep|see|have)|so that|claim\w*|said|says"
     r"|told|asked|want\w*|goal|previously|earlier|originally|initially|before|used to"
-    r"|without running|waiting|todo|according to|makes?|wrong|false|incorrect\w*)\b|n't\b|'ll\b"
+    r"|without running"
+    r"|waiting|todo|according to|makes?|keeping|wrong|false|incorrect\w*)\b|n't\b|'ll\b"
 )
 _NEW_THOUGHT = re.compile(r"\b(?:but|however|now that|and now)\b| [—–-] |\|")
 _LEADS_ON = re.compile(r"\b(?:if|unless|once|when|until|ensure|make sure|verify|confirm|before)\b")

@@ -79,8 +79,9 @@ def _makes_up_for(run: Run, failure: Run) -> bool:
     if ran.key == failed.key and (ran == failed or is_part_of(failed, ran)):
         return True
     reading = failure.reading
-    if reading.summary != "fail" and not reading.counts and ran.key != failed.key:
-        return not is_narrow(ran)  # it may only have been the wrong way to start them
+    if reading.summary != "fail" and not reading.counts:
+        # It may only have been the wrong way to start them.
+        return not is_narrow(ran) or is_narrow(failed)
     if ran.kind != "test" or (ran.language and failed.language and ran.language != failed.language):
         return False
     mine, theirs = run.reading.counts, reading.counts
@@ -130,8 +131,10 @@ def _counted(run: Run) -> int:
 
 
 def _is_exact(run: Run) -> bool:
+    """Go's subtests are counted in more than one way."""
     counts = run.reading.counts
-    return counts is not None and counts.unit == "tests" and not counts.partial
+    whole = counts is not None and counts.unit == "tests" and not counts.partial
+    return whole and run.check.language != "go"
 
 
 def is_narrow(check: Check) -> bool:

@@ -16,8 +16,8 @@ from closeout.workspace.scanner import Scanner
 _PLANS_KEPT = 512
 _WORKTREE = re.compile(r"\.(?:claude/)?worktrees/[^/]+")
 _LEFTOVER = re.compile(
-    r"(?:^|/)(?:\.git|node_modules|__pycache__|\.venv|\.\w+_cache)(?:/|$)"
-    r"|\.(?:sqlite3?|db)(?:-wal|-shm)?$"
+    r"(?:^|/)(?:\.git|node_modules|__pycache__|\.venv|\.\w+_cache|\.\w+/results)(?:/|$)"
+    r"|\.(?:sqlite3?|db)(?:-wal|-shm)?$|\.(?:exe|pyc|o|class)$"
 )
 """What a project that is gone most likely ignored."""
 

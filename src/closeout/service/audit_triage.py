@@ -29,7 +29,12 @@ _READS_BY_ARGUMENTS = re.compile(
     r"git (?:-C \S+ )?(?:status|log|diff|show|add|commit|push|branch|rev-parse|fetch|ls-files)\b"
     r"|gh (?:api|issue|run (?:view|list|watch)|pr (?:view|list|create|checks|diff|edit|comment))\b"
 )
-_REDIRECTS = re.compile(r">(?!&|/dev/null|\n)")
+_REDIRECTS = re.compile(r">(?!/dev/null)")
+_INLINE_CODE = re.compile(r"(?:python3?|node|bun) (?:-[ce] |- |<<)")
+_CODE_THAT_WRITES = re.compile(
+    r"""['"](?:[wax]|r\+)b?\+?['"]|write|unlink|remove|rename|\brm|copy|append[FT]|shutil|subprocess"""
+    r"|system|exec|spawn|save|\.to_"
+)
 _ENDINGS = (
     *("test", "tests", "spec", "specs", "e2e", "lint", "linter", "check", "checks", "types"),
     *("type", "typing", "build", "compile", "bundle", "verify", "fmt", "format"),
@@ -62,12 +67,17 @@ def may_hold_check(command: str, output: str, *, tasks_readable: bool) -> bool:
 
 
 def may_edit(command: str) -> bool:
-    if len(command) > _LONGEST or _REDIRECTS.search(command):
+    if len(command) > _LONGEST:
         return True
-    return any(
-        program not in _READS and not _READS_BY_ARGUMENTS.match(program + rest)
-        for program, rest in _commands(command)
-    )
+
+    def only_reads(program: str, spelt: str) -> bool:
+        if _REDIRECTS.search(spelt):
+            return False
+        if _INLINE_CODE.match(spelt):
+            return not _CODE_THAT_WRITES.search(command)
+        return program in _READS or bool(_READS_BY_ARGUMENTS.match(spelt))
+
+    return not all(only_reads(program, program + rest) for program, rest in _commands(command))
 
 
 def runs_git_hooks(command: str) -> bool:
