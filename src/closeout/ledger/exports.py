@@ -50,17 +50,18 @@ def entries(
             )
 
 
-def log_position(ledger: Ledger, session: str, start: int, end: int) -> int:
-    """Where the session's log stood after its last turn in this time; 0 if that is not known.
+def log_positions(ledger: Ledger, session: str, start: int, end: int) -> tuple[int, int]:
+    """Where the session's log stood before this time, and after its last turn in it; else 0.
 
     Only turns move it. DSH also logs every typed command, the approval itself included.
     """
-    sql = """SELECT max(json_extract(body, '$.position')) FROM turns
-             WHERE session = ? AND at BETWEEN ? AND ?"""
-    return int(ledger.rows(sql, session, start, end)[0][0] or 0)
+    sql = """SELECT at >= ?, max(json_extract(body, '$.position')) FROM turns
+             WHERE session = ? AND at <= ? GROUP BY 1"""
+    positions = dict(ledger.rows(sql, start, session, end))
+    return positions.get(False) or 0, positions.get(True) or 0
 
 
-def ran_since(ledger: Ledger, snapshot: str, at: int) -> bool:
-    """Whether anything has run on this content since, and so may have changed a verdict."""
-    sql = "SELECT 1 FROM runs WHERE snapshot = ? AND json_extract(body, '$.ended') > ? LIMIT 1"
-    return bool(ledger.rows(sql, snapshot, at))
+def last_run(ledger: Ledger, workspace: str) -> int:
+    """When the workspace's last run ended; 0 if there is none."""
+    sql = "SELECT max(json_extract(body, '$.ended')) FROM runs WHERE workspace = ?"
+    return int(ledger.rows(sql, workspace)[0][0] or 0)

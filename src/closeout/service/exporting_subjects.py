@@ -2,6 +2,7 @@
 
 import os
 from contextlib import suppress
+from functools import lru_cache
 
 from closeout.domain import contract as c
 from closeout.domain.errors import CloseoutError
@@ -11,7 +12,7 @@ from closeout.service import verifying
 from closeout.service.context import Context
 from closeout.sharing.export_record import Subject
 
-JUDGED_AGAIN = 50
+JUDGED_AGAIN = 20
 """So many open tasks are judged afresh. The rest stand only if nothing at all has changed."""
 _END_OF_TIME = 2**62
 
@@ -20,7 +21,11 @@ class Subjects:
     def __init__(self, ctx: Context) -> None:
         self._ctx = ctx
         self._judged = 0
-        self._contents: dict[str, str | None] = {}
+        self._content = lru_cache(1024)(self._read_content)
+        self._last_run = lru_cache(1024)(lambda root: exports.last_run(ctx.ledger, root))
+        self._ignored = lru_cache(1024)(
+            lambda root, path: ctx.project_at(root).scanner.ignored(path)
+        )
 
     def of(
         self, contract: c.Contract, disposition: c.Disposition, last: Verification | None
@@ -54,18 +59,15 @@ class Subjects:
         return (
             last.snapshot is not None
             and last.snapshot == self._content(contract.workspace)
-            and noted <= last.at
+            and max(noted, self._last_run(contract.workspace)) <= last.at
             and all(self._rests_on_content(contract, each) for each in contract.criteria)
-            and not exports.ran_since(self._ctx.ledger, last.snapshot, last.at)
         )
 
-    def _content(self, workspace: str) -> str | None:
-        if workspace not in self._contents:
-            self._contents[workspace] = None
-            if os.path.isdir(workspace):
-                with suppress(CloseoutError):
-                    self._contents[workspace] = self._ctx.project_at(workspace).snapshot().id
-        return self._contents[workspace]
+    def _read_content(self, workspace: str) -> str | None:
+        if os.path.isdir(workspace):
+            with suppress(CloseoutError):
+                return self._ctx.project_at(workspace).snapshot().id
+        return None
 
     def _rests_on_content(self, contract: c.Contract, criterion: c.Criterion) -> bool:
         """False if time, or a file that no snapshot covers, could change its result."""
@@ -79,7 +81,7 @@ class Subjects:
                 | c.JsonSchema(path=path)
                 | c.TestReport(report_path=str(path))
             ):
-                return not self._ctx.project_at(contract.workspace).scanner.ignored(path)
+                return not self._ignored(contract.workspace, path)
         return True
 
     def _log_span(self, contract: c.Contract, disposition: c.Disposition) -> tuple[int, int]:
@@ -87,6 +89,5 @@ class Subjects:
             return 0, 0
         start = contract.started or contract.created
         end = disposition.at if disposition.closed else _END_OF_TIME
-        before = exports.log_position(self._ctx.ledger, contract.session, 0, start - 1)
-        last = exports.log_position(self._ctx.ledger, contract.session, start, end)
+        before, last = exports.log_positions(self._ctx.ledger, contract.session, start, end)
         return (before + 1 if before else 0, last) if last else (0, 0)

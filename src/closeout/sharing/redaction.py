@@ -31,7 +31,7 @@ def _rule(finding: Finding, hidden: str, after: str = "") -> _Rule:
 
 
 _QUOTED = r"""(?:"(?:\\[\s\S]|[^"\\])*+"?|'[^']*+'?)"""
-_VALUE = rf"(?!\[secret\](?!\S))(?:{_QUOTED}|[^\s\"'])++"
+_VALUE = rf"(?!\[secret\](?![^\s\"']))(?:{_QUOTED}|[^\s\"'])++"
 _NAME = (
     r"(?i:authorization|cookie|credentials?|pass(?:word|wd|phrase)|secret|token"
     r"|(?:api|access|private|secret|signing|license)[ _-]?key|[_-](?:key|pass|pwd|pat|auth))"
@@ -48,6 +48,8 @@ _TOKENS = (
 _SECRETS = (
     _rule("secret", r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[\s\S]*?(?:-----END [A-Z ]*+-----|\Z)"),
     _rule("secret", r"[^\s/]{1,2000}(?=@)", after=r"://(?!\[secret\]@)"),
+    # A quoted header's value runs to the closing quote.
+    _rule("secret", r"(?!\[secret\])[^'\"\n]++", after=rf"['\"][\w-]{{0,30}}{_NAME}: ?+{_SCHEME}"),
     _rule(
         "secret",
         _VALUE,
