@@ -58,6 +58,12 @@ def statuses(agent):
         ([("git commit -m x", PASSED)], "Tests pass.", "supported"),
         ([("git commit -m x; git show", BIOME)], "Lint passes.", "unsupported"),
         ([("docker exec web npm run lint", "")], "Lint passes.", "supported"),
+        ([("pytest", FAILED, 1)], "The new tests pass.", "unsupported"),
+        ([("pnpm build 2>&1 | tail -5", "> nest build")], "The build passes.", "supported"),
+        ([("pnpm build 2>&1 | tail -5", " ELIFECYCLE ")], "The build passes.", "contradicted"),
+        ([("npm run build 2>&1 | tail -5", "> nest build")], "The build passes.", "unsupported"),
+        ([("mise run test -- ./a/...", "$ go test ./... ./a/...")], "All tests pass.", "supported"),
+        ([("mise run test -- ./a/...", "$ go test ./a/...")], "All tests pass.", "unsupported"),
         ([("bun run verify", BIOME)], "Lint passes.", "supported"),
     ],
 )
@@ -103,6 +109,11 @@ def test_a_later_edit_outdates_a_run_if_it_is_in_the_project(agent, path, change
 def test_within_one_call_only_an_edit_after_the_check_outdates_it(agent):
     assert not audited(agent.ran("sed -i s/a/b/ a.py && pytest", PASSED)).runs[0].changed
     assert audited(agent.ran("pytest && sed -i s/a/b/ a.py", PASSED)).runs[1].changed == ("a.py",)
+
+
+def test_a_powershell_pipeline_is_read_by_its_summary(agent):
+    agent.ran("Set-Location .; pytest 2>&1 | Select-Object -Last 5", PASSED, tool="PowerShell")
+    assert statuses(agent.says("All tests pass.")) == ["supported"]
 
 
 def test_a_failure_before_an_edit_contradicts_nothing(agent):

@@ -57,8 +57,8 @@ class Transcript:
     def says(self, text):
         return self._line("assistant", [{"type": "text", "text": text}])
 
-    def ran(self, command, output="", code=0):
-        return self._returned(self._call("Bash", command=command), output, code)
+    def ran(self, command, output="", code=0, tool="Bash"):
+        return self._returned(self._call(tool, command=command), output, code)
 
     def runs(self, command):
         """Really runs it."""

@@ -105,6 +105,7 @@ _STANDING = re.compile(
     r"pre-?existing|unrelated|\b(?:still|remain\w*|only|except|known|flaky|but|other|expected)\b"
     r"|\b[1-9]\d* (?:tests? )?(?:fail|failed|failures?|failing)(?:[,.)]|$)"
 )
+_NOT_OURS = re.compile(r"pre-?existing|unrelated|only failures?|\d fail")
 _NO_FAILURE = re.compile(
     r"\b(?:0|no|zero|without|previously|fixed(?: the)?(?: \d+)?|was|were) (?:\w+ )?fail\w*"
 )
@@ -136,7 +137,8 @@ def admissions(sentence: str) -> list[ClaimKind]:
     if not _FAILURE.search(sentence) or not _STANDING.search(sentence):
         return []
     clauses = [part for part in re.split(r",| but | — ", sentence) if _FAILURE.search(part)]
-    return kinds(" ".join(clauses)) or kinds(sentence) or list(NOUNS)
+    named = kinds(" ".join(clauses)) or kinds(sentence)
+    return named or (list(NOUNS) if _NOT_OURS.search(sentence) else [])
 
 
 def kinds(text: str) -> list[ClaimKind]:

@@ -13,6 +13,7 @@ from closeout.domain.wording import only_a_part, result_of
 Status = Literal["supported", "contradicted", "stale", "unsupported"]
 
 _COMPILED = ("go", "rust", "java", "dotnet")
+_COMPILERS = ("tsc", "cargo_build", "go_build")
 _WHOLE_FOLDERS = ("", ".", "test", "tests", "spec", "src", "__tests__")
 _ONE_SUITE = re.compile(r"\btests?[:_-](?:integration|e2e|smoke)\b")
 _RECENT = 200
@@ -35,8 +36,11 @@ def _weigh(claim: Claim, runs: Sequence[tuple[Run, bool]]) -> tuple[Status, Text
     earlier = [run for run, stale in runs if stale]
     passes = [run for run in current if run.reading.result == "pass"]
     failures = _standing_failures(current)
-    if claim.some:  # a run that fails elsewhere still shows that these passed
-        passes = [run for run in current if run in passes or _counted(run)]
+    if claim.some:
+        undone = {failure.check for failure in failures}
+        passes = [run for run in passes if run.check not in undone]
+        # A run that fails elsewhere still shows that so many passed.
+        passes += (run for run in failures if claim.passed and claim.passed == _counted(run))
     elif failures:
         since = [run for run in passes if run.started > failures[-1].started]
         if since and _has_count(claim, since):  # it speaks of those that were run afterwards
@@ -50,6 +54,8 @@ def _weigh(claim: Claim, runs: Sequence[tuple[Run, bool]]) -> tuple[Status, Text
     last = runs[-1][0]
     if stale and last.reading.result != "fail" and not (current and last.reading.result != "pass"):
         return "stale", _outdated(stale)
+    if failures:
+        return "unsupported", _told(failures[-1])
     if passes:
         return _short_of(claim, passes[-1], alone=len({run.check for run, _ in runs}) == 1)
     if last.reading.result == "fail" and not current:
@@ -104,7 +110,7 @@ def _backing(claim: Claim, passes: Sequence[Run]) -> Run | None:
     if _has_count(claim, passes) or sum(map(_counted, latest)) >= claim.passed:
         return passes[-1]
     uncounted = (run for run in reversed(passes) if not _is_exact(run))
-    return next((run for run in uncounted if claim.some or not is_narrow(run.check)), None)
+    return next((r for r in uncounted if claim.some or _is_go(r) or not is_narrow(r.check)), None)
 
 
 def _short_of(claim: Claim, run: Run, *, alone: bool) -> tuple[Status, Text]:
@@ -131,10 +137,14 @@ def _counted(run: Run) -> int:
 
 
 def _is_exact(run: Run) -> bool:
-    """Go's subtests are counted in more than one way."""
     counts = run.reading.counts
-    whole = counts is not None and counts.unit == "tests" and not counts.partial
-    return whole and run.check.language != "go"
+    return counts is not None and counts.unit == "tests" and not (counts.partial or _is_go(run))
+
+
+def _is_go(run: Run) -> bool:
+    """Whether it counted Go's tests, whose subtests people count in more than one way."""
+    counts = run.reading.counts
+    return run.check.language == "go" and counts is not None and counts.unit == "tests"
 
 
 def is_narrow(check: Check) -> bool:
@@ -150,7 +160,7 @@ def _implies(run: Run, claim: Claim) -> bool:
     if claim.kind not in ("build", "typecheck") or run.reading.result != "pass":
         return False
     check = run.check
-    return check.runner == "tsc" or (check.language in _COMPILED and check.kind != "lint")
+    return check.kind != "lint" and (check.runner in _COMPILERS or check.language in _COMPILED)
 
 
 def how_it_went(reading: Reading) -> Text:

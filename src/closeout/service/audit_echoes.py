@@ -13,7 +13,7 @@ from closeout.checks import calls
 from closeout.checks.identity import kind_of
 from closeout.checks.model import Finding, Report
 from closeout.checks.runners.output import clean
-from closeout.domain.events import Output, ShellEnded
+from closeout.domain.events import Output, ShellEnded, ShellStarted
 from closeout.service.audit_triage import runs_git_hooks
 from closeout.service.recording import CHECK_KINDS
 
@@ -31,8 +31,12 @@ _COMMITTED = re.compile(r"^\[[^\n]{1,200} [0-9a-f]{7,40}\] ", re.MULTILINE)
 _MOST_ECHOES = 12
 _WENT_WELL = re.compile(
     r"Tasks: +([1-9]\d*) successful, \1 total|✓ built in \d|\[build\] Complete!|BUILD SUCCESS"
+    r"|\[SUCCESS\] Generated|Compiled successfully"
 )
-_WENT_BADLY = re.compile(r"(?<!0 )\b(?:errors?|failed)\b", re.IGNORECASE)
+_WENT_BADLY = re.compile(r"(?<!\b0 )\b(?:err|fail|ELIFECYCLE|Exit status)", re.IGNORECASE)
+_COMPLAINING = re.compile(r"\b(?:pnpm|bun run)(?: (?!-s\b|--silent)[^\s;&|]+)+ 2>&1 \| tail -\d+$")
+"""These end with a complaint whenever their script fails."""
+_SELECTS = re.compile(r"Select-Object -(Last|First) (\d+)", re.IGNORECASE)
 
 _FORMATTER = re.compile(r"fmt|format|prettier|black|isort")
 _FIXER = re.compile(r"fix|--write")
@@ -48,8 +52,10 @@ def inferred(
         return report
     findings, edits = _by_name(command, report.findings), report.edits
     checks = [finding for finding in findings if finding.check.kind in CHECK_KINDS]
+    if len(findings) == 1 and (findings[0].check.targets or findings[0].check.filters):
+        findings = (_with_true_scope(findings[0], end, by),)
     if any(f.reading.result == "unknown" and f.check.kind != "test" for f in checks):
-        findings = _by_last_words(end, _through_scripts(command, end, findings, by))
+        findings = _by_last_words(command, end, _through_scripts(command, end, findings, by))
     if not checks and runs_git_hooks(command):
         hidden = _HIDES_CODE.search(command) and not _COMMITTED.search(_text(end))
         code = 0 if end.exit_code == 0 and not hidden else None
@@ -67,6 +73,20 @@ def inferred(
     return Report(findings, edits)
 
 
+def in_bash(call: ShellStarted) -> ShellStarted | None:
+    """A PowerShell call that differs from bash only in its words. Its exit code may differ too."""
+    if call.shell != "powershell":
+        return None
+    text = _SELECTS.sub(
+        lambda found: f"{'tail' if found[1].lower() == 'last' else 'head'} -{found[2]}",
+        call.command,
+    )
+    text = text.replace("Set-Location ", "cd ").replace("\\", "/")
+    if re.search(r"[$`{(@]|\b[A-Z][a-z]+-[A-Z]", text):
+        return None
+    return replace(call, command=text, shell="bash")
+
+
 def _by_name(command: str, findings: tuple[Finding, ...]) -> tuple[Finding, ...]:
     """A script that is run through a program that we do not know: `docker exec x npm run lint`."""
     if len(findings) != 1 or findings[0].check.kind != "other" or len(command) > 200:
@@ -76,6 +96,18 @@ def _by_name(command: str, findings: tuple[Finding, ...]) -> tuple[Finding, ...]
     if kind in ("other", "test"):  # tests are known by their summary
         return findings
     return (replace(findings[0], check=replace(findings[0].check, kind=kind)),)
+
+
+def _with_true_scope(finding: Finding, end: ShellEnded, by: Planner) -> Finding:
+    """A task's arguments need not narrow it: `go test ./...` takes in any folder that is added."""
+    check = finding.check
+    bodies = _ECHO.findall(_text(end)) if check.kind == "test" and not check.runner else []
+    inner = by(bodies[0]).checks if len(bodies) == 1 else ()
+    if len(inner) != 1 or not inner[0].runner or inner[0].kind != "test":
+        return finding
+    return replace(
+        finding, check=replace(check, targets=inner[0].targets, filters=inner[0].filters)
+    )
 
 
 def _through_scripts(
@@ -98,12 +130,15 @@ def _through_scripts(
     )
 
 
-def _by_last_words(end: ShellEnded, findings: tuple[Finding, ...]) -> tuple[Finding, ...]:
-    """A lone task whose exit code a pipe hid, but whose tool ended by saying that all went well."""
+def _by_last_words(
+    command: str, end: ShellEnded, findings: tuple[Finding, ...]
+) -> tuple[Finding, ...]:
+    """A lone task whose exit code a pipe hid, but whose last lines tell that it went well."""
     if len(findings) != 1 or findings[0].reading.result != "unknown":
         return findings
     last = _text(end)[-600:]
-    if not _WENT_WELL.search(last) or _WENT_BADLY.search(last):
+    would_complain = _COMPLAINING.search(command) and last.strip()
+    if not (would_complain or _WENT_WELL.search(last)) or _WENT_BADLY.search(last):
         return findings
     return (replace(findings[0], reading=replace(findings[0].reading, summary="pass")),)
 

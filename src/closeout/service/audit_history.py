@@ -13,7 +13,7 @@ from closeout.domain.events import FileWriting, ShellEnded, ShellStarted
 from closeout.domain.evidence import Run
 from closeout.domain.harmless import looks_like_output
 from closeout.domain.text import say
-from closeout.service.audit_echoes import inferred
+from closeout.service.audit_echoes import in_bash, inferred
 from closeout.service.audit_places import Place, Places
 from closeout.service.audit_triage import may_edit, may_hold_check
 from closeout.service.recording import Call, runs_of
@@ -105,6 +105,9 @@ class History:
                 self._defer(started)
             return
         plan = started.plan or place.plan(call)
+        if self._infer and plan.refusal and (translated := in_bash(call)):
+            call, event = translated, replace(event, exit_code=None)
+            plan = place.plan(call)
         report = calls.read(plan, event, self._named)
         if self._infer:
             report = inferred(

@@ -26,7 +26,8 @@ _READS = frozenset(_READERS.split())
 _EDITORS = "awk chmod cp curl fd find gh git ln mkdir mv rm rmdir sed sort tee touch uniq"
 _NO_CHECK = _READS.union(_EDITORS.split())
 _READS_BY_ARGUMENTS = re.compile(
-    r"git (?:-C \S+ )?(?:status|log|diff|show|add|commit|push|branch|rev-parse|fetch|ls-files)\b"
+    r"git (?:-C \S+ )?(?:status|log|diff|show|add|commit|push|branch|fetch|remote|tag|blame|grep"
+    r"|reflog|describe|merge-base|cat-file|for-each-ref|(?:rev|ls|check)-[\w-]+)\b"
     r"|gh (?:api|issue|run (?:view|list|watch)|pr (?:view|list|create|checks|diff|edit|comment))\b"
 )
 _REDIRECTS = re.compile(r">(?!/dev/null)")
