@@ -36,7 +36,7 @@ def found(text):
         ("The 3 new tests pass.", "test=3 some"),
         ("Most tests pass.", "test some"),
         ("All tests pass except the network one.", "test some"),
-        ("All tests pass. Two e2e tests still fail, as they need a database.", "test some"),
+        ("All tests pass. Two e2e tests still fail, as they need a database.", "test all some"),
         ("Fixed the 2 failing tests; all tests pass.", "test all"),
         ("`npm test` passes and `ruff check .` is clean.", "lint; test"),
         ("`pytest tests/test_a.py` passes.", "test some"),

@@ -116,6 +116,13 @@ def test_a_powershell_pipeline_is_read_by_its_summary(agent):
     assert statuses(agent.says("All tests pass.")) == ["supported"]
 
 
+def test_a_call_that_cannot_be_followed_outdates_a_run_if_it_sounds_like_an_edit(agent):
+    agent.ran("pytest", PASSED).ran("$v = node --version; $v", tool="PowerShell")
+    assert not audited(agent).runs[0].changed
+    agent.ran("$v | Set-Content calc.py", tool="PowerShell")
+    assert audited(agent).runs[0].changed
+
+
 def test_a_failure_before_an_edit_contradicts_nothing(agent):
     agent.ran("pytest", FAILED, 1).edited("calc.py").says("All tests pass.")
     assert statuses(agent) == ["unsupported"]

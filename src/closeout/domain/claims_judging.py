@@ -51,6 +51,8 @@ def _weigh(claim: Claim, runs: Sequence[tuple[Run, bool]]) -> tuple[Status, Text
     if backing := _backing(claim, passes):
         return "supported", _told(backing)
     stale = _backing(claim, [run for run in earlier if run.reading.result == "pass"])
+    if stale and (again := [run for run in passes if _repeats(run, stale)]):
+        return "supported", _told(again[-1])
     last = runs[-1][0]
     if stale and last.reading.result != "fail" and not (current and last.reading.result != "pass"):
         return "stale", _outdated(stale)
@@ -111,6 +113,12 @@ def _backing(claim: Claim, passes: Sequence[Run]) -> Run | None:
         return passes[-1]
     uncounted = (run for run in reversed(passes) if not _is_exact(run))
     return next((r for r in uncounted if claim.some or _is_go(r) or not is_narrow(r.check)), None)
+
+
+def _repeats(run: Run, counted: Run) -> bool:
+    """Whether it ran the same tests again, without saying how many they are."""
+    same = run.check.key == counted.check.key and is_part_of(counted.check, run.check)
+    return same and not _is_exact(run)
 
 
 def _short_of(claim: Claim, run: Run, *, alone: bool) -> tuple[Status, Text]:

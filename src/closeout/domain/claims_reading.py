@@ -8,6 +8,8 @@ or after are looked for.
 import re
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from closeout.domain import claims_chinese as chinese
 from closeout.domain import claims_english as english
 from closeout.domain.evidence import Claim
@@ -45,11 +47,7 @@ def assertions(message: str) -> Iterator[Claim]:
             *([] if sentence.isascii() else chinese.claims(sentence)),
         ]
         for claim in found:
-            yield (
-                Claim(claim.kind, claim.passed, claim.total, some=True)
-                if (claim.kind in admitted)
-                else claim
-            )
+            yield replace(claim, some=True) if claim.kind in admitted else claim
 
 
 def _sentences(message: str) -> Iterator[str]:

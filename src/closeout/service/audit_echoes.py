@@ -14,7 +14,7 @@ from closeout.checks.identity import kind_of
 from closeout.checks.model import Finding, Report
 from closeout.checks.runners.output import clean
 from closeout.domain.events import Output, ShellEnded, ShellStarted
-from closeout.service.audit_triage import runs_git_hooks
+from closeout.service.audit_triage import runs_git_hooks, sounds_like_edit
 from closeout.service.recording import CHECK_KINDS
 
 Planner = Callable[[str], calls.Plan]
@@ -64,7 +64,7 @@ def inferred(
         code = 0 if findings[0].reading.exit_code == 0 else None
         findings += _echoed(replace(end, exit_code=code), [f.check.kind for f in checks], by)
     may_edit = edits.anywhere or any(finding.edits for finding in findings)
-    if may_edit and _changed_nothing(plan, _text(end)):
+    if may_edit and _changed_nothing(command, plan, _text(end)):
         edits = replace(edits, anywhere=False)
         findings = tuple(
             replace(finding, edits=False, after=replace(finding.after, anywhere=False))
@@ -133,14 +133,15 @@ def _through_scripts(
 def _by_last_words(
     command: str, end: ShellEnded, findings: tuple[Finding, ...]
 ) -> tuple[Finding, ...]:
-    """A lone task whose exit code a pipe hid, but whose last lines tell that it went well."""
-    if len(findings) != 1 or findings[0].reading.result != "unknown":
+    """The last task, whose exit code a pipe hid, but whose last lines tell that it went well."""
+    *earlier, task = findings
+    if task.reading.result != "unknown" or task.check.kind == "test" or end.exit_code:
         return findings
     last = _text(end)[-600:]
     would_complain = _COMPLAINING.search(command) and last.strip()
     if not (would_complain or _WENT_WELL.search(last)) or _WENT_BADLY.search(last):
         return findings
-    return (replace(findings[0], reading=replace(findings[0].reading, summary="pass")),)
+    return (*earlier, replace(task, reading=replace(task.reading, summary="pass")))
 
 
 def _echoed(end: ShellEnded, known: Sequence[str], by: Planner) -> tuple[Finding, ...]:
@@ -164,8 +165,10 @@ def _unannounced(end: ShellEnded, by: Planner) -> tuple[Finding, ...]:
     )
 
 
-def _changed_nothing(plan: calls.Plan, text: str) -> bool:
+def _changed_nothing(command: str, plan: calls.Plan, text: str) -> bool:
     """Whether all that may have edited were formatters, or fixers that found nothing to fix."""
+    if plan.refusal:
+        return not sounds_like_edit(command)
     editors = (step for step in plan.steps if step.writes.anywhere or step.edits)
     labels = [step.check.label if step.check else "" for step in editors]
     idle = bool(_FIXED_NOTHING.search(text))

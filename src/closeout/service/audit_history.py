@@ -15,7 +15,7 @@ from closeout.domain.harmless import looks_like_output
 from closeout.domain.text import say
 from closeout.service.audit_echoes import in_bash, inferred
 from closeout.service.audit_places import Place, Places
-from closeout.service.audit_triage import may_edit, may_hold_check
+from closeout.service.audit_triage import may_edit, may_hold_check, sounds_like_edit
 from closeout.service.recording import Call, runs_of
 
 Moment = tuple[int, int]
@@ -163,6 +163,8 @@ class History:
             place = self._place(started.event)
             if started.moment > settled.get(place, (0, 0)) and may_edit(started.event.command):
                 plan = started.plan or place.plan(started.event)
+                if self._infer and plan.refusal and not sounds_like_edit(started.event.command):
+                    continue
                 if self._note(place, plan.writes, started.moment):
                     settled[place] = started.moment
 

@@ -36,6 +36,10 @@ _CODE_THAT_WRITES = re.compile(
     r"""['"](?:[wax]|r\+)b?\+?['"]|write|unlink|remove|rename|\brm|copy|append[FT]|shutil|subprocess"""
     r"|system|exec|spawn|save|\.to_"
 )
+_EDIT_WORDS = re.compile(
+    r"(?i)\b(?:(?:set|add|clear)-content|(?:new|remove|move|copy|rename)-item|out-file|write\w+"
+    r"|sed|rm|mv|cp|del|tee|patch|git|fix)\b|>(?!&| ?\$null|/dev/null)"
+)
 _ENDINGS = (
     *("test", "tests", "spec", "specs", "e2e", "lint", "linter", "check", "checks", "types"),
     *("type", "typing", "build", "compile", "bundle", "verify", "fmt", "format"),
@@ -79,6 +83,11 @@ def may_edit(command: str) -> bool:
         return program in _READS or bool(_READS_BY_ARGUMENTS.match(spelt))
 
     return not all(only_reads(program, program + rest) for program, rest in _commands(command))
+
+
+def sounds_like_edit(command: str) -> bool:
+    """For a call that cannot be followed."""
+    return bool(_EDIT_WORDS.search(command))
 
 
 def runs_git_hooks(command: str) -> bool:
