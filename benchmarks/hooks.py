@@ -13,7 +13,7 @@ from closeout.hosts.claude_code.live import ClaudeCodeAdapter
 from closeout.hosts.hooks.conductor import Conductor
 from closeout.service.context import connect
 from closeout.workspace.scanner import Scanner
-from support.hooks import RECORDINGS, ClaudeClient, CodexClient, as_claude_calls, recorded
+from support.hooks import ClaudeClient, CodexClient, as_claude_calls, logs_of, recorded
 from support.scripted_model import ToolCall
 
 FILES = 1000
@@ -93,7 +93,7 @@ def _stop() -> Figure:
     """The stop hook after few turns and after many, each of which edits, checks and logs."""
     hooks = [hook["stdin"] for hook in recorded("claude-code", "denied-and-rewritten")]
     latest = {hook["hook_event_name"]: hook for hook in hooks}
-    (turn_log,) = (RECORDINGS / "claude-code/denied-and-rewritten").glob("*-*.jsonl")
+    (turn_log,) = logs_of("claude-code", "denied-and-rewritten").glob("*-*.jsonl")
 
     def session(client: Client, turns: int):
         client.write(client.workspace / "check.sh", "test -f calc.py\n")

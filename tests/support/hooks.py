@@ -42,6 +42,12 @@ def recorded(host, name):
     return [json.loads(line) for line in lines]
 
 
+def logs_of(host, name):
+    """The folder with a recording's logs, which the tests of the log readers may share."""
+    shared = RECORDINGS.with_name("logs") / host / name
+    return shared if shared.is_dir() else RECORDINGS / host / name
+
+
 def play(adapter, host, name, folder):
     """What the adapter makes of each hook, with the log as long as it was at that moment."""
     as_call = as_codex_calls if host == "codex" else as_claude_calls
@@ -52,7 +58,7 @@ def play(adapter, host, name, folder):
             continue
         if "PostToolUse" in payload["hook_event_name"] and payload["tool_name"] != "Bash":
             continue
-        log = RECORDINGS / host / name / Path(payload["transcript_path"]).name
+        log = logs_of(host, name) / Path(payload["transcript_path"]).name
         if log.exists():
             lines = log.read_bytes().splitlines(keepends=True)[: hook["lines"]]
             (folder / log.name).write_bytes(b"".join(lines))
