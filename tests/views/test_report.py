@@ -2,6 +2,7 @@
 
 import re
 from html.parser import HTMLParser
+from pathlib import Path
 
 import pytest
 
@@ -10,6 +11,7 @@ from closeout.cli import slash
 from closeout.domain import events
 from support.reports import MENDED, ask, many_tasks, stale_task
 
+ORIGINAL_STORE = Path(__file__).parent.parent / "fixtures/original/outcome_loop.json"
 MARKUP = "<img src=x onerror=alert(1)> </title></style> {{ 7*7 }} &amp;"
 
 
@@ -119,6 +121,16 @@ def test_a_task_whose_workspace_is_gone(desk, report, tmp_path):
     other.rmdir()
     assert "the workspace is gone" in report(id).text
     assert "tasks 1 0 passed" in report("--all").text
+
+
+def test_an_imported_pass_is_history(desk, report):
+    assert desk.closeout(f"import '{ORIGINAL_STORE}'").code == 0
+    tasks = desk.json("list --all")
+    assert "passed" in [task["status"] for task in tasks]
+    assert "<span>passed" not in report("--all").source
+    for task in tasks:
+        stored = re.findall(r"Verification (\w+)", report(task["id"]).text)
+        assert set(stored) == ({"outdated"} if task["verified_at"] else set())
 
 
 def test_cost_is_priced_from_the_users_table(desk, report, passed):

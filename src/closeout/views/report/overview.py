@@ -59,7 +59,7 @@ def section(overview: Overview, clock: Clock) -> dict[str, Any]:
     return {
         "title": say("This workspace") if overview.workspace else say("Every workspace"),
         "empty": not total
-        and say("There is no task here yet. Start one with `closeout new GOAL --detect`."),
+        and say("There is no task here yet. Start one: closeout new GOAL --detect"),
         "figures": _figures(overview, total),
         "over_time": {
             "title": say("Verdicts over time"),
@@ -74,8 +74,8 @@ def section(overview: Overview, clock: Clock) -> dict[str, Any]:
         "bars": [
             {
                 "id": "agreement",
-                "title": say("The mechanical verdict and yours"),
-                "caption": say("One bar for each verdict that stood when you gave yours."),
+                "title": say("The verdict and yours"),
+                "caption": say("By the mechanical verdict when you gave yours."),
                 "empty": say("You have not accepted or rejected a task yet."),
                 "chart": _agreement(overview),
             },
@@ -83,7 +83,7 @@ def section(overview: Overview, clock: Clock) -> dict[str, Any]:
                 "id": "claims-by-model",
                 "title": say("Claims by model"),
                 "caption": say("Claims such as “all tests pass”, as they stood when made."),
-                "empty": say("No agent has made a claim about its checks yet."),
+                "empty": say("No claim about checks is on record."),
                 "chart": _claims(overview),
             },
             {

@@ -111,8 +111,7 @@ def _cost(cost: Cost) -> dict[str, Any]:
     return {
         "id": "cost",
         "title": say("Cost"),
-        "caption": used.routes
-        and say("Tokens: {tokens}. Requests: {requests}.", tokens=tokens, requests=requests),
+        "caption": say("Tokens: {tokens}. Requests: {requests}.", tokens=tokens, requests=requests),
         "amount": cost.amounts and _amount(cost),
         "empty": say("No model request is on record."),
         "chart": charts.tokens(used),

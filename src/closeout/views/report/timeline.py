@@ -38,22 +38,18 @@ class Entry(NamedTuple):
     matters: bool = False
     """The verdict rests on it, so it is never folded away."""
     day: str = ""
-    """Only where it is another than the last entry's."""
     time: str = ""
+    """An edit has none: it is only known to lie between its neighbours."""
 
 
 def entries(timeline: Timeline, outcome: Outcome, clock: Clock) -> list[Entry]:
-    found, last_day = [], ""
-
     def timed(entry: Entry, at: int) -> Entry:
-        nonlocal last_day
-        day, last_day = ("" if clock.day(at) == last_day else clock.day(at)), clock.day(at)
-        return entry._replace(day=day, time=clock.time(at))
+        return entry._replace(day=clock.day(at), time=clock.time(at))
 
-    for each in timeline.entries:
-        found.append(
-            _edit(each) if isinstance(each, Edited) else timed(_entry(each, outcome), time_of(each))
-        )
+    found = [
+        _edit(each) if isinstance(each, Edited) else timed(_entry(each, outcome), time_of(each))
+        for each in timeline.entries
+    ]
     verdict = VERDICTS[outcome.status]
     now = Entry("now", verdict.tone, say("Now"), [progress(outcome)], [verdict], matters=True)
     return [*found, timed(now, clock.now)]
@@ -127,7 +123,7 @@ def _edit(edit: Edited) -> Entry:
     return Entry(
         "pencil",
         "stale" if edit.outdates else "plain",
-        say("1 file changed") if edit.count == 1 else say("{n} files changed", n=edit.count),
+        say("1 file changed") if edit.count == 1 else say("{n} files changed", n=f"{edit.count:,}"),
         chips=[why] if edit.outdates else [],
         files=[(_HOW[file.how], file.path, file.outdates) for file in edit.files],
         more=say("and {n} more", n=hidden) if hidden else None,
