@@ -150,9 +150,13 @@ def _echoed(end: ShellEnded, known: Sequence[str], by: Planner) -> tuple[Finding
     for body in list(dict.fromkeys(_ECHO.findall(_text(end))))[:_MOST_ECHOES]:
         plan = by(body)
         kinds = {check.kind for check in plan.checks}.intersection(CHECK_KINDS).difference(known)
-        for finding in calls.read(plan, end).findings if kinds else ():
-            if finding.check.kind in kinds and finding.reading.result != "unknown":
-                found.append(finding)
+        # The output is all of theirs together, so it is read only where it is needed.
+        own = end if "test" in kinds or end.exit_code is None else replace(end, output=Output())
+        for finding in calls.read(plan, own).findings if kinds else ():
+            check = finding.check
+            if check.kind in kinds and finding.reading.result != "unknown":
+                label = body.partition(" ")[0] if "#" in check.label else check.label
+                found.append(replace(finding, check=replace(check, label=label)))
     return tuple(found)
 
 
