@@ -143,6 +143,14 @@ class Harness(Dsh):
             server.wait(30)
 
 
+def logged(host):
+    """Every event in DSH's logs."""
+    from closeout.hosts.logs_lines import lines
+
+    files = (host.home / ".dsh/sessions").rglob("session*.jsonl*")
+    return [json.loads(line) for file in files for line in lines(file)]
+
+
 def reply(result):
     """What a command typed into an SDK session answered."""
     (done,) = (event["data"] for event in result.events if event["type"] == "command/done")

@@ -3,10 +3,12 @@
 import json
 import re
 import subprocess
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
-from support.dsh import Harness
+from support.dsh import Harness, eventually
 
 FOLDER = Path(__file__).parents[2] / ".cache/dsh-npm"
 MANIFEST = {
@@ -44,3 +46,30 @@ class NpmHarness(Harness):
     def __init__(self):
         super().__init__()
         self.env["PATH"] = f"{programs()}:{self.env['PATH']}"
+
+    @contextmanager
+    def site(self):
+        with self.serving() as origin:
+            printed = self.home / "web.log"
+            link = eventually(lambda: re.search(r"\S+#closeout=\w+", printed.read_text()))
+            yield Site(origin, link[0], str(self.workspace))
+
+
+class Site(NamedTuple):
+    origin: str
+    link: str
+    """The address, with its key, that closeout printed."""
+    workspace: str
+
+    def call(self, page, method, **payload):
+        body = {"type": "client-request", "rpcId": "1", "method": method, "payload": payload}
+        result = page.request.post(f"{self.origin}/api/{method}", data=body).json()["result"]
+        assert result["ok"], result
+        return result["value"]
+
+    def visit(self, page, address=None):
+        """Open a new session in the workspace, past the notice that greets a first visit."""
+        self.call(page, "workspace.create", path=self.workspace)
+        page.goto(address or self.link)
+        page.get_by_role("dialog").get_by_role("button").click()
+        page.get_by_role("dialog").wait_for(state="detached")

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from support.dsh import TESTS, bash, eventually, reply
+from support.dsh import TESTS, bash, eventually, logged, reply
 
 pytestmark = pytest.mark.host
 
@@ -18,14 +18,6 @@ export function apply(ctx) {
   })
 }
 """
-
-
-def logged(host):
-    """Every event in DSH's logs."""
-    from closeout.hosts.logs_lines import lines
-
-    files = (host.home / ".dsh/sessions").rglob("session*.jsonl*")
-    return [json.loads(line) for file in files for line in lines(file)]
 
 
 def test_in_the_web_profile(bare):

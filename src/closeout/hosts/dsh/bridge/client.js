@@ -37,7 +37,7 @@ window.__ModuleLoader__.load({
       history.replaceState(history.state, '', location.pathname + location.search)
     }
 
-    /** The latest answer, and a function that asks again at once, with a press if it is given one. */
+    /** The latest answer, and a function that asks again at once, with or without a press. */
     function useAnswer(ask, session) {
       const [answer, setAnswer] = useState()
       const refresh = useRef()
@@ -84,17 +84,20 @@ window.__ModuleLoader__.load({
       const [asking, setAsking] = useState(false)
       const props = { type: 'button', 'aria-describedby': about }
       const onClick = () => (question && !asking ? setAsking(true) : send(press))
-      const act = { ...props, onClick, disabled: Boolean(view.locked), 'data-verb': press.verb }
+      function cancel() {
+        setAsking(false)
+        send()
+      }
       return h(
         'div',
         { className: 'closeout-button', 'data-asking': asking },
         asking && cell('span', question, { role: 'alert' }),
-        cell('button', label, act),
-        asking && cell('button', view.cancel, { ...props, onClick: () => send() && setAsking(false) }),
+        cell('button', label, { ...props, onClick, disabled: Boolean(view.locked) }),
+        asking && cell('button', view.cancel, { ...props, onClick: cancel }),
       )
     }
 
-    // A button that comes to mean something else is a new one, so it loses focus and any first press.
+    // A button that comes to mean something else is a new one: it loses focus and a first press.
     const buttons = (list, controls, about) =>
       list.map(one => h(Button, { ...one, controls, about, key: JSON.stringify(one.press) }))
 
@@ -185,6 +188,7 @@ window.__ModuleLoader__.load({
         --good: color-mix(in srgb, var(--dsw-alias-state-success-primary) 62%, var(--ink));
         --open: color-mix(in srgb, var(--dsw-alias-state-warn-primary) 62%, var(--ink));
         --bad: color-mix(in srgb, var(--dsw-alias-state-error-primary) 85%, var(--ink));
+        display: flex; flex-direction: column; max-height: max(10rem, 100dvh - 20rem);
         box-sizing: border-box; flex: none; margin: 0 auto; overflow: hidden;
         width: calc(100% - 2 * var(--dsh-composer-side-clearance, 0px));
         max-width: var(--dsh-composer-card-max-width, 48rem);
@@ -218,25 +222,30 @@ window.__ModuleLoader__.load({
         flex: 1; min-width: 0; overflow: hidden; text-overflow: ellipsis; white-space: nowrap;
         color: var(--faint);
       }
+      .closeout-panel { display: flex; flex-direction: column; min-height: 0; }
       .closeout-body {
-        display: grid; gap: 10px; max-height: 45vh; overflow-y: auto; padding: 10px 14px;
-        border-top: var(--rule);
+        display: grid; gap: 10px; overflow-y: auto; padding: 10px 14px; border-top: var(--rule);
       }
       .closeout h2 { font-size: 14px; font-weight: 600; }
       .closeout h3 { font-size: 12px; }
-      .closeout li { display: flex; flex-wrap: wrap; align-items: start; gap: 4px 8px; padding: 3px 0; }
+      .closeout li {
+        display: flex; flex-wrap: wrap; align-items: start; gap: 4px 8px; padding: 3px 0;
+      }
       .closeout-mark { width: 32px; white-space: nowrap; font-weight: 600; }
       .closeout-text { flex: 1; min-width: 0; }
       .closeout footer {
         display: flex; flex-wrap: wrap; align-items: center; justify-content: end; gap: 8px;
         padding: 8px 14px; border-top: var(--rule);
       }
-      .closeout footer p { flex: 1 1 16em; }
+      .closeout footer p { flex: 1 1 26em; }
       .closeout-button { display: flex; align-items: center; gap: 8px; }
-      .closeout-button[data-asking=true] { width: 100%; padding-inline-start: 40px; }
+      .closeout-button[data-asking=true] {
+        box-sizing: border-box; width: 100%; padding-inline-start: 40px;
+      }
       .closeout-button span { flex: 1; }
       .closeout-button button {
-        flex: none; padding: 3px 14px; border: 1px solid var(--dsw-alias-border-l3); border-radius: 14px;
+        flex: none; padding: 3px 14px; border-radius: 14px;
+        border: 1px solid var(--dsw-alias-border-l3);
       }
       .closeout-button button:disabled { opacity: 0.45; cursor: not-allowed; }
     `
@@ -253,8 +262,9 @@ window.__ModuleLoader__.load({
           removeEventListener('hashchange', takeKeyFromAddress)
         }
       })
-      const slot = { name: 'conversation.input.dock', id: 'closeout', order: 5 }
-      const Slot = ({ sessionId }) => h(Dock, { ask, sessionId, key: sessionId })
+      const inject = shownSession => ({ shownSession })
+      const slot = { name: 'conversation.input.dock', id: 'closeout', order: 5, inject }
+      const Slot = ({ shownSession: id }) => h(Dock, { ask, sessionId: id, key: id })
       ctx.slots.inject(slot.name, () => ctx.slots.register(slot, Slot))
     }
 

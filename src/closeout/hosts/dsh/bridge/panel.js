@@ -1,5 +1,5 @@
-// The route that `client.js` asks. It passes the session log by, which DSH uploads.
-import { randomBytes, timingSafeEqual } from 'node:crypto'
+// The route that `client.js` asks. Nothing on it enters the session log, which DSH uploads.
+import { createHash, randomBytes, timingSafeEqual } from 'node:crypto'
 import { identify } from './identity.js'
 import { Resident } from './resident.js'
 
@@ -48,8 +48,8 @@ function behindLogin({ connection }, answer) {
 /** Earlier hosts keep other sites out, but no local program. So the buttons need a key. */
 function behindKey({ connection, webServer }, answer) {
   const key = randomBytes(16).toString('hex')
-  const fits = given => /^[0-9a-f]{32}$/.test(given) && timingSafeEqual(bytes(given), bytes(key))
-  const bytes = text => Buffer.from(String(text))
+  const digest = value => createHash('sha256').update(JSON.stringify([value])).digest()
+  const fits = given => timingSafeEqual(digest(given), digest(key))
   const handle = (_endpoint, asked) => answer(asked, !fits(asked?.key))
   connection.rpc.handle('/closeout', handle, { authority: 'loopback' })
   const link = `http://127.0.0.1:${webServer.port}/#closeout=${key}`

@@ -14,11 +14,10 @@ const START = {
 const EXIT_MARKER = /^\[exit code: (-?\d{1,10})\]$/gm
 
 export function projectSummary(ctx) {
-  ctx.inject(['sessionProjections'], ({ sessionProjections }) => {
-    if (ctx.get('headlessStartup')) return
+  ctx.inject(['sessionProjections'], host => {
     const schema = { parse: value => value }
     const view = state => state
-    sessionProjections.register({
+    const remove = host.sessionProjections.register({
       key: 'outcome-loop/summary',
       stateVersion: START.stateVersion,
       init: () => START,
@@ -26,6 +25,8 @@ export function projectSummary(ctx) {
       ...{ stateSchema: schema, wire: { viewSchema: schema, view } }, // DSH 0.2
       ...{ schema, view }, // earlier
     })
+    // Nobody reads it in a headless run, which may announce itself only after this point.
+    host.inject(['headlessStartup'], () => void remove())
   })
 }
 
