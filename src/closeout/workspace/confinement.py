@@ -26,6 +26,17 @@ def confine(root: str, path: str) -> Path:
     return Path(real)
 
 
+def is_plain(real_root: str, path: str) -> bool:
+    """Whether a relative path is already real: the usual case, and far cheaper to tell."""
+    if os.sep != "/" or not path.isascii() or "\0" in path:
+        return False
+    for name in path.split("/") if path else ():
+        real_root = f"{real_root}/{name}"
+        if name in ("", ".", "..") or os.path.islink(real_root):
+            return False
+    return True
+
+
 def resolve(path: str) -> str | None:
     """The path after every symlink; None if the system could never open it."""
     try:

@@ -3,7 +3,7 @@
 import os
 
 from closeout.domain.errors import CloseoutError
-from closeout.workspace.confinement import beneath, confine, resolve
+from closeout.workspace.confinement import beneath, confine, is_plain, resolve
 from closeout.workspace.names import as_text, on_disk
 from closeout.workspace.reading import read_regular
 from closeout.workspace.writing import write_atomically
@@ -44,11 +44,15 @@ class ProjectFiles:
             return []
 
     def relative(self, absolute: str) -> str | None:
-        real = resolve(os.path.join(self.root, on_disk(absolute)))
+        written = os.path.join(self.root, on_disk(absolute))
+        below = written.removeprefix(f"{self.root}/")
+        real = written if is_plain(self.root, below) else resolve(written)
         inside = None if real is None else beneath(self.root, real)
         return None if inside is None else as_text(inside)
 
     def _locate(self, path: str) -> str | None:
+        if is_plain(self.root, path):
+            return os.path.join(self.root, path)
         try:
             return str(confine(self.root, path))
         except CloseoutError:
