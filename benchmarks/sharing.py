@@ -5,9 +5,9 @@ import tracemalloc
 from collections.abc import Iterator
 from pathlib import Path
 
-from harness import Figure, seconds
 from msgspec.structs import replace
 
+from benchmarks.harness import Figure, seconds
 from closeout.domain import contract as c
 from closeout.domain.events import ModelUsed, Session, Tokens
 from closeout.ledger import contracts as stored

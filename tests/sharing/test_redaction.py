@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from closeout.sharing import redaction
 from closeout.sharing.redaction import redact, redact_secrets
 
 KEY = "a1B2c3D4e5F6g7H8i9J0k1L2"
@@ -17,6 +18,7 @@ SECRETS = [
     ('{"token": "hunter2"} sent', '{"token": [secret] sent'),
     ("curl -H 'Authorization: Bearer abc' x", "curl -H 'Authorization: Bearer [secret]' x"),
     ('curl -H "Cookie: a=1; b=2" x', 'curl -H "Cookie: [secret]" x'),
+    ('say "token: ab\'cd" x', 'say "token: [secret] x'),
     ("deploy --token hunter2 --fast", "deploy --token [secret] --fast"),
     ("deploy --db-password=hunter2", "deploy --db-password=[secret]"),
     ("curl -u ann:hunter2 x", "curl -u [secret] x"),
@@ -99,3 +101,11 @@ def test_a_secret_that_was_replaced_earlier_is_not_found_again():
 )
 def test_no_surroundings_let_it_through(before, form, after):
     assert KEY not in redact(f"{before} {form.format(KEY)} {after}").text
+
+
+@pytest.mark.parametrize("rule", redaction._EVERYTHING, ids=lambda rule: rule.finding)
+def test_a_rule_is_never_skipped_for_a_text_that_it_matches(rule):
+    examples = [text for text, _ in SECRETS + OTHERS if rule.pattern.search(text)]
+    assert examples
+    for text in examples:
+        assert not rule.pattern.search("".join(x for x in text if x not in rule.cues))
