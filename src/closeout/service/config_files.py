@@ -33,7 +33,8 @@ class Settings:
         files = config.system_file(), self._home / config.FILE
         stamps = [_stamp(file) for file in files]
         if self._known is None or self._known[0] != stamps:
-            self._known = stamps, msgspec.convert(config.combined(*map(_read, files)), Config)
+            system, user = map(_read, files)
+            self._known = stamps, msgspec.convert(config.combined(system, user), Config)
         return self._known[1]
 
 

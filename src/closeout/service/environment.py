@@ -33,7 +33,7 @@ def inherited() -> dict[str, str]:
 
 
 def allow_listed(also: Collection[str], *, for_agent: bool) -> dict[str, str]:
-    """For a check that closeout runs. An agent's marks stay, or its child would pass as the user."""
+    """For a check that we run. An agent's marks stay, or its child would pass as the user."""
     names = _ALLOWED.union(map(str.upper, also), AGENT_MARKS if for_agent else ())
     passed = {name: value for name, value in inherited().items() if name.upper() in names}
     return {name: passed[name] for name in passed if name not in NARROWING} | {WITHIN_CHECK: "1"}

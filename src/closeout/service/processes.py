@@ -1,5 +1,6 @@
 """Starting a program, keeping the end of its output, and seeing to it that it ends."""
 
+import math
 import os
 import signal
 import subprocess
@@ -16,6 +17,7 @@ from closeout.domain.events import GAP, Ending, Output
 Sink = Callable[[bytes], object]
 Child = subprocess.Popen[bytes]
 
+_ENDING_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
 _TICK = 0.05
 _GRACE_SECONDS = 2.0
 _LINGER_SECONDS = 1.0
@@ -37,10 +39,6 @@ class Ended(NamedTuple):
     output: Output
     interrupted: bool = False
     """closeout itself was told to stop."""
-
-
-class _Terminated(KeyboardInterrupt):
-    pass
 
 
 class Tail:
@@ -78,7 +76,7 @@ def execute(
 ) -> Ended:
     """Run it to its end. Raises OSError if it cannot be started."""
     confined = confinement is not None
-    with _termination_raised():
+    with _signals_caught() as caught:
         child = subprocess.Popen(
             argv,
             bufsize=0,
@@ -90,27 +88,21 @@ def execute(
             start_new_session=confined,
         )
         pipes = _Pipes(child, tails)
+        seconds, cancelled = confinement or (math.inf, lambda: False)
         try:
-            ending = _watch(child, pipes, confinement)
-            if ending == "exited":
-                pipes.linger()
-            interruption = None
-        except KeyboardInterrupt as error:
-            ending = "killed"
-            interruption = signal.SIGTERM if isinstance(error, _Terminated) else signal.SIGINT
-            if interruption == signal.SIGINT and not confined:
+            ending = _watch(child, pipes, seconds, lambda: bool(caught) or cancelled())
+            if caught == [signal.SIGINT] and not confined:
                 # The terminal gave it the Ctrl-C too, and it may have a last word to print.
-                with suppress(KeyboardInterrupt):
-                    _watch(child, pipes, Confinement(_GRACE_SECONDS, lambda: False))
-                    pipes.linger()
+                _watch(child, pipes, _GRACE_SECONDS, lambda: len(caught) > 1)
+            if child.poll() is not None:
+                pipes.linger()
         finally:
             pipes.abandon()
             _end(child, group=confined)
-    code = -interruption if interruption else child.returncode
-    output = Output(tails[0].text, tails[1].text)
+    code = -caught[0] if caught else child.returncode
     if code < 0:
         ending, code = "killed" if ending == "exited" else ending, 128 - code
-    return Ended(ending, code, output, interruption is not None)
+    return Ended(ending, code, Output(tails[0].text, tails[1].text), bool(caught))
 
 
 class _Pipes:
@@ -160,12 +152,12 @@ class _Pipes:
         return None
 
 
-def _watch(child: Child, pipes: _Pipes, confinement: Confinement | None) -> Ending:
+def _watch(child: Child, pipes: _Pipes, seconds: float, cancelled: Callable[[], bool]) -> Ending:
     began = time.monotonic()
     while child.poll() is None:
-        if confinement and confinement.cancelled():
+        if cancelled():
             return "killed"
-        if confinement and time.monotonic() - began > confinement.seconds:
+        if time.monotonic() - began > seconds:
             return "timed-out"
         if pipes.open:
             pipes.pump()
@@ -202,19 +194,18 @@ def _signal(child: Child, *, group: bool, force: bool) -> None:
 
 
 @contextmanager
-def _termination_raised() -> Iterator[None]:
-    """By default these signals end Python at once, which would leave the child running."""
-
-    def interrupt(*_: object) -> None:
-        raise _Terminated
-
-    may_handle = threading.current_thread() is threading.main_thread()
-    numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
-    ours = [n for n in numbers if may_handle and signal.getsignal(n) == signal.SIG_DFL]
-    for number in ours:
-        signal.signal(number, interrupt)
+def _signals_caught() -> Iterator[list[int]]:
+    """Collects the signals that would otherwise end Python, and leave the child running."""
+    caught: list[int] = []
+    names = _ENDING_SIGNALS if threading.current_thread() is threading.main_thread() else ()
+    numbers = [getattr(signal, name) for name in names if hasattr(signal, name)]
+    previous = {
+        number: signal.signal(number, lambda number, _: caught.append(number))
+        for number in numbers
+        if signal.getsignal(number) in (signal.SIG_DFL, signal.default_int_handler)
+    }
     try:
-        yield
+        yield caught
     finally:
-        for number in ours:
-            signal.signal(number, signal.SIG_DFL)
+        for number, handler in previous.items():
+            signal.signal(number, handler)
