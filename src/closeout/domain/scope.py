@@ -14,7 +14,7 @@ def relation(ran: Check, asked: Check, tests: TestFiles) -> Relation | None:
     """None if the run says nothing about what was asked."""
     if ran.key != asked.key or ran.directory is None or asked.directory is None:
         return None
-    if ran.options != asked.options:
+    if ran.options != asked.options or not set(asked.variables) <= set(ran.variables):
         return None
     if (ran.directory, ran.filters) == (asked.directory, asked.filters):
         if ran.targets == asked.targets:

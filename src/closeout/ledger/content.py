@@ -58,3 +58,9 @@ def artifact_time(ledger: Ledger, workspace: str, path: str, digest: str | None)
     """When a check last left the file in this state, if one ever did."""
     sql = "SELECT at FROM artifacts WHERE workspace = ? AND path = ? AND digest = ?"
     return next((at for (at,) in ledger.rows(sql, workspace, path, digest or "")), None)
+
+
+def artifacts_since(ledger: Ledger, workspace: str, start: int) -> dict[tuple[str, str], int]:
+    """When checks last left each path with each digest ("" for removed), from this time on."""
+    sql = "SELECT path, digest, at FROM artifacts WHERE workspace = ? AND at >= ?"
+    return {(path, digest): at for path, digest, at in ledger.rows(sql, workspace, start)}

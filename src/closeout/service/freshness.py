@@ -25,7 +25,9 @@ def outdating(
     for run in reversed(runs):
         if run.snapshot:
             first[run.snapshot] = run.started
-    olds = list(first)[:SNAPSHOTS_COMPARED]
+    olds = [old for old in first if old != now.id][:SNAPSHOTS_COMPARED]
+    if not olds:
+        return {now.id: ()}
     scripts = {check.task.rpartition("#")[0] for run in runs for check in (*run.within, run.check)}
 
     @cache
@@ -35,10 +37,12 @@ def outdating(
             return False
         return not project.scanner.mentions(now, name)
 
+    written = content.artifacts_since(ctx.ledger, project.root, min(first[old] for old in olds))
+
     def counts(path: str, new: str | None, old: str) -> bool:
         if new is None and was_scratch(path) and not _named_by(path, runs):
             return False
-        return not is_artifact(ctx, project.root, path, new, first[old])
+        return written.get((path, new or ""), -1) < first[old]
 
     changes = {
         old: tuple(sorted(path for path, (_, new) in paths.items() if counts(path, new, old)))
