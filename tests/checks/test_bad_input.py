@@ -47,8 +47,10 @@ def test_any_task_file(text):
         ("pytest; f() { f; }; f", "nested too deeply"),
         ("pytest || true; " * 12, "too many branches"),
         ("pytest; if true", "could not be read"),
+        ("pytest; " + "a|" * 5000, "too long"),
+        ("pytest >a; " + "cat a a a >>a; " * 40, "too long"),
     ],
-    ids=range(7),
+    ids=range(9),
 )
 def test_limits(command, why):
     result = report(command, 0, GREEN)

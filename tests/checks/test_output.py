@@ -24,6 +24,7 @@ LAST = GREEN.splitlines(keepends=True)[-1]
         'log=$(mktemp); pytest >"$log"; cat <"$log"',
         'out=$(pytest 2>&1); echo "$out" | tail -1',
         "pytest > >(tee out.log); true",
+        "cat >/tmp/try.py <<'E'\nimport calc\nE\npython /tmp/try.py; pytest | tail -1",
         "pytest | tail -1; git status -s; git diff --stat; cat calc.py",
     ],
 )

@@ -9,6 +9,7 @@ from closeout.checks import powershell
 from closeout.checks.identity import Namer
 from closeout.checks.model import Files, Writes
 from closeout.checks.shell import limits, machine, syntax
+from closeout.checks.shell.blurring import common
 from closeout.checks.shell.limits import Unfollowable
 from closeout.checks.shell.parse import parse
 from closeout.checks.shell.processes import finish
@@ -20,7 +21,6 @@ from closeout.checks.shell.world import (
     Step,
     Unknown,
     World,
-    common,
     joined,
 )
 from closeout.domain import events

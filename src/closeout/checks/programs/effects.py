@@ -78,8 +78,12 @@ def inline(words: Sequence[str], given: str) -> Effect | None:
     if not code and (rest[:1] not in ([], ["-"]) or (found and not given and not rest)):
         return None
     code = code or given
-    writes = not code or _MAY_WRITE.search(code)
-    return Effect(["$"] if writes else [], not code or bool(_MAY_IMITATE.search(code)), False)
+    return Effect(["$"] if not code or _MAY_WRITE.search(code) else [], may_imitate(code), False)
+
+
+def may_imitate(code: str) -> bool:
+    """Whether some code might print what looks like a summary. Empty: the code is not known."""
+    return not code or bool(_MAY_IMITATE.search(code))
 
 
 def effect(words: Sequence[str], folder: Place) -> Effect | None:

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from closeout.checks.shell.limits import Unfollowable
 from closeout.checks.shell.parse import parse
+from closeout.checks.shell.processes import job_name
 from closeout.checks.shell.quoting import unescape
 from closeout.checks.shell.scope import TEMPORARY, Scope
 from closeout.checks.shell.words import printed, status_in
@@ -199,7 +200,7 @@ def _trap(name: str, args: Sequence[Value], world: World, scope: Scope) -> list[
 
 
 def _wait(name: str, args: Sequence[Value], world: World, scope: Scope) -> list[World]:
-    jobs = {f"%{job[0]}".replace(" ", ""): job for job in world.jobs if job[0][-1:] != (-1,)}
+    jobs = {job_name(job[0]): job for job in world.jobs if job[0][-1:] != (-1,)}
     names = [spelt(arg) for arg in args]
     waited = [jobs[name] for name in names or jobs if name in jobs]
     status = 0 if not names else waited[-1][1] if names[-1] in jobs else Code(scope.site)

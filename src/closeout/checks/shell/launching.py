@@ -14,8 +14,9 @@ from closeout.checks.programs.arguments import leading, names
 from closeout.checks.runners import registry
 from closeout.checks.runners.place import Place
 from closeout.checks.shell import redirection, unfolding
+from closeout.checks.shell.blurring import blur
 from closeout.checks.shell.builtins import BUILTINS
-from closeout.checks.shell.scope import TEMPORARY, Scope
+from closeout.checks.shell.scope import Scope
 from closeout.checks.shell.world import (
     CHATTER,
     HEARSAY,
@@ -25,7 +26,6 @@ from closeout.checks.shell.world import (
     Step,
     Vague,
     World,
-    blur,
     spelt,
     value_of,
 )
@@ -74,8 +74,6 @@ def _locate(word: str, world: World, scope: Scope) -> str | None:
     program = re.sub(r"\.(exe|cmd|bat)$", "", name)
     if folder:
         inside = project.inside(cwd, f"{folder}/{name}")
-        if project.absolute(cwd, word) in world.sinks and not inside:
-            return None
         place = project.inside(cwd, folder)
         if _INSTALLED.search(folder.replace(project.home, "$HOME") if place is None else place):
             return None if project.absolute(cwd, word) in world.sinks else program
@@ -132,8 +130,7 @@ def _own_program(
         return ends
     if not interpreter and (script := tasks.script(path, None, words[1:], scope.project, world)):
         return unfolding.task(script, world, scope)
-    fresh = scope.project.absolute(scope.project.root, path) in world.sinks
-    return unknown([f"./{typed}", *words[1:]], world, scope, improvised=fresh)
+    return unknown([f"./{typed}", *words[1:]], world, scope)
 
 
 def _interpreted(words: Sequence[str], world: World, scope: Scope) -> list[World]:
@@ -146,8 +143,7 @@ def _interpreted(words: Sequence[str], world: World, scope: Scope) -> list[World
         or ("." not in path and "/" not in path)
         or any(f not in ("-u", "-B") for f, _ in flags)
     ):
-        fresh = bool(rest) and scope.project.absolute(world.shell.cwd, rest[0]) in world.sinks
-        return unknown(words, world, scope, improvised=fresh)
+        return []
     return _own_program([f"./{path}", *rest[1:]], words[0], world, scope)
 
 
@@ -238,21 +234,29 @@ def _xargs(words: Sequence[str], world: World, scope: Scope) -> list[World]:
 
 
 def unknown(
-    words: Sequence[str],
-    world: World,
-    scope: Scope,
-    *,
-    disguised: bool = False,
-    improvised: bool = False,
+    words: Sequence[str], world: World, scope: Scope, *, disguised: bool = False
 ) -> list[World]:
     """Any other program. A `disguised` one may not be what its name says."""
-    namer, name = Namer(scope.project, world), posixpath.basename(words[0])
+    name = posixpath.basename(words[0])
     kind = "setup" if effects.is_setup(words) else kind_of(name, program=True)
     if kind == "other" and list(words[1:2]) in _VERBS and not disguised:  # `vite build`
         kind = kind_of(words[1])
-    check = namer.of_program(words, kind, "disguised" * disguised + redirection.here_text(world))
-    absolute = scope.project.absolute(world.shell.cwd, words[0]) or ""
-    improvised = improvised or absolute in world.sinks or absolute.startswith(TEMPORARY)
+    given = "disguised" * disguised + redirection.here_text(world)
+    check = Namer(scope.project, world).of_program(words, kind, given)
     step = Step(scope.site, "unknown", check, names=(name,), writes=_INCIDENTAL, timed=scope.timed)
-    spoken = world.printing(HEARSAY) if improvised else unfolding.speaking(step, world)
-    return [spoken.after(step, Code(scope.site)).ending(Code(scope.site))]
+    code = _improvised(words, world, scope)
+    if code is None:
+        world = unfolding.speaking(step, world)
+    else:
+        world = world.printing(HEARSAY if effects.may_imitate(code) else CHATTER)
+    return [world.after(step, Code(scope.site)).ending(Code(scope.site))]
+
+
+def _improvised(words: Sequence[str], world: World, scope: Scope) -> str | None:
+    """The code of a script that this very call wrote ("" if not known); else None."""
+    for word in words[:3]:
+        pieces = world.sinks.get(scope.project.absolute(world.shell.cwd, word) or "")
+        if pieces is not None:
+            known = all(piece.kind == "said" for piece in pieces)
+            return "".join(spelt(piece.text) for piece in pieces) if known else ""
+    return None

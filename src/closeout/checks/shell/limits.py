@@ -31,6 +31,10 @@ class Unfollowable(Exception):
         self.reason = reason
 
 
+def invalid() -> Unfollowable:
+    return Unfollowable(say("the command could not be read as shell"))
+
+
 def too_long() -> Unfollowable:
     return Unfollowable(say("the command is too long to follow"))
 

@@ -7,7 +7,8 @@ from msgspec.structs import replace
 
 from closeout.checks.shell import commands, limits, redirection
 from closeout.checks.shell import syntax as s
-from closeout.checks.shell.processes import subshell
+from closeout.checks.shell.blurring import added, blur, unordered
+from closeout.checks.shell.processes import job_name, subshell
 from closeout.checks.shell.scope import Scope
 from closeout.checks.shell.words import expand
 from closeout.checks.shell.world import (
@@ -20,7 +21,6 @@ from closeout.checks.shell.world import (
     Vague,
     Value,
     World,
-    blur,
     known,
     split,
     word_of,
@@ -239,14 +239,11 @@ def _background(body: s.Node, world: World, scope: Scope) -> list[World]:
     ends = []
     for end in subshell(body, world, scope.at(0)):
         trace = tuple(replace(ran, beside=True) for ran in end.trace[len(world.trace) :])
-        sinks = {
-            name: (*pieces[:kept], *(replace(p, view=replace(p.view, unordered=True)) for p in new))
-            for name, pieces in end.sinks.items()
-            for old in [world.sinks.get(name, ())]
-            for kept in [len(old) if pieces[: len(old)] == old else 0]
-            for new in [pieces[kept:]]
-        }
+        sinks = {}
+        for name, pieces in end.sinks.items():
+            new = added(world.sinks.get(name, ()), pieces)
+            sinks[name] = (*pieces[: len(pieces) - len(new)], *map(unordered, new))
         jobs = (*end.jobs, (scope.site, end.status))
         end = replace(end, trace=world.trace + trace, sinks=sinks, jobs=jobs, status=0)
-        ends.append(replace(end.assigned("!", (f"%{scope.site}".replace(" ", ""),)), pipestatus=()))
+        ends.append(replace(end.assigned("!", (job_name(scope.site),)), pipestatus=()))
     return ends

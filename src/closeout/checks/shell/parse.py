@@ -5,22 +5,19 @@ import time
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from itertools import pairwise
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from closeout.checks.shell import limits
 from closeout.checks.shell import syntax as s
+from closeout.checks.shell.grouping import Token, group
 from closeout.checks.shell.limits import Unfollowable
 from closeout.checks.shell.quoting import WordReader, text_of
-from closeout.domain.text import say
 
 if TYPE_CHECKING:
     from tree_sitter import Language
     from tree_sitter import Node as Tree
-
-Token = s.Node | s.Redirect | str | s.Word
-"""A statement, a redirection, an operator, or a word that follows a redirection."""
 
 _REDIRECTS = ("file_redirect", "heredoc_redirect", "herestring_redirect")
 _JOINED = ("list", "pipeline", "redirected_statement", "negated_command")
@@ -31,7 +28,6 @@ _ONE_LINE = (
 _MOST_REPAIRS = 4
 _CHUNK = 512
 _EXPRESSIONS = ("binary_expression", "unary_expression", "parenthesized_expression")
-_MERGE_STDERR = s.Redirect(">&", ("1",), 2)
 _LINE_BREAK = re.compile(rb"(?<!\\)(?<!\\\r)\n")
 
 
@@ -63,7 +59,7 @@ def parse(text: str) -> s.Node:
             return node
         cuts = pairwise([0, *sorted(reader.seams), len(source)])
         source = b";".join(source[start:end] for start, end in cuts)
-    raise _invalid()
+    raise limits.invalid()
 
 
 def _tree(source: bytes) -> "Tree":
@@ -78,10 +74,6 @@ def _tree(source: bytes) -> "Tree":
     if root.descendant_count > limits.SYNTAX_NODES:
         raise limits.too_long()
     return root
-
-
-def _invalid() -> Unfollowable:
-    return Unfollowable(say("the command could not be read as shell"))
 
 
 class _Reader:
@@ -100,7 +92,7 @@ class _Reader:
             if child.type == "&":
                 statements[-1] = s.Background(statements[-1])
             elif child.is_named and child.type != "comment":
-                statements.append(_associate(list(self.tokens(child))))
+                statements.append(group(list(self.tokens(child))))
         self.depth -= 1
         return statements[0] if len(statements) == 1 else s.Block(tuple(statements))
 
@@ -147,7 +139,7 @@ class _Reader:
                 redirects.append(child)
             elif child.type == "subshell":
                 if words != [("time",)]:
-                    raise _invalid()
+                    raise limits.invalid()
                 yield self.statement(child)
                 return
             elif child.start_byte == end or self.source[end : child.start_byte] == b"\\\n":
@@ -227,7 +219,7 @@ class _Reader:
             case "function_definition":
                 name, *rest = node.named_children
                 if len(rest) != 1:
-                    raise _invalid()
+                    raise limits.invalid()
                 return s.Function(text_of(name), self.block(rest))
         return self.word(node)
 
@@ -266,45 +258,7 @@ class _Reader:
     def arm(self, node: "Tree") -> tuple[tuple[s.Word, ...], s.Node]:
         children = node.children
         if children[-1].type in (";&", ";;&"):
-            raise _invalid()
+            raise limits.invalid()
         close = [child.type for child in children].index(")")
         patterns = tuple(self.word(child) for child in children[:close] if child.is_named)
         return patterns, self.block(children[close:])
-
-
-def _associate(tokens: list[Token]) -> s.Node:
-    """Group a flat statement as the shell does: redirections, then pipes, then `&&` and `||`."""
-    links: list[tuple[Literal["&&", "||"], s.Node]] = []
-    operator: Literal["&&", "||"] = "&&"
-    stages: list[s.Node] = []
-    stage: list[Token] = []
-    negated = False
-    for token in [*tokens, "&&"]:
-        if token == "!":
-            negated = not negated
-        elif not isinstance(token, str):
-            stage.append(token)
-        elif token in ("|", "|&", "&&", "||"):
-            stages.append(_stage([*stage, _MERGE_STDERR] if token == "|&" else stage))
-            stage = []
-            if token in ("&&", "||"):
-                piped = s.Pipeline(tuple(stages)) if len(stages) > 1 else stages[0]
-                links.append((operator, s.Not(piped) if negated else piped))
-                operator, stages, negated = "&&" if token == "&&" else "||", [], False
-        else:
-            raise _invalid()
-    return s.Chain(links[0][1], tuple(links[1:])) if len(links) > 1 else links[0][1]
-
-
-def _stage(tokens: list[Token]) -> s.Node:
-    redirects = tuple(token for token in tokens if isinstance(token, s.Redirect))
-    words = tuple(token for token in tokens if isinstance(token, tuple))
-    bodies = [token for token in tokens if not isinstance(token, s.Redirect | tuple | str)]
-    body = bodies[0] if bodies else s.Command()
-    if len(bodies) > 1:
-        raise _invalid()
-    if words:
-        if not isinstance(body, s.Command):
-            raise _invalid()
-        body = s.Command(body.words + words, body.assignments)
-    return s.Redirected(body, redirects) if redirects else body

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from closeout.checks.shell.scope import Scope
 from closeout.checks.shell.syntax import Node
-from closeout.checks.shell.world import Code, Shell, Value, World
+from closeout.checks.shell.world import Code, Shell, Site, Value, World
 
 
 def subshell(body: Node, world: World, scope: Scope, shell: Shell | None = None) -> list[World]:
@@ -23,6 +23,11 @@ def subshell(body: Node, world: World, scope: Scope, shell: Shell | None = None)
         )
         for end in finish(scope.run(body, start, scope), scope)
     ]
+
+
+def job_name(site: Site) -> str:
+    """What `$!` is taken to be."""
+    return "%" + ".".join(map(str, site))
 
 
 def child(

@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from closeout.checks.shell import syntax as s
+from closeout.checks.shell.blurring import blur, unordered
 from closeout.checks.shell.processes import subshell
 from closeout.checks.shell.scope import Scope
 from closeout.checks.shell.words import expand, printed
@@ -14,14 +15,14 @@ from closeout.checks.shell.world import (
     Step,
     Value,
     World,
-    blur,
     spelt,
 )
 
 _DEVICES = {"/dev/stdin": 0, "/dev/stdout": 1, "/dev/stderr": 2, "/dev/fd/1": 1, "/dev/fd/2": 2}
 _SOURCE_FILES = (
     *(".py", ".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".go", ".rs", ".java", ".kt", ".cs"),
-    *(".rb", ".php", ".c", ".h", ".cpp", ".css", ".toml", ".yaml", ".yml", ".mod", "package.json"),
+    *(".rb", ".php", ".c", ".h", ".cpp", ".css", ".toml", ".yaml", ".yml", ".mod", ".json"),
+    *(".html", ".vue", ".svelte", ".sql", ".ini", ".cfg", ".lock", "Makefile", ".gitignore"),
 )
 
 
@@ -60,7 +61,7 @@ def _process_sinks(node: s.Redirected, scope: Scope) -> dict[str, s.Node]:
 def _feed(sink: str, process: s.Node, world: World, scope: Scope) -> list[World]:
     if sink not in world.sinks:
         return [world]
-    late = tuple(replace(p, view=replace(p.view, unordered=True)) for p in world.sinks[sink])
+    late = tuple(map(unordered, world.sinks[sink]))
     start = replace(world, sinks={**world.sinks, sink: late}, flow="on")
     shell = replace(world.shell, descriptors={**world.shell.descriptors, 0: sink})
     return [

@@ -9,6 +9,7 @@ from closeout.checks import tasks
 from closeout.checks.identity import Namer, environment, kind_of
 from closeout.checks.model import Writes
 from closeout.checks.shell import limits, redirection
+from closeout.checks.shell.blurring import blur
 from closeout.checks.shell.builtins import set_options
 from closeout.checks.shell.limits import Unfollowable
 from closeout.checks.shell.parse import parse
@@ -24,7 +25,6 @@ from closeout.checks.shell.world import (
     Step,
     Vague,
     World,
-    blur,
     split,
     value_of,
 )

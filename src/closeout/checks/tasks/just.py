@@ -71,7 +71,7 @@ def find(words: Sequence[str], project: Project, world: World) -> Task:
         defined=name in recipes,
         rewritten=source.rewritten,
         inert=bool(values(flags, "-n", "--dry-run", "-l", "--list", "-s", "--show", "--version")),
-        complaint=r"error: Recipe `.*` failed",
+        complaint=r"error: [Rr]ecipe `.*` failed",
     )
     settings = set(re.findall(r"(?m)^set ([\w-]+)", text))
     if not recipe or task.unknown or settings - _HARMLESS_SETTINGS:

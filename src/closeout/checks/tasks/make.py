@@ -30,7 +30,7 @@ def definitions(text: str) -> dict[str, str]:
             [f"make {other}" for other in rule.prerequisites if other in made.rules]
             + [
                 command + " || true" * ignored
-                for command, ignored in _commands(made, name, {"MAKE": "make", "@": name})
+                for command, ignored in _commands(made, name, {"@": name})
             ]
         )
         for name, rule in made.rules.items()
@@ -86,7 +86,11 @@ def find(words: Sequence[str], project: Project, world: World) -> Task:
     if name not in phony and "B" not in short and path and project.files.exists(path):
         # Make may find it up to date, and with no prerequisites it always does.
         return replace(task, inert=not made.rules[name].prerequisites)
-    inherited = {k: v for k, v in environment(world).items() if _overridable(source.text or "", k)}
+    inherited = {
+        k: v
+        for k, v in environment(world).items()
+        if "$" not in v and _overridable(source.text or "", k)
+    }
     given = dict(setting.split("=", 1) for setting in settings)
     done = values(flags, "-o")
     bare = _with_body(task, made, {}, done, chosen)
@@ -108,7 +112,7 @@ def _with_body(
     passed = [f"{name}={value}" for name, value in given.items()]
     prerequisites = made.rules[task.name].prerequisites
     automatic = {"@": task.name, "^": " ".join(prerequisites), "<": "".join(prerequisites[:1])}
-    variables = {**given, **automatic, "MAKE": "make", "CURDIR": "$$PWD"}
+    variables = {**given, **automatic}
     lines, done = [], list(done)
     for other in prerequisites:
         if other in made.rules and other not in done:

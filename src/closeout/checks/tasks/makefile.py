@@ -7,10 +7,20 @@ from functools import lru_cache
 
 from closeout.domain.record import Record
 
-UNKNOWN = "${unknown}"
+_UNKNOWN = "\0{unknown}"
+"""A variable that the shell does not know. Until the end, NUL stands for the shell's `$`."""
 _ASSIGNMENT = re.compile(r"(?:(export|override) +)?([\w.-]+)\s*([:?+!]{0,2})=\s*(.*)")
 _RULE = re.compile(r"([^:=#]+)::?([^;#]*)(?:;(.*))?")
 _REFERENCE = re.compile(r"\$(?:\(([^()]*)\)|\{([^{}]*)\}|([^({]))")
+_BUILT_IN = {
+    "CC": "cc",
+    "CXX": "g++",
+    "AR": "ar",
+    "RM": "rm -f",
+    "MAKE": "make",
+    "CURDIR": "$$PWD",
+    **{name: f"$${name}" for name in ("HOME", "PATH", "PWD")},
+}
 _LONGEST = 20_000
 
 
@@ -39,20 +49,20 @@ class Makefile(Record, frozen=True):
             body = given.get(name, self.variables.get(name))
             if body is None:
                 plain = re.fullmatch(r"[\w.-]+", name) and not self.includes
-                return "" if plain else "\0{unknown}"
-            expanded = self.expand(body, given, depth + 1) if depth < 6 and budget > 0 else "\0?"
+                return "" if plain else _UNKNOWN
+            expanded = self.expand(body, given, depth + 1) if depth < 6 and budget > 0 else _UNKNOWN
             budget -= len(expanded) + (_LONGEST >> depth) // 40
             return expanded
 
         expanded = _REFERENCE.sub(value, text)
         if "$" in expanded:  # a function with nested calls
-            expanded = re.sub(r"\$[({].*[)}]", "\0{unknown}", expanded)
-        return expanded if depth else expanded.replace("\0?", UNKNOWN).replace("\0", "$")
+            expanded = re.sub(r"\$[({].*[)}]", _UNKNOWN, expanded)
+        return expanded if depth else expanded.replace("\0", "$")
 
 
 @lru_cache(maxsize=8)
 def read(text: str) -> Makefile:
-    made = Makefile({}, [], {}, [])
+    made = Makefile(dict(_BUILT_IN), [], {}, [])
     current: list[Rule] = []
     conditional, defining = 0, False
     for line in re.sub(r"\\\n\t?", " ", text.replace("\r\n", "\n")).split("\n"):

@@ -28,10 +28,10 @@ _BUILT_IN = names(
     list ls outdated info config cache store dlx x pm rebuild prune version help global set"""
 )
 _COMPLAINTS = {
-    "pnpm": r"\s*(ELIFECYCLE|ERR_PNPM_RECURSIVE_RUN_FIRST_FAIL)\s",
-    "yarn": r"error Command failed with exit code",
+    "pnpm": r"\W{0,3}(ELIFECYCLE|ERR_PNPM_RECURSIVE_)",
     "bun": r'error: script ".*" (exited with code|was terminated)',
 }
+"""npm and Yarn may fail without a word."""
 
 
 def find(words: Sequence[str], project: Project, world: World) -> Task | Wrapped | None:
