@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 GUARDS = {
+    "closeout.domain.gates": "domain/test_gates.py",
     "closeout.sharing.redaction": "sharing/test_redaction.py",
     "closeout.workspace.confinement": "workspace/test_files.py",
 }

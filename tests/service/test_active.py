@@ -220,6 +220,16 @@ def test_a_signal_ends_the_child_too(desk, words, number):
     assert results(desk) == ["unknown"]
 
 
+def test_a_servers_own_signal_handler_is_called_once_the_child_has_ended(desk):
+    heard = []
+    previous = signal.signal(signal.SIGTERM, lambda number, _: heard.append(number))
+    try:
+        code, _ = running.run(desk.ctx, ["sh", "-c", "kill $PPID; exec sleep 60"])
+    finally:
+        signal.signal(signal.SIGTERM, previous)
+    assert (code, heard) == (128 + signal.SIGTERM, [signal.SIGTERM])
+
+
 def test_run_does_not_wait_for_a_grandchild_that_holds_its_output(desk):
     printed = []
     script = "sleep 60 & echo $! > pid.log; echo done; exit 4"

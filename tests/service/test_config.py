@@ -48,6 +48,7 @@ def test_a_file_reads_the_same_however_an_editor_saved_it(desk, saved):
         (PRICE.encode("gbk"), "save it as UTF-8"),
         ("gate = true".encode("utf-16-le"), "save it as UTF-8"),
         ("language = “zh”", "plain ASCII quotes"),
+        ('language = "EN"', "language must be one of: auto, en, zh"),
         ("\ngate = True", "line 2 is not TOML"),
         ("gate = true\ngate = false", "only once"),
         (PRICE.replace("0.5", "0,5"), "decimal point"),

@@ -185,6 +185,15 @@ def test_skills_span_workspaces_and_change_nothing(desk, tmp_path):
     assert "already exists" in desk.closeout("skills --out skills.json").refusal
 
 
+def test_suggestions_are_in_the_users_language(desk):
+    configure(desk, 'language = "zh"')
+    for _ in range(2):
+        desk.task("add-file README.md", goal="login")
+        desk.closeout("verify")
+    assert "验收标准" in desk.closeout("skills --out skills.json").text
+    assert "验收标准" in (desk.root / "skills.json").read_text(encoding="utf-8")
+
+
 def test_a_host_writes_no_report_outside_the_workspace(desk):
     assert not answer(desk.ctx, "skills --out ../skills.json").ok
     assert not (desk.root.parent / "skills.json").exists()

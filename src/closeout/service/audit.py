@@ -11,6 +11,7 @@ from closeout.domain.claims import find_claims, judge_claims
 from closeout.domain.events import Session, Tokens
 from closeout.domain.evidence import Claim, JudgedClaim, Run
 from closeout.domain.record import Record, digest
+from closeout.domain.usage import total
 from closeout.service.audit_freshness import Freshness
 from closeout.service.audit_history import ANYWHERE, History, Logged
 from closeout.service.audit_places import Places
@@ -64,15 +65,6 @@ class _Usage:
             event = self._recent.pop(key)
             by_model.setdefault(event.model, []).append(event.tokens)
         self._totals = {model: total(tokens) for model, tokens in by_model.items()}
-
-
-def total(tokens: Sequence[Tokens]) -> Tokens:
-    return Tokens(
-        sum(each.input for each in tokens),
-        sum(each.output for each in tokens),
-        sum(each.cache_read for each in tokens),
-        sum(each.cache_write for each in tokens),
-    )
 
 
 def audit(session: Session, log: Iterable[events.Event], places: Places | None = None) -> Audit:

@@ -4,13 +4,13 @@ import os
 import re
 from collections.abc import Iterator
 from decimal import Decimal
-from difflib import get_close_matches
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import msgspec
 
 from closeout.domain.errors import CloseoutError
+from closeout.domain.rules import CriterionKind
 from closeout.domain.text import Text, say, verbatim
 from closeout.insights.prices import Price
 from closeout.service import config
@@ -92,9 +92,13 @@ def _bad_syntax(message: str, text: str) -> Text:
 
 
 def _bad_value(message: str) -> Text:
+    from difflib import get_close_matches
+
     fault = _FAULT.fullmatch(message)
     assert fault is not None
     key, cause = fault["key"] or "", fault["cause"]
+    if choices := _choices(key):
+        return say("{key} must be one of: {choices}", key=key, choices=", ".join(choices))
     if not (unknown := _UNKNOWN.fullmatch(cause)):
         return say("{key}: {cause}", key=key, cause=cause) if key else verbatim(cause)
     name = f"{key}.{unknown[1]}".lstrip(".")
@@ -110,6 +114,12 @@ def _bad_value(message: str) -> Text:
             other=close[0],
         )
     return say("there is no setting {key}; did you mean {other}?", key=name, other=known[close[0]])
+
+
+def _choices(key: str) -> tuple[str, ...]:
+    if key.startswith("enterprise.must_include_kinds["):
+        return get_args(CriterionKind)
+    return get_args(Config.__annotations__[key]) if key in ("language", "replies") else ()
 
 
 def _keys() -> Iterator[str]:

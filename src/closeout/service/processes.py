@@ -195,17 +195,23 @@ def _signal(child: Child, *, group: bool, force: bool) -> None:
 
 @contextmanager
 def _signals_caught() -> Iterator[list[int]]:
-    """Collects the signals that would otherwise end Python, and leave the child running."""
+    """Collects the signals that would otherwise end Python, and leave the child running.
+
+    A handler of the program's own, such as a server's, gets its signal once the child has ended.
+    """
     caught: list[int] = []
     names = _ENDING_SIGNALS if threading.current_thread() is threading.main_thread() else ()
     numbers = [getattr(signal, name) for name in names if hasattr(signal, name)]
     previous = {
         number: signal.signal(number, lambda number, _: caught.append(number))
         for number in numbers
-        if signal.getsignal(number) in (signal.SIG_DFL, signal.default_int_handler)
+        if signal.getsignal(number) not in (signal.SIG_IGN, None)
     }
     try:
         yield caught
     finally:
         for number, handler in previous.items():
             signal.signal(number, handler)
+        for number in set(caught):
+            if previous[number] not in (signal.SIG_DFL, signal.default_int_handler):
+                signal.raise_signal(number)

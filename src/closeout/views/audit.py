@@ -8,7 +8,8 @@ from closeout.domain.claims_judging import how_it_went
 from closeout.domain.events import Tokens
 from closeout.domain.evidence import Claim, JudgedClaim
 from closeout.domain.text import Text, listing, say
-from closeout.service.audit import ANYWHERE, Audit, AuditedRun, total
+from closeout.domain.usage import total
+from closeout.service.audit import ANYWHERE, Audit, AuditedRun
 from closeout.views.page import Cell, Page, Span, Table
 
 MOST_ROWS = 12
