@@ -1,6 +1,7 @@
 """JSON lines to and from the bridge. `bridge/resident.js` is the other end."""
 
 import itertools
+import json
 import os
 import sys
 import threading
@@ -33,6 +34,11 @@ class BridgeError(Exception):
     """What we called on the other side threw."""
 
 
+def line(**message: object) -> bytes:
+    """In ASCII, since a file name in an error may hold bytes that are no UTF-8."""
+    return json.dumps(msgspec.to_builtins(message)).encode() + b"\n"
+
+
 class Channel:
     def __init__(self, incoming: BinaryIO, outgoing: BinaryIO) -> None:
         self._incoming = incoming
@@ -50,8 +56,8 @@ class Channel:
 
     def requests(self) -> Iterator[Message]:
         """Until the bridge hangs up, which is all that we see of a DSH that was killed."""
-        for line in self._incoming:
-            message = msgspec.json.decode(line, type=Message)
+        for data in self._incoming:
+            message = msgspec.json.decode(data, type=Message)
             if message.method:
                 yield message
             elif asked := self._asked.pop(message.id, None):
@@ -66,15 +72,14 @@ class Channel:
         """Call the bridge, from any thread but the one that reads. May raise `TimeoutError`."""
         id = next(self._ids)
         answer = self._asked[id] = Future()
-        self.send({"id": id, "method": method, "params": params})
+        self.send(line(id=id, method=method, params=params))
         try:
             return answer.result(seconds)
         finally:
             self._asked.pop(id, None)
 
-    def send(self, message: object) -> None:
-        line = msgspec.json.encode(message) + b"\n"
+    def send(self, data: bytes) -> None:
         # What DSH told us before it went is still worth storing.
         with self._writing, suppress(OSError):
-            self._outgoing.write(line)
+            self._outgoing.write(data)
             self._outgoing.flush()

@@ -1,4 +1,5 @@
 // `/outcome` and `/contribute`.
+import { verifiers } from './api.js'
 import { catchUp } from './history.js'
 import { identify, isSubagent, textOf } from './identity.js'
 
@@ -6,11 +7,12 @@ export async function serveCommands(ctx, resident) {
   const handlers = new Map()
 
   function offer(name, description) {
-    const handler = async ({ agent, rawInput }) => {
+    const handler = async ({ agent, rawInput, signal }) => {
       try {
         await catchUp(ctx, resident, agent.session)
-        const request = { session: identify(ctx, agent.session), name, line: rawInput }
-        const { ok, text } = await resident.ask('command', request)
+        const session = identify(ctx, agent.session)
+        const request = { session, name, line: rawInput, verifiers: verifiers() }
+        const { ok, text } = await resident.ask('command', request, signal)
         return { kind: ok ? 'success' : 'error', text }
       } catch (error) {
         return { kind: 'error', text: `closeout: ${error.message} Run \`closeout doctor\`.` }
@@ -19,9 +21,10 @@ export async function serveCommands(ctx, resident) {
     handlers.set(name, handler)
     // DSH uploads its session log, so what the user typed stays out of it.
     const input = { hint: '<command>, or --help' }
-    ctx.inject(['commands'], ({ commands }) => {
+    const register = resident.shielded(({ commands }) => {
       commands.register({ name, description, input, recordInput: false, handler })
     })
+    ctx.inject(['commands'], host => void register(host))
   }
 
   offer('outcome', 'State what the task must achieve, and see whether the evidence shows it')
@@ -41,7 +44,7 @@ function catchTypedCommands(ctx, resident, handlers) {
 
   const run = resident.shielded(async (agent, { name, rawInput }, signal) => {
     const logged = await ctx.get('commands')?.execute(agent, `/${name} ${rawInput}`, [], signal)
-    const { kind, text } = logged?.result ?? (await handlers.get(name)({ agent, rawInput }))
+    const { kind, text } = logged?.result ?? (await handlers.get(name)({ agent, rawInput, signal }))
     const headless = ctx.get('headlessStartup')
     if (headless || !logged) {
       const plain = headless && !headless.json && kind === 'success'

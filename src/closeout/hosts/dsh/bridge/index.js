@@ -1,5 +1,6 @@
 // Connects DSH to closeout's resident Python process. Nothing is decided on this side: each module
 // passes one of DSH's extension points on, and sees to it that a fault of ours stays ours.
+import { provideApi } from './api.js'
 import { serveCommands } from './commands.js'
 import { offerConfirmation } from './confirm.js'
 import { guardStops } from './gate.js'
@@ -16,7 +17,7 @@ export const inject = ['tools', 'systemPrompt']
 const WEB = [servePanel, projectSummary]
 // Each is called as `part(ctx, resident)`. What depends on Python's greeting awaits `resident.hello`.
 const PARTS = {
-  ledger: [observeSessions, observeTools, fillGaps, serveCommands, guardStops, ...WEB],
+  ledger: [observeSessions, observeTools, fillGaps, serveCommands, guardStops, provideApi, ...WEB],
   confirm: [offerConfirmation],
 }
 const LOADED = Symbol.for('closeout.loaded')
@@ -29,7 +30,7 @@ export async function apply(ctx, config) {
     delete globalThis[LOADED]
     return resident.close()
   })
-  const greeted = resident.greet()
+  const greeted = resident.shielded(() => resident.greet())()
   for (const part of PARTS[config?.only] ?? Object.values(PARTS).flat()) {
     resident.shielded(part)(ctx, resident)
   }

@@ -63,13 +63,25 @@ export class Resident {
 
   /**
    * For what the user or a plugin asks. It may take long (`verify --run`), so the process must
-   * only keep answering pings. Rejects with a `Fault`.
+   * only keep answering pings. `signal` ends the checks that it runs. Rejects with a `Fault`.
    */
-  async ask(method, params) {
+  async ask(method, params, signal) {
     if (this.closed) throw new Fault('plugin-disposed', 'closeout has been shut down.')
     if (!this.#child) this.#start()
+    const answer = this.#request(method, params, signal)
+    const id = this.#lastId
+    const cancel = () => this.notify('cancel', id)
+    if (signal?.aborted) cancel()
+    signal?.addEventListener('abort', cancel)
     const pings = setInterval(() => this.hook('ping', {}), this.deadlineMs)
-    return this.#request(method, params).finally(() => clearInterval(pings))
+    return answer.finally(() => {
+      clearInterval(pings)
+      signal?.removeEventListener('abort', cancel)
+    })
+  }
+
+  signalOf(requestId) {
+    return this.#pending.get(requestId)?.signal
   }
 
   /** Whether Python runs. It is restarted at once twice, and then after ever longer pauses. */
@@ -158,11 +170,11 @@ export class Resident {
     this.#child?.stdin.write(`${JSON.stringify(message, wellFormed)}\n`)
   }
 
-  #request(method, params) {
+  #request(method, params, signal) {
     return new Promise((resolve, reject) => {
       const id = (this.#lastId += 1)
       this.#send({ id, method, params })
-      this.#pending.set(id, { method, resolve, reject })
+      this.#pending.set(id, { method, signal, resolve, reject })
     })
   }
 
