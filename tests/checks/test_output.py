@@ -19,6 +19,7 @@ LAST = GREEN.splitlines(keepends=True)[-1]
         "pytest | grep passed",
         "pytest | grep -iE 'passed|failed' | tail -1",
         "pytest | grep -v '^$'",
+        "pytest | awk '/passed|failed/'",
         r"pytest | sed 's/\x1b\[[0-9;]*m//g'",
         "pytest >out.log 2>&1; tail -1 out.log",
         'log=$(mktemp); pytest >"$log"; cat <"$log"',

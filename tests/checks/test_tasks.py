@@ -171,6 +171,29 @@ def test_hooks_run_around_a_script():
     assert [runner for runner, _ in passes("npm test", files)] == ["ruff", "pytest", "mypy"]
 
 
+SCRIPT = r"""#!/usr/bin/env bash
+set -Eeuo pipefail
+cd "$(cd "${0%/*}/.." && pwd)"
+run() { printf '%b\n' "\033[1m==> $*"; "$@"; }
+while [[ $# -gt 0 ]]; do case "$1" in -v) shift;; *) break;; esac; done
+if [ -f .venv/bin/activate ]; then source .venv/bin/activate; fi
+command -v ruff >/dev/null || { echo "no ruff" >&2; exit 1; }
+run ruff check
+run "${PYTHON:-python3}" -m pytest -q "$@"
+"""
+
+
+def test_a_script_as_people_write_them():
+    files = {"bin/ci": SCRIPT}
+    assert passes("bin/ci", files) == [("ruff", ""), ("pytest", "")]
+    lint, tests, script = report("bin/ci 2>&1 | tail -2", 0, GREEN, files).findings
+    assert (lint.reading.exit_code, tests.reading.summary, script.reading.exit_code) == (
+        0,
+        "pass",
+        None,
+    )
+
+
 def test_a_script_that_only_prints_a_summary():
     files = {"test.sh": f"echo '{GREEN}'"}
     (finding,) = report("sh test.sh", 0, GREEN, files).findings

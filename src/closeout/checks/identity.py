@@ -40,7 +40,8 @@ _WORDS = names(
     e2e types typecheck type dev start up compose coverage cov verify watch clean generate status
     diff docs smoke default mod tidy -c -e -f -q -r -n -s -d -x -l -m --check --exit-code --quiet
     npm pnpm yarn bun make just mise turbo tox nox hatch pdm sh bash python python3 pip git docker
-    podman ssh go cargo curl deno apt-get flake8 pylint shellcheck pre-commit cmake gcc rake"""
+    podman ssh go cargo curl deno apt-get flake8 pylint shellcheck pre-commit cmake gcc rake
+    source vite next astro"""
 )
 _PROGRAMS = effects.PROGRAMS | filters.PROGRAMS | wrappers.PROGRAMS
 _PROGRAMS |= {name for names in registry.PROGRAMS.values() for name in names}

@@ -59,6 +59,8 @@ def read(words: Sequence[str]) -> Filter | None:
             return _grep(program, args)
         case "sed":
             return _sed(args)
+        case "awk" if len(args) == 1 and re.fullmatch(r"/[^/]+/", args[0]):
+            return _grep("egrep", ["-e", args[0][1:-1]])
         case "tr":
             return Filter(WHOLE if list(args) in (["-d", r"\r"], ["-d", "\r"]) else _MANGLED)
         case _ if program in _REWRITERS:

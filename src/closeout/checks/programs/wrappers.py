@@ -47,6 +47,7 @@ _WRAPPERS = {
     "nice": _Wrapper(names("-n --adjustment")),
     "ionice": _Wrapper(names("-c -n")),
     "stdbuf": _Wrapper(names("-i -o -e")),
+    "flock": _Wrapper(names("-w"), (), names("-n --nonblock -c"), operands=1),
     "nohup": _Wrapper(),
     "closeout run": _Wrapper(),
     "unbuffer": _Wrapper(),

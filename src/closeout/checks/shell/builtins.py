@@ -32,7 +32,8 @@ LOCAL = "local "
 _LETTERS = {"e": "errexit", "a": "allexport"}
 _HARMLESS_OPTIONS = re.compile(r"[uxvhmbfCEB]|nounset|xtrace|verbose|noglob|errtrace|monitor")
 _MOST_FIELDS = 100
-_FORMAT = re.compile(r"(%[sd%]|%)")
+_FORMAT = re.compile(r"(%[sdb%]|%)")
+_FIELDS = ("%s", "%d", "%b")
 
 
 def _constant(name: str, args: Sequence[Value], world: World, scope: Scope) -> list[World]:
@@ -43,15 +44,19 @@ def _echo(name: str, args: Sequence[Value], world: World, scope: Scope) -> list[
     flags = ""
     while args and re.fullmatch(r"-[neE]+", spelt(args[0])):
         flags, args = flags + spelt(args[0]), args[1:]
-    parts = [part for value in args for part in (" ", *value)][1:]
+    parts = tuple(part for value in args for part in (" ", *value))[1:]
     posix = "posix" in world.shell.options
-    if "e" in flags:
-        plain = [unescape(part) if isinstance(part, str) else part for part in parts]
-        parts = [Unknown("$") if part is None else part for part in plain]
-    pieces = printed((*parts, "" if "n" in flags else "\n"))
-    if posix and (flags or "\\" in spelt(tuple(parts))):  # each `sh` has its own way with these
+    pieces = printed(
+        (*(_unescaped(parts) if "e" in flags else parts), "" if "n" in flags else "\n")
+    )
+    if posix and (flags or "\\" in spelt(parts)):  # each `sh` has its own way with these
         pieces = [replace(p, view=replace(p.view, mangled=True)) if p.text else p for p in pieces]
     return [world.printing(*pieces).ending(0)]
+
+
+def _unescaped(value: Value) -> Value:
+    plain = (unescape(part) if isinstance(part, str) else part for part in value)
+    return tuple(Unknown("$") if part is None else part for part in plain)
 
 
 def _printf(name: str, args: Sequence[Value], world: World, scope: Scope) -> list[World]:
@@ -62,13 +67,14 @@ def _printf(name: str, args: Sequence[Value], world: World, scope: Scope) -> lis
     pattern = unescape(known(args[0]) or "%") if args else None
     chunks = _FORMAT.split(pattern or "%")
     values = list(args[1:])
-    fields = sum(chunk in ("%s", "%d") for chunk in chunks)
+    fields = sum(chunk in _FIELDS for chunk in chunks)
     if "%" in chunks or not len(values) <= fields <= _MOST_FIELDS:
         return [world.printing(HEARSAY).ending(0)]
     text: Value = ()
     for chunk in chunks:
-        if chunk in ("%s", "%d"):
-            text += values.pop(0) if values else ("0" * (chunk == "%d"),)
+        if chunk in _FIELDS:
+            value = values.pop(0) if values else ("0" * (chunk == "%d"),)
+            text += _unescaped(value) if chunk == "%b" else value
         else:
             text += (chunk.replace("%%", "%"),)
     return [world.printing(*printed(text)).ending(0)]

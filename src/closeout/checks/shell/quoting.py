@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 _ESCAPE = re.compile(r"\\(?:\n|(.))")
 _QUOTED_ESCAPE = re.compile(r'\\(?:\n|([$`"\\]))')
 _PARAMETER = re.compile(r"\$\{?(\w+|[?!@*#$])(?:\[(\d{1,3}|[@*])\])?\}?")
+_FOLDER = re.compile(r"\$\{(0|BASH_SOURCE)(?:\[0\])?%/\*\}")
 _WILDCARD = re.compile(r"(?<!\\)[*?]")
 _RANGE = re.compile(r"\{(\d{1,4})\.\.(\d{1,4})\}")
 _C_ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "e": "\x1b", "033": "\x1b", "\\": "\\", "'": "'"}
@@ -96,6 +97,9 @@ class WordReader:
         children = node.children
         if found := _PARAMETER.fullmatch(text.strip()):
             yield s.Parameter(found[1], quoted, found[2] or "")
+        elif found := _FOLDER.fullmatch(text.strip()):
+            path = (s.Parameter(found[1], True),)
+            yield s.Substitution(s.Command((("dirname",), path)), quoted)
         elif len(children) in (4, 5) and children[2].type == ":-" and text.count("${") < 4:
             default = self.word(children[3]) if len(children) == 5 else ()
             name = _PARAMETER.fullmatch("$" + text_of(children[1]))

@@ -10,6 +10,7 @@ from closeout.checks.shell import syntax as s
 from closeout.checks.shell.processes import subshell
 from closeout.checks.shell.scope import Scope
 from closeout.checks.shell.world import (
+    CHATTER,
     HEARSAY,
     UNKNOWN_ARGUMENTS,
     WHOLE,
@@ -225,6 +226,7 @@ def printed(value: Value) -> list[Piece]:
         if isinstance(part, str | Code):
             text.append(part)
         elif not (isinstance(part, Unknown) and part.likely and part.source.startswith("$(")):
-            pieces += [Piece("said", tuple(text)), part if isinstance(part, Piece) else HEARSAY]
+            other = part if isinstance(part, Piece) else CHATTER if part.likely else HEARSAY
+            pieces += [Piece("said", tuple(text)), other]
             text = []
     return [p for p in (*pieces, Piece("said", tuple(text))) if p.kind != "said" or any(p.text)]
