@@ -22,7 +22,7 @@ BIN = VENV / ("Scripts" if os.name == "nt" else "bin")
 JOBS = {
     "demo": ("", [["python", "examples/demo.py"]]),
     "test": ("[dev,hosts]", [["python", "-m", "pytest", "-q", "-n", "auto"]]),
-    "browser": ("[dev,browser]", [["python", "-m", "pytest", "-q", "-m", "browser"]]),
+    "browser": ("[dev,hosts,browser]", [["python", "-m", "pytest", "-q", "-m", "browser"]]),
     "bench": ("[dev,hosts]", [["python", "-m", "benchmarks"]]),
     "lint": (
         "[dev]",
