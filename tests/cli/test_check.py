@@ -142,6 +142,25 @@ def test_any_change_since_the_run_keeps_it_from_a_contract(desk, agent, change):
     assert desk.json("verify")["status"] != "passed"
 
 
+@pytest.mark.parametrize(("command", "stale"), [("git status", False), ("python tidy.py", True)])
+def test_a_sandboxs_mount_point_is_no_removal_if_the_call_only_reads(desk, agent, command, stale):
+    desk.task("add-test")
+    agent.ran("pytest -q", PASSED).runs(command, sandbox="mkdir .agents; rmdir .agents")
+    assert checks(desk) == [("test", "pass", stale)]
+    assert (desk.json("verify")["status"] == "passed") != stale
+
+
+def test_a_persistent_shell_keeps_its_directory(desk):
+    session, log = desk.session, []
+    for at, command, cwd in [(1, "cd tests", str(desk.root)), (3, "pytest -q", None)]:
+        log += [
+            events.ShellStarted(session, at, command, command, cwd, persistent=cwd is None),
+            events.ShellEnded(session, at + 1, command, "exited", 0, events.Output(PASSED)),
+        ]
+    desk.put("tests/test_more.py", "")
+    assert [run.check.directory for run in replay(desk.ctx, log)] == ["tests"]
+
+
 def test_an_edit_with_its_time_set_back_still_counts(desk, agent):
     desk.task("add-command 'pytest -q'")
     agent.ran("pytest -q", PASSED)

@@ -60,11 +60,11 @@ class Transcript:
     def ran(self, command, output="", code=0, tool="Bash"):
         return self._returned(self._call(tool, command=command), output, code)
 
-    def runs(self, command):
+    def runs(self, command, sandbox=":"):
         """Really runs it."""
         call = self._call("Bash", command=command)
         done = subprocess.run(
-            ["bash", "-c", f"exec 2>&1; {command}"],
+            ["bash", "-c", f"exec 2>&1; {sandbox}; {command}"],
             cwd=self.cwd,
             env=self.env,
             capture_output=True,

@@ -84,7 +84,7 @@ def audit(session: Session, log: Iterable[events.Event], places: Places | None =
             case events.TurnEnded() if event.closing and event.session.id == session.id:
                 closing = event
     logged = history.finish()
-    freshness = Freshness(logged, history.edits)
+    freshness = Freshness(logged, history)
     checks = _checks(logged)
     checks = [_spelt_out(each) if "#" in each.run.check.label else each for each in checks]
     in_log = [freshness.in_log(each) for each in checks]

@@ -1,13 +1,13 @@
 """Freshness without snapshots: from later edits in the log, and from file times."""
 
 from bisect import bisect_right
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, islice, takewhile
 
 from closeout.domain.harmless import may_be_artifact
 from closeout.domain.paths import within_any
-from closeout.service.audit_history import ANYWHERE, Logged, Moment, edited
-from closeout.service.audit_places import Place, worktree_of
+from closeout.service.audit_history import ANYWHERE, History, Logged, edited
+from closeout.service.audit_places import worktree_of
 from closeout.service.audit_times import Change
 from closeout.service.recording import CHECK_KINDS
 
@@ -16,17 +16,30 @@ NAMED = 20
 _FOLLOWS_MS = 30_000
 
 
+class _Spans:
+    def __init__(self, spans: Iterable[tuple[int, int]]) -> None:
+        ordered = sorted(spans)
+        self._starts = [start for start, _ in ordered]
+        self._latest_end = list(accumulate((end for _, end in ordered), max))
+
+    def __contains__(self, at: int) -> bool:
+        index = bisect_right(self._starts, at) - 1
+        return index >= 0 and at <= self._latest_end[index]
+
+
 class Freshness:
-    def __init__(
-        self, runs: Sequence[Logged], edits: Mapping[Place | None, Mapping[str, Moment]]
-    ) -> None:
+    def __init__(self, runs: Sequence[Logged], history: History, *, strict: bool = False) -> None:
         self._edits = {
             place: sorted(((moment, path) for path, moment in paths.items()), reverse=True)
-            for place, paths in edits.items()
+            for place, paths in history.edits.items()
         }
         checks = [logged.run for logged in runs if logged.run.check.kind in CHECK_KINDS]
-        self._checks = sorted(checks, key=lambda run: run.started)
-        self._latest_end = list(accumulate((run.ended for run in self._checks), max))
+        self._checks = _Spans((run.started, run.ended) for run in checks)
+        self._builds = _Spans(
+            (run.started, run.ended) for run in checks if run.check.kind == "build"
+        )
+        self._looks = _Spans(history.looks)
+        self._strict = strict
 
     def in_log(self, logged: Logged) -> tuple[str, ...]:
         """What the session itself changed after the run began."""
@@ -62,12 +75,11 @@ class Freshness:
             before = logged.before
             if is_folder or before.anywhere or within_any(change.path, before.paths):
                 return True
-        index = bisect_right(self._checks, change.at, key=lambda check: check.started) - 1
-        if index < 0 or self._latest_end[index] < change.at:
-            return False
-        running = self._checks[index]
         if is_folder:
-            # A later check's cache moves its folder's time, and would hide a removal before it.
-            return running.started - run.ended <= _FOLLOWS_MS
-        builds = running.check.kind == "build"
-        return not change.tracked and may_be_artifact(change.path, created_by_build=builds)
+            # A check's cache moves its folder's time, and so do the mount points of a sandbox.
+            # That would hide a removal before it, so evidence allows it only for a short while.
+            soon = not self._strict or change.at - run.ended <= _FOLLOWS_MS
+            return soon and (change.at in self._checks or change.at in self._looks)
+        if change.tracked or change.at not in self._checks:
+            return False
+        return may_be_artifact(change.path, created_by_build=change.at in self._builds)

@@ -52,6 +52,8 @@ class History:
         """`named` has the keys of commands that criteria ask for. `infer` is for audits only."""
         self.edits: dict[Place | None, dict[str, Moment]] = defaultdict(dict)
         """Each path's last edit. Those outside every known workspace are under None."""
+        self.looks: list[tuple[int, int]] = []
+        """When calls that only read began and ended."""
         self._places = places
         self._named = named
         self._infer = infer
@@ -99,6 +101,8 @@ class History:
             del self._open[key]
         call = started.event
         place, output = self._place(call), event.output
+        if place.present and not may_edit(call.command):
+            self.looks.append((call.at, event.at))
         printed = f"{output.text}\n{output.stderr}" if output.stderr else output.text
         if not (self._named or may_hold_check(call.command, printed, tasks_readable=place.present)):
             if event.ending != "not-run":

@@ -52,7 +52,7 @@ def replay(ctx: Context, log: Iterable[events.Event]) -> list[Run]:
             _note(ctx, notes)
     _note(ctx, notes)
     logged = history.finish()
-    freshness = Freshness(logged, history.edits)
+    freshness = Freshness(logged, history, strict=True)
     latest = [each for each in logged[-MOST_RUNS:] if each.place.present]
     known = runs.settled_calls(ctx.ledger, [each.run.id for each in latest])
     new = [each for each in latest if each.run.call not in known]

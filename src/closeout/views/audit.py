@@ -102,6 +102,12 @@ def _row(each: AuditedRun) -> list[Cell]:
     mark, result = _RESULTS[run.reading.result], how_it_went(run.reading)
     if each.changed == (ANYWHERE,):
         result = say("{result}, but a later command may have edited files", result=result)
+    elif each.changed and each.changed[0].endswith("/"):
+        result = say(
+            "{result}, but something in {folders} was added or removed afterwards",
+            result=result,
+            folders=_files(each.changed),
+        )
     elif each.changed:
         result = say(
             "{result}, but {files} changed afterwards", result=result, files=_files(each.changed)

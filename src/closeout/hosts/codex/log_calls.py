@@ -25,6 +25,7 @@ from closeout.hosts.logs_lines import decode
 from closeout.hosts.logs_paths import resolve
 
 _SHELL_TOOLS = ("exec_command", "shell_command", "shell")
+_STAMPED_WITHIN_MS = 2000
 _STRING, _ARGUMENTS = Decoder(str), Decoder(Arguments)
 _TEXT: "Decoder[str | list[Part]]" = Decoder(str | list[Part])
 _EXITED = re.compile(r"^(?:Process exited with code|Exit code:) (-?\d{1,10})$", re.MULTILINE)
@@ -72,12 +73,15 @@ class Calls:
         self.session = session
         self.cwd = session.cwd
         self._itemised = itemised
+        self._ready = 0
         self._open: dict[str, ShellStarted] = {}
         self._polls: dict[str, int] = {}
         self._processes: dict[int, _Process] = {}
         self._patches: dict[str, list[str]] = {}
 
     def feed(self, at: int, payload: Payload) -> Sequence[Event]:
+        if payload.type in ("function_call", "custom_tool_call"):
+            self._ready = at
         match payload.type:
             case "item_completed" if payload.item:
                 ended = payload.completed_at_ms or at
@@ -102,6 +106,11 @@ class Calls:
         ]
 
     def _item(self, item: Item, started: int, ended: int) -> Sequence[Event]:
+        # A quick command's start is stamped only once it has run.
+        if started - _STAMPED_WITHIN_MS < self._ready < started:
+            started = self._ready
+        if item.type in ("FileChange", "CommandExecution"):
+            self._ready = max(self._ready, ended)
         if item.type == "FileChange" and item.status != "declined":
             return self._changed(ended, item.id, item.changes)
         if item.type != "CommandExecution":
