@@ -60,6 +60,8 @@ def proven(reading):
         (f"trap 'exit 0' EXIT; {QUIET}", 0, "", None),
         (f"trap 'rm -f /tmp/x' EXIT; {QUIET}", 0, "", 0),
         (f"{QUIET} &", 0, "", None),
+        (f"{QUIET}; {{ exit; }} & wait $!", 0, "", None),
+        (f"! {{ true; }} | cat || exit 0; {QUIET}", 0, "", None),
         (f"{QUIET} & wait", 0, "", None),
         (f"{QUIET} & job=$!; wait $job", 1, "", 1),
         (f"for f in $(ls); do {QUIET}; done", 0, "", None),
@@ -87,6 +89,12 @@ def test_a_loop_over_a_pattern_is_followed():
 def test_branches_that_run_the_same_check():
     command = f"if which uv; then uv run {QUIET}; else test -d v && . v/bin/activate; {QUIET}; fi"
     assert [proven(r) for r in readings(command)] == [0]
+
+
+def test_sorted_output_is_not_taken_for_two_runs():
+    text = GREEN + "".join(sorted(RED.splitlines(keepends=True)))
+    command = "pytest tests/test_a.py || cat log && pytest tests/test_b.py | sort"
+    assert [proven(r) for r in readings(command, 0, text)] == [None, None]
 
 
 def test_summaries_tell_how_far_a_chain_got():

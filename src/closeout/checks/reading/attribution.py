@@ -153,7 +153,8 @@ class Listener:
             return None
         if len(runs) == 1:
             return [(runner, summary) for summary in found]
-        if surplus or len(pieces) != len(runs) * (1 + (runner.STREAM == "both")):
+        repeated = len(pieces) != len(runs) * (1 + (runner.STREAM == "both"))
+        if surplus or repeated or any(piece.view.mangled for piece in pieces):
             return None
         on_stderr = {piece in self.err for piece in pieces if piece.stream == pieces[0].stream}
         if len(on_stderr) > 1 or any(piece.view.unordered for piece in pieces):

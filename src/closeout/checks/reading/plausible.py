@@ -72,5 +72,7 @@ def _can_explain(
             theirs = seen[step.runner.NAME]
             if any(a.start < b.end and b.start < a.end for a in summaries[:9] for b in theirs[:9]):
                 return True
-    repeats = any(piece.view.unordered for piece in runs) or not all(s.closed for s in summaries)
+    # Sorting one run's lines may make several summaries of them.
+    repeats = any(piece.view.unordered or piece.view.mangled for piece in runs)
+    repeats |= not all(summary.closed for summary in summaries)
     return len(summaries) <= len(runs) // (1 + (runner.STREAM == "both")) or bool(runs and repeats)

@@ -19,7 +19,7 @@ _ACTIVATION = re.compile(
     r"|\.?(bash_|z)?profile)$"
 )
 _VERSION_MANAGERS = ("pyenv", "rbenv", "fnm", "mise", "conda", "micromamba", "direnv", "brew")
-_SHELL_WORDS = ("coproc", "enable", "{", "}", "!", "if", "for", "while")
+_SHELL_WORDS = ("coproc", "enable", "!")
 
 
 def run(node: s.Command, world: World, scope: Scope) -> list[World]:

@@ -237,7 +237,8 @@ def _matching(
 
 def _background(body: s.Node, world: World, scope: Scope) -> list[World]:
     ends = []
-    for end in subshell(body, world, scope.at(0)):
+    start = replace(world, status=Code((*scope.site, -2003)), pipestatus=())  # shells differ
+    for end in subshell(body, start, scope.at(0)):
         trace = tuple(replace(ran, beside=True) for ran in end.trace[len(world.trace) :])
         sinks = {}
         for name, pieces in end.sinks.items():

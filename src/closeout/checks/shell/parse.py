@@ -25,6 +25,7 @@ _ONE_LINE = (
     *("command", "declaration_command", "unset_command", "variable_assignments"),
     *("redirected_statement", "file_redirect", "herestring_redirect"),
 )
+_RESERVED = (b"{", b"}", b"then", b"else", b"elif", b"fi", b"do", b"done", b"esac")
 _MOST_REPAIRS = 4
 _CHUNK = 512
 _EXPRESSIONS = ("binary_expression", "unary_expression", "parenthesized_expression")
@@ -130,6 +131,8 @@ class _Reader:
 
     def command(self, node: "Tree") -> Iterator[Token]:
         children = node.children
+        if (name := node.child_by_field_name("name")) and name.text in _RESERVED:
+            raise limits.invalid()  # the grammar takes `! { a; }` and `time { a; }` for commands
         words: list[s.Word] = []
         assignments, redirects, end = [], [], -1
         for child in children:

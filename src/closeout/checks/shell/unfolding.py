@@ -152,7 +152,8 @@ def _line(line: Line, world: World, scope: Scope) -> list[World]:
     started = child(world.shell, line.options, line.script, map(value_of, line.arguments))
     if line.directory:
         started = replace(started, cwd=scope.project.absolute(started.cwd, line.directory))
-    return subshell(parse(line.text), world.ending(0), replace(scope, guarded=False), started)
+    start = replace(world, status=0, pipestatus=())
+    return subshell(parse(line.text), start, replace(scope, guarded=False), started)
 
 
 def _identify(found: Task, inside: Sequence[Step], world: World, scope: Scope) -> Check:
