@@ -12,6 +12,9 @@ from unittest import mock
 from urllib.parse import urlsplit
 from urllib.request import HTTPCookieProcessor, ProxyHandler, Request, build_opener
 
+from closeout.cli.invocation import Invocation
+from closeout.cli.root import dispatch
+from closeout.service.context import connect
 from support.hosts import BIN, Dsh
 
 TESTS = "python -m unittest"
@@ -61,11 +64,20 @@ class Harness(Dsh):
         return self
 
     def task(self, *flags, command=TESTS):
-        self.closeout("new", "make the calculator right", *flags)
-        self.closeout("criterion", "add-command", command)
+        self._in_process("new", "--json", "make the calculator right", *flags)
+        self._in_process("criterion", "add-command", "--json", command)
 
     def verdict(self):
-        return self.data("verify")["status"]
+        return self._in_process("verify", "--json")["status"]
+
+    def _in_process(self, *words):
+        """As `data`, without the time that Python takes to start."""
+        printed = []
+        with connect(self.ledger, self.workspace) as context:
+            user = context.acting(actor="user", session=None)
+            _, refusal = dispatch(Invocation(user, printed.append), words, "closeout")
+        assert refusal is None, refusal
+        return json.loads(printed[0])
 
     def rows(self, sql):
         (database,) = self.ledger.glob("*.sqlite3")

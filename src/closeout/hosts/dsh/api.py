@@ -79,6 +79,10 @@ def _record_decision(ctx: Context, given: dict[str, Any]) -> Shape:
 
 def _verify(ctx: Context, given: About) -> Shape:
     contract = exactly(ctx, given.contract_id)
+    settings = ctx.config.verification
+    if not (settings.observe_existing or settings.auto_run):
+        text = say("With observe_existing and auto_run both off, there is nothing to verify by.")
+        raise CloseoutError("policy-denied", text)
     if contract.session:
         history.replay_if_unseen(ctx, contract.session)
     verification = active.verify(ctx, contract.id).verification

@@ -13,7 +13,7 @@ from closeout.domain.errors import CloseoutError
 from closeout.domain.text import Text, say
 from closeout.ledger import contracts as stored
 from closeout.service import contracts, criteria
-from closeout.service.admission import admit_criterion
+from closeout.service.admission import admit_criterion, require_policy_met
 from closeout.service.context import Context
 from closeout.sharing import original, rooting
 from closeout.sharing.original import Shape
@@ -83,7 +83,7 @@ def revise(ctx: Context, which: Revision, change: Change) -> Shape:
     def changed(old: c.Contract) -> c.Contract:
         if change.scope.workspace_root not in (None, old.workspace):
             raise _invalid(say("A task cannot move to another workspace."))
-        return replace(
+        new = replace(
             old,
             criteria=old.criteria
             if change.criteria is None
@@ -91,6 +91,8 @@ def revise(ctx: Context, which: Revision, change: Change) -> Shape:
             constraints=old.constraints if change.constraints is None else change.constraints,
             policy=change.over(old.policy),
         )
+        require_policy_met(ctx, new)
+        return new
 
     id = exactly(ctx, which.contract_id).id
     return original.contract(contracts.revise(ctx, id, changed, which.expected_revision))
@@ -127,6 +129,8 @@ def _new(ctx: Context, given: Creation, key: str | None) -> c.Contract:
     # A contract belongs to the whole repository, even if it was made for a folder of it.
     if named and (folder := ctx.project.files.relative(named)):
         asked = [replace(each, spec=rooting.beneath(each.spec, folder)) for each in asked]
+    admitted = tuple(admit_criterion(ctx, ctx.root, each) for each in asked)
+    require_policy_met(ctx, c.Contract("", ctx.root, _goal(given), 0, 0, criteria=admitted))
     return contracts.new(
         ctx,
         _goal(given),
