@@ -204,5 +204,9 @@ def test_retention(desk, setting, used, days, kept):
     desk.agent("sh lint.sh")
     if used:
         desk.closeout("verify")
+    else:
+        desk.task()
+        desk.closeout(f"delete {desk.json('list')[1]['id']} --yes")
     retention.sweep_if_due(desk.ctx.acting(now=lambda: desk.ctx.now() + days * DAY))
+    desk.task("add-command sh lint.sh")
     assert results(desk) == ["pass" if kept else "unknown"]

@@ -62,7 +62,8 @@ def test_ids_and_differences_agree_with_a_model(tmp_path, rounds):
             expected = {path: (old.files.get(path), new.files.get(path)) for path in changed}
             assert differences(old.id, new.id, store.__getitem__) == expected
             assert (old.id == new.id) == (was == now)
-    assert reachable([each.id for each, _ in history], store.__getitem__) == set(store)
+    roots = [each.id for each, _ in history]
+    assert set(reachable(roots, store.__getitem__, set())) == set(store)
 
 
 NAMES = ["a", "ab", "b.c", "B", "a b", "[a]", "!a", "#", "é", "a "]

@@ -52,8 +52,8 @@ class Invocation:
 
 def _english(data: object) -> object:
     match data:
-        case Text():
-            return str(data)
+        case Text() | str():  # a name that is not UTF-8 has no place in JSON
+            return str(data).encode(errors="replace").decode()
         case msgspec.Struct():
             return _english(msgspec.structs.asdict(data))
         case dict():

@@ -102,9 +102,7 @@ def dispatch(invocation: Invocation, words: Sequence[str], name: str) -> tuple[i
     try:
         code = closeout.main(list(words) or ["--help"], name, standalone_mode=False, obj=invocation)
     except CloseoutError as error:
-        if invocation.json:
-            invocation.show({"error": {"code": error.code, "message": error.text}}, [])
-        return 2, _without(words, error.text) if invocation.brief else error.text
+        return _refused(invocation, words, error)
     except click.exceptions.NoArgsIsHelpError as error:
         invocation.write(error.format_message())
         return 2, None
@@ -116,7 +114,19 @@ def dispatch(invocation: Invocation, words: Sequence[str], name: str) -> tuple[i
         return 2, say("{cause} See `{command} --help`.", cause=cause, command=command)
     except click.Abort:
         return 130, None
+    except Exception as error:  # left alone it would exit with 1, which says "failed"
+        fault = type(error).__name__ if invocation.brief else f"{type(error).__name__}: {error}"
+        text = say("An unexpected fault stopped the command: {cause}", cause=fault)
+        return _refused(invocation, words, CloseoutError("internal-error", text))
     return code or 0, None
+
+
+def _refused(
+    invocation: Invocation, words: Sequence[str], error: CloseoutError
+) -> tuple[int, Text]:
+    if invocation.json:
+        invocation.show({"error": {"code": error.code, "message": error.text}}, [])
+    return 2, _without(words, error.text) if invocation.brief else error.text
 
 
 def _without(words: Sequence[str], text: Text) -> Text:

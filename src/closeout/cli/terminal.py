@@ -4,6 +4,7 @@ import io
 import os
 import shutil
 import sys
+from contextlib import suppress
 
 import click
 
@@ -16,7 +17,27 @@ from closeout.views.terminal import render
 
 
 def run(words: list[str]) -> int:
-    on_screen = sys.stdout.isatty()
+    """Returns the exit code: 2, and never 1, if the answer could not be written."""
+    try:
+        return _answer(words)
+    except SystemExit as exit:  # click's response to a closed pipe
+        if not isinstance(exit.__context__, BrokenPipeError):
+            raise
+    except OSError as error:
+        with suppress(OSError):
+            click.echo(f"closeout: {error}", err=True)
+    _drop_unwritten_output()
+    return 2
+
+
+def _drop_unwritten_output() -> None:
+    """Python would try it again as it ends, and exit with 120."""
+    for descriptor in (1, 2):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
+
+
+def _answer(words: list[str]) -> int:
+    on_screen = sys.stdout is not None and sys.stdout.isatty()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding=None if on_screen else "utf-8", errors="replace")
     try:
@@ -33,4 +54,6 @@ def run(words: list[str]) -> int:
             click.echo(
                 render([say("closeout: {cause}", cause=refusal)], invocation.screen), err=True
             )
+    if sys.stdout is not None:
+        sys.stdout.flush()
     return code

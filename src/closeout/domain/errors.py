@@ -17,6 +17,7 @@ ErrorCode = Literal[
     "schema-version-unsupported",
     "workspace-unreadable",
     "host-error",
+    "internal-error",
 ]
 
 

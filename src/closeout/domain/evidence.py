@@ -113,6 +113,13 @@ class Run(Record, frozen=True):
     running: bool = False
     hidden: bool = False
     """It failed, yet the call that held it returned 0."""
+    order: int = 0
+    """Its place in the order of storing, filled in as it is read."""
+
+    def follows(self, other: "Run") -> bool:
+        """By the clock and, as a clock can be set back, also by the order of storing."""
+        replayed = "log" in (self.origin, other.origin)
+        return self.started > other.started and (replayed or self.order >= other.order)
 
 
 class Want(Record, frozen=True):

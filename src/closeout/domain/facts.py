@@ -53,6 +53,8 @@ class Facts(Record, frozen=True):
     now: int
     runs: tuple[Run, ...] = ()
     """Oldest first."""
+    lost: tuple[Run, ...] = ()
+    """All that is known of the runs whose record, or whose snapshot, was damaged."""
     changes: Mapping[str, tuple[str, ...]] = {}
     """For each run's snapshot, the paths that differ now, harmless changes aside."""
     blind: Text | None = None

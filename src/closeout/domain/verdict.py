@@ -12,6 +12,7 @@ from closeout.domain.criteria.manual import judge_manual
 from closeout.domain.criteria.recorded import with_recorded
 from closeout.domain.criteria.tests import judge_tests
 from closeout.domain.facts import Facts
+from closeout.domain.lost import despite_losses
 from closeout.domain.rules import Rules, shortfall
 from closeout.domain.text import say
 from closeout.domain.verification import Judgement, LabelStrength, Verdict
@@ -66,6 +67,7 @@ def _judge_one(criterion: c.Criterion, number: int, facts: Facts) -> Judgement:
     by_command = isinstance(spec, c.CommandExit | c.TestReport | c.DiagnosticCount)
     if by_command:
         judgement = against_the_start(criterion, judgement, facts)
+    judgement = despite_losses(criterion, judgement, facts)
     if judgement.waivable:
         step = say("if that is as it should be: closeout criterion waive {number}", number=number)
         return replace(judgement, user_step=step)

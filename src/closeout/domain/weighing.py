@@ -92,15 +92,15 @@ def weigh(
 
 def _is_history(failure: Run, rivals: Sequence[Run], facts: Facts) -> bool:
     """Whether the environment, and not luck, can account for a later success."""
-    if any(run.started > failure.started for run in _changes_of(facts, "setup")):
+    if any(run.follows(failure) for run in _changes_of(facts, "setup")):
         return True
     counts = failure.reading.counts
     never_began = counts is None or not counts.passed
     for rival in rivals:
-        if rival.started <= failure.started:
+        if not rival.follows(failure):
             continue
         built = any(
-            failure.started < run.started < rival.started and run.call != failure.call
+            run.follows(failure) and rival.follows(run) and run.call != failure.call
             for run in _changes_of(facts, "build")
             if run.check.key != failure.check.key
         )
@@ -111,7 +111,7 @@ def _is_history(failure: Run, rivals: Sequence[Run], facts: Facts) -> bool:
 
 
 def _installed_between(earlier: Run, later: Run, facts: Facts) -> bool:
-    return any(earlier.started < run.started < later.started for run in _changes_of(facts, "setup"))
+    return any(run.follows(earlier) and later.follows(run) for run in _changes_of(facts, "setup"))
 
 
 def _changes_of(facts: Facts, kind: str) -> list[Run]:

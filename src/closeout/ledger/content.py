@@ -14,8 +14,10 @@ def has_node(ledger: Ledger, id: str) -> bool:
 
 def node(ledger: Ledger, id: str) -> bytes:
     for (data,) in ledger.rows("SELECT data FROM nodes WHERE id = ?", id):
-        return bytes(data)
-    raise CloseoutError("storage-error", say("A snapshot is missing from the ledger."))
+        if isinstance(data, bytes):
+            return data
+    text = say("A snapshot is missing from the ledger. Run `closeout doctor`.")
+    raise CloseoutError("storage-error", text)
 
 
 def put_nodes(ledger: Ledger, nodes: Mapping[str, bytes]) -> None:
@@ -25,6 +27,10 @@ def put_nodes(ledger: Ledger, nodes: Mapping[str, bytes]) -> None:
 
 def outline_ids(ledger: Ledger, workspace: str) -> set[str]:
     return {id for (id,) in ledger.rows("SELECT id FROM outlines WHERE workspace = ?", workspace)}
+
+
+def count_outlines(ledger: Ledger, workspace: str) -> int:
+    return int(ledger.rows("SELECT COUNT(*) FROM outlines WHERE workspace = ?", workspace)[0][0])
 
 
 def outline(ledger: Ledger, workspace: str, id: str) -> Outline | str | None:

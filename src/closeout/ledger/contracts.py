@@ -7,7 +7,8 @@ from collections.abc import Iterator
 
 from closeout.domain.contract import Actor, Contract, Disposition
 from closeout.domain.verification import Verification
-from closeout.ledger.database import Ledger, decode, encode
+from closeout.ledger import standins
+from closeout.ledger.database import Ledger, decode_or, encode
 
 
 def add(ledger: Ledger, contract: Contract) -> None:
@@ -58,20 +59,22 @@ def with_external_key(ledger: Ledger, session: str, key: str) -> Contract | None
 def listed(
     ledger: Ledger, *, workspace: str | None = None, session: str | None = None, limit: int = -1
 ) -> Iterator[tuple[Contract, Disposition, Verification | None]]:
-    """Newest first, each with its last verification."""
+    """Newest first, each with its last verification. A damaged row does not hide the others."""
     given = {"workspace": workspace, "session": session}
     filters = {column: value for column, value in given.items() if value is not None}
     where = " AND ".join(f"{column} = ?" for column in filters) or "1 = 1"
     sql = f"""SELECT body, disposition, (
                 SELECT v.body FROM verifications v WHERE v.contract = contracts.id
                 ORDER BY v.rowid DESC LIMIT 1
-              ) FROM contracts WHERE {where} ORDER BY rowid DESC LIMIT ?"""
-    for body, disposition, verification in ledger.stream(sql, *filters.values(), limit):
-        yield (
-            decode(body, Contract),
-            decode(disposition or "{}", Disposition),
-            decode(verification, Verification) if verification else None,
-        )
+              ), id, workspace, author, created
+              FROM contracts WHERE {where} ORDER BY rowid DESC LIMIT ?"""
+    for body, disposition, last, *columns in ledger.stream(sql, *filters.values(), limit):
+        if (contract := decode_or(body, Contract, None)) is None:
+            yield standins.contract(*columns), Disposition(), None
+            continue
+        if last is not None:
+            last = decode_or(last, Verification, None) or standins.verification(contract.id)
+        yield contract, decode_or(disposition or "{}", Disposition, Disposition()), last
 
 
 def disposition_of(ledger: Ledger, id: str) -> Disposition:

@@ -5,7 +5,7 @@ import sqlite3
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -17,7 +17,19 @@ from closeout.domain.text import say
 from closeout.ledger.migrations import MIGRATIONS
 
 R = TypeVar("R", bound=Record)
+T = TypeVar("T")
 FILE = "ledger.sqlite3"
+
+lenient_text = partial(str, encoding="utf-8", errors="surrogateescape")
+"""Bytes that are not UTF-8 then spoil their own row, and not the whole query."""
+
+_CAUSES = {
+    sqlite3.SQLITE_FULL: say("the disk is full"),
+    sqlite3.SQLITE_BUSY: say("another process keeps it locked"),
+    sqlite3.SQLITE_READONLY: say("it is read-only"),
+    sqlite3.SQLITE_CANTOPEN: say("it or its folder cannot be opened for writing"),
+    sqlite3.SQLITE_IOERR: say("the disk is full or failing"),
+}
 
 
 class Ledger:
@@ -26,17 +38,26 @@ class Ledger:
     def __init__(self, home: Path, patience: float = 30) -> None:
         """`patience` is how many seconds to wait for another writer."""
         self.path = home / FILE
-        with self._faults():
+        with faults(self.path):
             if not self.path.exists():
                 home.mkdir(mode=0o700, parents=True, exist_ok=True)
                 os.close(os.open(self.path, os.O_CREAT | os.O_WRONLY, 0o600))
+            self._opened = self.path.stat()
             self._db = sqlite3.connect(
                 self.path, timeout=patience, isolation_level=None, check_same_thread=False
             )
+            self._db.text_factory = lenient_text
             for pragma in ("foreign_keys = ON", "secure_delete = ON", "synchronous = NORMAL"):
                 self._db.execute(f"PRAGMA {pragma}")
             if self._version() != len(MIGRATIONS):
                 self._migrate(patience)
+
+    def is_outdated(self) -> bool:
+        """Whether, between transactions, the file was replaced or removed."""
+        try:
+            return not (self._db.in_transaction or os.path.samestat(self.path.stat(), self._opened))
+        except OSError:
+            return True
 
     def close(self) -> None:
         self._db.close()
@@ -46,23 +67,32 @@ class Ledger:
 
     @cached_property
     def salt(self) -> bytes:
-        return bytes.fromhex(self.rows("SELECT value FROM meta WHERE key = 'salt'")[0][0])
+        stored = self.rows("SELECT value FROM meta WHERE key = 'salt'")
+        try:
+            return bytes.fromhex(stored[0][0])
+        except (IndexError, TypeError, ValueError) as error:
+            raise _damaged_row() from error
+
+    def prove_writable(self) -> None:
+        """By a real write, which a full disk refuses."""
+        with self.transaction(durable=True):
+            self.execute("INSERT OR REPLACE INTO meta VALUES ('examined', ?)", os.urandom(8).hex())
 
     def rows(self, sql: str, *values: object) -> list[Any]:
-        with self._faults():
+        with faults(self.path):
             return self._db.execute(sql, values).fetchall()
 
     def stream(self, sql: str, *values: object) -> Iterator[Any]:
-        with self._faults():
+        with faults(self.path):
             yield from self._db.execute(sql, values)
 
     def execute(self, sql: str, *values: object) -> int:
         """Returns how many rows it changed."""
-        with self._faults():
+        with faults(self.path):
             return self._db.execute(sql, values).rowcount
 
     def execute_many(self, sql: str, rows: Sequence[Sequence[object]]) -> None:
-        with self._faults():
+        with faults(self.path):
             self._db.executemany(sql, rows)
 
     def records(self, kind: type[R], sql: str, *values: object) -> list[R]:
@@ -82,6 +112,7 @@ class Ledger:
             self.execute("PRAGMA synchronous = FULL")
         try:
             self.execute("BEGIN IMMEDIATE")
+            self._version()  # a newer closeout may have migrated it since it was opened
             yield
             self.execute("COMMIT")
         finally:
@@ -90,7 +121,7 @@ class Ledger:
                 self.execute("PRAGMA synchronous = NORMAL")
 
     def _version(self) -> int:
-        version: int = self._db.execute("PRAGMA user_version").fetchone()[0]
+        version: int = self.rows("PRAGMA user_version")[0][0]
         if version > len(MIGRATIONS):
             raise CloseoutError(
                 "schema-version-unsupported",
@@ -113,17 +144,22 @@ class Ledger:
                 migration(self._db)
             self._db.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
 
-    @contextmanager
-    def _faults(self) -> Iterator[None]:
-        try:
-            yield
-        except (sqlite3.Error, OSError) as error:
-            text = say(
-                "The ledger {path} cannot be used: {cause}. Run `closeout doctor`.",
-                path=str(self.path),
-                cause=str(error),
-            )
-            raise CloseoutError("storage-error", text) from error
+
+@contextmanager
+def faults(path: Path) -> Iterator[None]:
+    """Whatever SQLite or the disk raises, as an error for people."""
+    try:
+        yield
+    except (UnicodeEncodeError, OverflowError) as error:
+        text = say("A name is not valid UTF-8, or a number is too large, so it cannot be stored.")
+        raise CloseoutError("invalid-input", text) from error
+    except (sqlite3.Error, OSError, UnicodeDecodeError) as error:
+        text = say(
+            "The ledger {path} cannot be used: {cause}. Run `closeout doctor`.",
+            path=str(path),
+            cause=_CAUSES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF, str(error)),
+        )
+        raise CloseoutError("storage-error", text) from error
 
 
 def encode(record: Record) -> str:
@@ -131,16 +167,29 @@ def encode(record: Record) -> str:
     try:
         body = msgspec.json.encode(record)
         msgspec.json.decode(body, type=type(record))
-    except (msgspec.MsgspecError, TypeError, UnicodeError, RecursionError) as error:
+    except UnicodeError as error:
+        text = say("This cannot be stored: it holds a name or text that is not valid UTF-8.")
+        raise CloseoutError("invalid-input", text) from error
+    except (msgspec.MsgspecError, TypeError, RecursionError) as error:
         text = say("This cannot be stored: {cause}", cause=str(error))
         raise CloseoutError("invalid-input", text) from error
     return body.decode()
 
 
 def decode(body: str, kind: type[R]) -> R:
-    # A damaged row is never skipped: it might be the run that failed.
+    """A damaged row is never skipped: it might be the run that failed."""
+    if (record := decode_or(body, kind, None)) is None:
+        raise _damaged_row()
+    return record
+
+
+def decode_or(body: str, kind: type[R], damaged: T) -> R | T:
     try:
         return msgspec.json.decode(body, type=kind)
-    except (msgspec.MsgspecError, TypeError) as error:
-        text = say("The ledger has a damaged row. Run `closeout doctor` to set it aside.")
-        raise CloseoutError("storage-error", text) from error
+    except (msgspec.MsgspecError, TypeError, UnicodeError, RecursionError):
+        return damaged
+
+
+def _damaged_row() -> CloseoutError:
+    text = say("The ledger has a damaged row. Run `closeout doctor` to set it aside.")
+    return CloseoutError("storage-error", text)

@@ -102,7 +102,12 @@ CREATE TABLE exports (
   id TEXT PRIMARY KEY, contract TEXT NOT NULL REFERENCES contracts ON DELETE CASCADE,
   at INTEGER NOT NULL, body TEXT NOT NULL
 );
-CREATE INDEX exports_by_contract ON exports (contract)
+CREATE INDEX exports_by_contract ON exports (contract);
+
+CREATE TABLE set_aside (
+  source TEXT NOT NULL, at INTEGER NOT NULL, contract TEXT, workspace TEXT, topic TEXT, key TEXT,
+  snapshot TEXT, row TEXT NOT NULL
+)
 """
 
 MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = [_first]

@@ -2,7 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 
-from closeout.domain.evidence import Kind, Run
+from msgspec.structs import replace
+
+from closeout.domain.evidence import Check, Kind, Reading, Run
+from closeout.domain.record import digest
 from closeout.ledger.database import Ledger, decode, encode
 
 RECENT = 60
@@ -37,16 +40,27 @@ def relevant(
     snapshots: Iterable[str | None] = (),
 ) -> list[Run]:
     """The latest runs of these checks and kinds, and theirs on these snapshots; oldest first."""
-    bodies: dict[str, str] = {}
+    bodies: dict[int, str] = {}
     topics = [("key", key) for key in keys] + [("topic", kind) for kind in kinds]
     for column, value in topics:
-        select = f"SELECT id, body FROM runs {{}} WHERE workspace = ? AND {column} = ?"
+        select = f"SELECT rowid, body FROM runs {{}} WHERE workspace = ? AND {column} = ?"
         latest = select.format("") + " ORDER BY started DESC LIMIT ?"
         bodies.update(ledger.rows(latest, workspace, value, RECENT))
         for snapshot in set(snapshots) - {None}:
             same = select.format("INDEXED BY runs_by_snapshot") + " AND snapshot = ?"
             bodies.update(ledger.rows(same, workspace, value, snapshot))
-    return sorted((decode(body, Run) for body in bodies.values()), key=lambda run: run.started)
+    found = (replace(decode(body, Run), order=rowid) for rowid, body in bodies.items())
+    return sorted(found, key=lambda run: run.started)
+
+
+def set_aside(ledger: Ledger, workspace: str, contract: str) -> list[Run]:
+    """What is known of the damaged runs and recorded facts, dated to when they were set aside."""
+    sql = """SELECT row, at, COALESCE(key, ''), topic, snapshot FROM set_aside
+             WHERE (source = 'runs' AND workspace = ?) OR (source = 'notes' AND contract = ?)"""
+    return [
+        Run(digest(row), Check(key, "", topic or "test"), Reading(), at, at, snapshot)
+        for row, at, key, topic, snapshot in ledger.rows(sql, workspace, contract)
+    ]
 
 
 def between(ledger: Ledger, workspace: str, start: int, end: int) -> list[Run]:

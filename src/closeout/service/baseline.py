@@ -30,7 +30,7 @@ def take(ctx: Context, project: Project, seconds: float) -> Snapshot:
     """A snapshot whose test files and scripts are outlined, as far as the time allows."""
     deadline = time.monotonic() + seconds
     snapshot = project.snapshot(seconds)
-    if project.outlined == snapshot.id:
+    if project.outlined == (snapshot.id, content.count_outlines(ctx.ledger, project.root)):
         return snapshot
     known = content.outline_ids(ctx.ledger, project.root)
     made: dict[str, Outline | str] = {}
@@ -38,18 +38,18 @@ def take(ctx: Context, project: Project, seconds: float) -> Snapshot:
     for path in filter(watched, snapshot.files):
         if time.monotonic() > deadline:
             break
-        if _key(path, snapshot.files[path]) in known:
+        if outline_key(path, snapshot.files[path]) in known:
             continue
         if blobs is None and time.monotonic() >= hurry_at:
             blobs = Blobs(project.root)
         if (data := project.files.read_bytes(path, LIMIT)) is not None:
             made[path] = (blobs and blobs.id_of(data)) or outline(path, data, ctx.ledger.salt)
     else:
-        project.outlined = snapshot.id
+        project.outlined = snapshot.id, len(known) + len(made)
     if made:
         still = project.snapshot(seconds).files  # a file edited meanwhile was not the one read
         outlines = {
-            _key(path, still[path]): new
+            outline_key(path, still[path]): new
             for path, new in made.items()
             if still.get(path) == snapshot.files[path]
         }
@@ -114,12 +114,12 @@ def original_tasks(
     return frozenset(filter(existed, tasks))
 
 
-def _key(path: str, content_digest: str) -> str:
+def outline_key(path: str, content_digest: str) -> str:
     return digest(VERSION, path, content_digest)
 
 
 def _stored(ctx: Context, project: Project, path: str, content_digest: str) -> Outline | None:
-    found = content.outline(ctx.ledger, project.root, _key(path, content_digest))
+    found = content.outline(ctx.ledger, project.root, outline_key(path, content_digest))
     if not isinstance(found, str):
         return found
     data = Blobs(project.root).read(found)

@@ -46,7 +46,7 @@ def _judged(
     changes: dict[str, tuple[str, ...]] = {}
     with suppress(CloseoutError):  # without a snapshot, no run is current
         now = project.snapshot(HOOK_SECONDS)
-        since = project.changes(baseline, now) if baseline else None
+        since = project.since(baseline, now)
         changes = outdating(ctx, project, found, now, since)
     aged = [(run, changes.get(run.snapshot or "") != ()) for run in found]
     began = min(start, turn.started)

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -39,12 +39,20 @@ class Home:
         self.closing = Event()
         """Set it to end the checks that closeout is running for this home."""
         self.settings = Settings(path)
+        self.sweeping: Iterator[None] = iter(())
+        """The steps that are left of a sweep."""
 
     @cached_property
     def ledger(self) -> Ledger:
         return Ledger(self.path, self._patience)
 
+    def follow(self) -> None:
+        """A process that stays must not go on writing to a ledger that was set aside."""
+        if "ledger" in self.__dict__ and self.ledger.is_outdated():
+            self.__dict__.pop("ledger").close()
+
     def close(self) -> None:
+        self.sweeping = iter(())
         for project in self.projects.values():
             project.scanner.save()
         self.projects.clear()
@@ -97,6 +105,7 @@ class Context:
 
     def acting(self, **changes: Any) -> Self:
         """The same ledger for another `cwd`, `session`, `actor` or `in_host`."""
+        self.shared.follow()
         return replace(self, **changes)
 
     def require_user(self, act: Text) -> None:

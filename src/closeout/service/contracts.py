@@ -1,5 +1,6 @@
 """Making, finding, changing and deleting contracts."""
 
+import math
 import os
 from collections.abc import Callable, Iterator, Sequence
 
@@ -16,7 +17,7 @@ from closeout.domain.contract import (
 from closeout.domain.errors import CloseoutError
 from closeout.domain.text import listing, say
 from closeout.domain.verification import Verification
-from closeout.ledger import contracts, removal, usage
+from closeout.ledger import contracts, usage
 from closeout.service.admission import admit_contract, admit_criterion
 from closeout.service.context import Context
 
@@ -38,6 +39,8 @@ def new(
     from closeout.service import baseline, detection, retention
     from closeout.service.project import USER_SECONDS
 
+    if not os.path.isdir(ctx.root):
+        raise CloseoutError("invalid-input", say("This directory no longer exists."))
     now, project = ctx.now(), ctx.project
     asked = [*criteria, *(detection.own_criteria(project) if detect else ())]
     contract = Contract(
@@ -70,7 +73,7 @@ def new(
         contracts.add(ctx.ledger, contract)
         if begun:
             usage.claim(ctx.ledger, contract, begun.id)
-    retention.sweep_if_due(ctx)
+    retention.sweep_if_due(ctx, retention.HOOK_SECONDS if ctx.in_host else math.inf)
     return contract
 
 
@@ -131,5 +134,7 @@ def revise(
 
 def delete(ctx: Context, id: str) -> dict[str, int]:
     """Remove a contract and all that belongs to it. Returns the rows removed, by table."""
+    from closeout.service import deleting
+
     ctx.require_user(say("delete a task"))
-    return removal.delete_contract(ctx.ledger, find(ctx, id).id)
+    return deleting.delete(ctx, find(ctx, id))

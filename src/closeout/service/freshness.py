@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
+from itertools import islice
 
 from closeout.domain.evidence import Run
 from closeout.domain.harmless import scratch_name
@@ -25,7 +26,8 @@ def outdating(
     for run in reversed(runs):
         if run.snapshot:
             first[run.snapshot] = run.started
-    olds = [old for old in first if old != now.id][:SNAPSHOTS_COMPARED]
+    others = (old for old in first if old != now.id and project.can_compare(old, now))
+    olds = list(islice(others, SNAPSHOTS_COMPARED))
     if not olds:
         return {now.id: ()}
     scripts = {check.task.rpartition("#")[0] for run in runs for check in (*run.within, run.check)}

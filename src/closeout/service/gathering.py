@@ -1,7 +1,7 @@
 """Gathering the facts that a contract is judged on."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 
 from msgspec.structs import replace
 
@@ -43,15 +43,42 @@ def gather(ctx: Context, contract: c.Contract, seconds: float) -> tuple[Facts, S
         facts = replace(facts, blind=error.text)
     found = _runs(ctx, contract, facts.wants, now)
     if now is not None:
-        since = project.changes(contract.baseline, now) if contract.baseline else None
-        placed = sorted([*found, *map(as_run, facts.notes)], key=lambda run: run.started)
-        facts = replace(facts, changes=outdating(ctx, project, placed, now, since))
+        since = project.since(contract.baseline, now)
+        aside = runs.set_aside(ctx.ledger, contract.workspace, contract.id)
+        placed = sorted([*found, *aside, *map(as_run, facts.notes)], key=lambda run: run.started)
+        changes = outdating(ctx, project, placed, now, since)
+        lost = _lost(project, contract, now, found, aside, changes)
+        facts = replace(facts, changes=changes, lost=lost)
         if facts.wants or _has_tests(contract):
             facts = replace(facts, suite=_suite(ctx, contract, now, since, found))
     seen = {
         criterion.id: _look(ctx, contract, criterion.spec, since) for criterion in contract.criteria
     }
     return replace(facts, runs=tuple(found), looks={id: x for id, x in seen.items() if x}), now
+
+
+def runs_for(ctx: Context, contract: c.Contract) -> list[Run]:
+    """The runs that it could be judged on, whatever the workspace holds now."""
+    return _runs(ctx, contract, _wants(ctx, contract, ctx.project_at(contract.workspace)), None)
+
+
+def _lost(
+    project: Project,
+    contract: c.Contract,
+    now: Snapshot,
+    found: Sequence[Run],
+    aside: Sequence[Run],
+    compared: Container[str],
+) -> tuple[Run, ...]:
+    """Runs that were set aside, and this task's failures on a content that is no longer known."""
+    start = contract.started or contract.created
+    failures = [run for run in found if run.snapshot and run.reading.result == "fail"]
+    unknown = (
+        run
+        for run in (*aside, *failures)
+        if run.started >= start and not (run.snapshot and project.can_compare(run.snapshot, now))
+    )
+    return (*(run for run in aside if run.snapshot in compared), *unknown)
 
 
 def _has_tests(contract: c.Contract) -> bool:

@@ -25,8 +25,8 @@ class Project:
         self.root = root
         self.files = ProjectFiles(root)
         self.scanner = Scanner(root, home.path / "cache", exclude=[str(home.path)])
-        self.outlined: str | None = None
-        """The last snapshot whose test files are known to be outlined in the ledger."""
+        self.outlined: tuple[str, int] | None = None
+        """The last snapshot whose test files were outlined, and how many outlines there were."""
         self._home = home
 
     def snapshot(self, seconds: float = USER_SECONDS) -> Snapshot:
@@ -40,6 +40,13 @@ class Project:
     def changes(self, old: str, new: Snapshot) -> Differences:
         """From a stored snapshot to one that need not be."""
         return self.all_changes([old], new)[old]
+
+    def since(self, start: str | None, new: Snapshot) -> Differences | None:
+        """As `changes`; None if that snapshot was never taken, or was lost."""
+        return self.changes(start, new) if start and self.can_compare(start, new) else None
+
+    def can_compare(self, old: str, new: Snapshot) -> bool:
+        return old == new.id or content.has_node(self._home.ledger, old)
 
     def all_changes(self, olds: list[str], new: Snapshot) -> dict[str, Differences]:
         nodes = self._unstored(new) if set(olds) - {new.id} else {}

@@ -1,8 +1,10 @@
 """What the criteria in force ask of shell calls."""
 
+from contextlib import suppress
 from functools import lru_cache
 
 from closeout.checks import calls
+from closeout.domain.errors import CloseoutError
 from closeout.domain.scope import checks_in
 from closeout.domain.verdict import command_of
 from closeout.ledger import contracts
@@ -12,7 +14,10 @@ from closeout.workspace.files import ProjectFiles
 
 def named_keys(ctx: Context) -> frozenset[str]:
     """The keys of the commands that the user's and the agent's present contracts name."""
-    held = (contracts.newest(ctx.ledger, by, ctx.root, ctx.session) for by in ("user", "agent"))
+    held = []
+    for author in ("user", "agent"):
+        with suppress(CloseoutError):  # a damaged contract must not cost the others their evidence
+            held.append(contracts.newest(ctx.ledger, author, ctx.root, ctx.session))
     specs = [criterion.spec for contract in held if contract for criterion in contract.criteria]
     commands = tuple(filter(None, map(command_of, specs)))
     return _keys(ctx.root, commands, ctx.ledger.salt) if commands else frozenset()

@@ -1,30 +1,56 @@
 """Letting old evidence go."""
 
-from functools import partial
+import math
+import time
+from contextlib import suppress
+from functools import cache
 
 from closeout.domain.errors import CloseoutError
-from closeout.ledger import content, removal
+from closeout.ledger import ageing
 from closeout.service.context import Context
-from closeout.workspace.snapshot import reachable
 
 DAY_MS = 86_400_000
+HOOK_SECONDS = 0.1
+"""How long an agent is kept waiting for a sweep. The rest is done at its next turns."""
+OPEN_QUESTION_DAYS = 30
+LONGEST_GAP_DAYS = 90
+"""A longer time since the last sweep may be a wrong clock, and is believed only a day later."""
+NEWEST_TASKS = 20
+"""Of a workspace's older tasks, only the evidence that a verification used is kept."""
 
 
-def sweep_if_due(ctx: Context) -> None:
-    """At most once a day, whichever process comes first."""
-    try:
-        _ = ctx.config
-    except CloseoutError:  # nobody knows what is to be kept, and a hook has to carry on
-        return
-    if removal.claim_sweep(ctx.ledger, ctx.now(), DAY_MS):
-        sweep(ctx)
+def sweep_if_due(ctx: Context, seconds: float = math.inf) -> None:
+    """At most once a day, whichever process comes first. It never fails the work that led to it."""
+    deadline = time.monotonic() + seconds
+    with suppress(CloseoutError, TypeError):  # the latter from a damaged column
+        _ = ctx.config  # with faulty settings, nobody knows what is to be kept
+        last = ageing.claim(ctx.ledger, ctx.now(), DAY_MS)
+        if last is not None and ctx.now() - last < LONGEST_GAP_DAYS * DAY_MS:
+            ctx.shared.sweeping = steps(ctx)
+        for _step in ctx.shared.sweeping:
+            if time.monotonic() >= deadline:
+                break
 
 
 def sweep(ctx: Context) -> None:
-    now, retention = ctx.now(), ctx.config.retention
-    removal.sweep(
-        ctx.ledger,
-        unused_before=now - retention.unused_evidence_days * DAY_MS,
-        all_before=now - retention.evidence_days * DAY_MS if retention.evidence_days else 0,
-        reachable=lambda ids: reachable(ids, partial(content.node, ctx.ledger)),
-    )
+    for _ in steps(ctx):
+        pass
+
+
+def steps(ctx: Context) -> ageing.Steps:
+    now, retention, ledger = ctx.now(), ctx.config.retention, ctx.ledger
+    unused_before = now - retention.unused_evidence_days * DAY_MS
+    all_before = now - retention.evidence_days * DAY_MS if retention.evidence_days else 0
+    open_before = min(unused_before, now - OPEN_QUESTION_DAYS * DAY_MS)
+
+    @cache
+    def needed(workspace: str) -> set[str]:
+        from closeout.service.gathering import runs_for
+
+        tasks = ageing.open_contracts(ledger, workspace, NEWEST_TASKS)
+        return {run.id for contract in tasks for run in runs_for(ctx, contract)}
+
+    yield from ageing.runs(ledger, unused_before, all_before, needed)
+    yield from ageing.unowned(ledger, unused_before, all_before, open_before)
+    yield from ageing.outside_tasks(ledger, unused_before)
+    yield from ageing.nodes(ledger)

@@ -74,7 +74,7 @@ def _turn_ended(ctx: Context, event: events.TurnEnded, watching: bool) -> None:
         sessions.put_turn(ctx.ledger, ctx.root, turn)
     if watching:
         ctx.project.scanner.save()
-        retention.sweep_if_due(ctx)
+        retention.sweep_if_due(ctx, retention.HOOK_SECONDS)
 
 
 def _unchanged(ctx: Context, start: str) -> bool:

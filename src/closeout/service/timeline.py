@@ -131,7 +131,7 @@ def _present(
         with suppress(CloseoutError):
             project = ctx.project_at(contract.workspace)
             now = project.snapshot()
-            since = project.changes(contract.baseline, now) if contract.baseline else None
+            since = project.since(contract.baseline, now)
             return now, outdating(ctx, project, found, now, since)
     return None, {}
 
@@ -171,7 +171,7 @@ def _with_edits(
             yield Edited(tuple(files[:MOST_FILES]), len(files), tuple(numbers))
 
     for happening in happenings:
-        if snapshot := _content_of(happening):
+        if (snapshot := _content_of(happening)) and content.has_node(ctx.ledger, snapshot):
             if last:
                 yield from edited(differences(last, snapshot, load))
             last, since = snapshot, since or time_of(happening)

@@ -108,7 +108,9 @@ class Watcher:
         now = self._snapshot(bounds.root)
         if isinstance(now, CloseoutError):
             return None
-        changed = self._ctx.project_at(bounds.root).changes(baseline.snapshot, now)
+        changed = self._ctx.project_at(bounds.root).since(baseline.snapshot, now)
+        if changed is None:
+            return None
         edited = {path for path, was in baseline.ignored if self._digest(bounds.root, path) != was}
         artifacts = {
             path

@@ -15,7 +15,7 @@ from closeout.domain.text import say
 from closeout.sharing.export_format import FIELDS, ExportRecord, Part
 from closeout.workspace.names import as_text
 from closeout.workspace.reading import read_regular
-from closeout.workspace.writing import write_atomically
+from closeout.workspace.writing import draft_in, write_atomically
 
 P = TypeVar("P", bound=Part)
 MANIFEST, RECORDS, SUMMARY = "manifest.json", "records.jsonl", "summary.json"
@@ -92,7 +92,7 @@ def write(folder: Path, content: Mapping[str, bytes]) -> None:
     if os.path.lexists(folder):
         text = say("{path} already exists, and was left as it is.", path=shown)
         raise CloseoutError("permission-denied", text)
-    draft = folder.parent / f".closeout-{os.urandom(8).hex()}.tmp"
+    draft = draft_in(folder.parent)
     try:
         for name, data in content.items():
             write_atomically(draft / name, [data], overwrite=False)

@@ -83,20 +83,23 @@ def differences(old_id: str, new_id: str, load: Load) -> dict[str, Change]:
     return dict(sorted(_compare(bytes.fromhex(old_id), bytes.fromhex(new_id), "", load)))
 
 
-def reachable(ids: Iterable[str], load: Load) -> set[str]:
-    """The ids of all nodes that these snapshots are made of."""
-    found: set[bytes] = set()
-    waiting = [bytes.fromhex(each) for each in ids]
+def parts(node_id: str, load: Load) -> list[str]:
+    """The ids of the nodes right below this one."""
+    match node := _fetch(bytes.fromhex(node_id), load):
+        case Branch():
+            return [each.hex() for each in split_digests(node.children)]
+        case Leaf():
+            return [each.hex() for name, each in _entries(node, load) if name.endswith("/")]
+
+
+def reachable(ids: Iterable[str], load: Load, found: set[str]) -> Iterator[str]:
+    """The nodes that these snapshots are made of, each as it is added to those `found` before."""
+    waiting = list(ids)
     while waiting:
-        if (node_id := waiting.pop()) in found:
-            continue
-        found.add(node_id)
-        match node := _fetch(node_id, load):
-            case Branch():
-                waiting += split_digests(node.children)
-            case Leaf():
-                waiting += (each for name, each in _entries(node, load) if name.endswith("/"))
-    return {node_id.hex() for node_id in found}
+        if (node_id := waiting.pop()) not in found:
+            waiting += parts(node_id, load)
+            found.add(node_id)
+            yield node_id
 
 
 def _compare(
@@ -130,9 +133,8 @@ def _entries(node: Leaf | Branch, load: Load) -> Iterator[tuple[str, bytes]]:
 def _fetch(node_id: bytes, load: Load) -> Leaf | Branch:
     data = load(node_id.hex())
     if _identify(data) != node_id:
-        raise CloseoutError(
-            "storage-error", say("Part {id} of a stored snapshot is damaged.", id=node_id.hex())
-        )
+        text = say("A snapshot in the ledger is damaged. Run `closeout doctor`.")
+        raise CloseoutError("storage-error", text)
     node: Leaf | Branch = _decoder.decode(data)
     return node
 

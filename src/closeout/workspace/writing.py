@@ -1,7 +1,9 @@
 """Writes a file whole or not at all."""
 
 import os
+import shutil
 import stat
+import time
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -9,6 +11,9 @@ from pathlib import Path
 from closeout.domain.errors import CloseoutError
 from closeout.domain.text import say
 from closeout.workspace.names import as_text
+
+_DRAFT = ".closeout-{}.tmp"
+_ABANDONED_SECONDS = 60
 
 
 def write_atomically(
@@ -22,7 +27,7 @@ def write_atomically(
     if not overwrite and os.path.lexists(path):
         raise _exists(path)
     target = Path(os.path.realpath(path))
-    draft = target.parent / f".closeout-{os.urandom(8).hex()}.tmp"
+    draft = draft_in(target.parent)
     try:
         if target.exists():
             found = target.stat().st_mode
@@ -47,6 +52,18 @@ def write_atomically(
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def draft_in(folder: Path) -> Path:
+    """A name to write under. Drafts that killed processes left in the folder go first."""
+    others: list[Path] = []
+    with suppress(OSError):
+        others += folder.glob(_DRAFT.format("[0-9a-f]" * 16))
+    for other in others:
+        with suppress(OSError):
+            if time.time() - other.lstat().st_mtime > _ABANDONED_SECONDS:
+                (shutil.rmtree if other.is_dir() else os.unlink)(other)
+    return folder / _DRAFT.format(os.urandom(8).hex())
 
 
 def _write(draft: Path, chunks: Iterable[bytes], mode: int | None) -> None:

@@ -1,0 +1,46 @@
+"""What a user types after `/outcome`, on a ledger that holds one task."""
+
+import shutil
+import tempfile
+from pathlib import Path
+
+from closeout.cli import root, slash
+from closeout.service.context import connect
+from fuzz.targets.examples import strings
+
+LONGEST = 300
+_FLAGS = """--json --all --out --from --yes --note --limit --overwrite --approve --max-age --command
+--report --min-passed --expect --allow --forbid --params --absent --timeout
+--help “ ” ² 1e999 .. ~"""
+WORDS = [f" {word} " for word in (*root.ANYWHERE, *_FLAGS.split())] + ["\0", "9" * 25]
+_START = ["new Fix it", "criterion add Looks right", "criterion add-file calc.py", "verify"]
+_LINES_PER_LEDGER = 200
+
+
+def seeds():
+    said = strings("cli/test_*.py") + strings("sharing/test_*.py") + strings("service/test_*.py")
+    yield from (line for line in said if line.decode().partition(" ")[0] in slash.VERBS)
+    yield from (b"criterion " + line for line in said if line.startswith(b"add"))
+
+
+def prepare(folder):
+    contexts = _contexts(folder)
+
+    def feed(data):
+        line = data.decode(errors="surrogateescape")
+        reply = slash.answer(next(contexts), line, logged=len(data) % 2 == 0)
+        assert "An unexpected fault" not in reply.text, reply.text
+
+    return feed
+
+
+def _contexts(folder):
+    while True:
+        place = Path(tempfile.mkdtemp(dir=folder))
+        (place / "app/.git").mkdir(parents=True)
+        (place / "app/calc.py").write_text("")
+        with connect(place / "home", place / "app") as context:
+            for line in _START:
+                slash.answer(context, line)
+            yield from [context] * _LINES_PER_LEDGER
+        shutil.rmtree(place)
