@@ -45,8 +45,8 @@ def test_a_failure_from_before_the_task_is_named_as_such(desk):
     [
         ("new", "goal is empty"),
         ("new '  '", "goal is empty"),
-        ("criterion add-test --min-passed two", "'two' is not a valid integer"),
-        ("criterion add-test --min-passed -1", "not in the range"),
+        ("criterion add-test --min-passed two", "--min-passed must be a whole number"),
+        ("criterion add-test --min-passed -1", "--min-passed must be a whole number from 0"),
         ("criterion add-test --max-age soon", "90s, 30m"),
         ("criterion add-test --bogus", "--bogus"),
         ("criterion add-command ''", "not valid"),

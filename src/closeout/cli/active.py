@@ -2,25 +2,32 @@
 
 import click
 
+from closeout.cli import grammar
 from closeout.cli.invocation import Invocation, prints
-from closeout.cli.typed import Duration
+from closeout.cli.typed import TASK, Duration
 from closeout.domain.gates import closed_to_task
 from closeout.domain.text import say
 from closeout.service import active
 
 
-@click.command("auto-run")
+@grammar.command("auto-run")
 @click.argument("state", type=click.Choice(["on", "off"]))
-@click.argument("id", required=False)
-@click.option("--only", multiple=True, metavar="NAME", help="A criterion kind or custom verifier.")
+@click.argument("id", type=TASK, required=False)
+@click.option(
+    "--only", multiple=True, metavar="NAME", help="Only this criterion kind or custom verifier."
+)
 @click.option("--timeout", type=Duration(), help="For each check, if less than the setting.")
 @prints
 def auto_run(
     invocation: Invocation, state: str, id: str | None, only: tuple[str, ...], timeout: int | None
 ) -> None:
-    """Let `/outcome verify` run this task's checks itself, outside the agent's sandbox.
+    """Let a host run this task's checks when you verify there.
 
-    It also takes `auto_run = true` under [verification] in config.toml.
+    They run outside the agent's sandbox. It also takes `auto_run = true` under [verification] in
+    config.toml.
+
+    \b
+    closeout auto-run on --timeout 5m
     """
     context, on = invocation.context, state == "on"
     contract = active.set_auto_run(context, on, id, only=only if on else None, timeout_ms=timeout)

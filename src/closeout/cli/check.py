@@ -9,6 +9,7 @@ from pathlib import Path
 
 import click
 
+from closeout.cli import grammar
 from closeout.cli.invocation import Invocation, prints
 from closeout.domain.errors import CloseoutError
 from closeout.domain.text import say
@@ -20,14 +21,15 @@ _SHOWN_IN_FULL = 3
 _BYTES_WORTH_A_BAR = 5_000_000
 
 
-@click.command()
+@grammar.command()
 @click.argument("logs", nargs=-1, metavar="[LOG_OR_FOLDER]...", type=click.Path(path_type=Path))
 @click.option("--all", "everything", is_flag=True, help="Every session on this machine.")
 @prints
 def check(invocation: Invocation, logs: tuple[Path, ...], everything: bool) -> int:
-    """What did the agent's latest session here prove, and what did it claim?
+    """Audit the agent's latest session here, with no set-up.
 
-    Needs no set-up. Exits 1 if a claim is contradicted.
+    It reads the session's log: what was proved, and what was claimed? Exits 1 if a claim is
+    contradicted.
     """
     gc.set_threshold(50_000)  # many records are kept, and none of them is in a cycle
     ctx = invocation.context

@@ -7,6 +7,7 @@ from typing import IO, Any
 import click
 import msgspec
 
+from closeout.cli import grammar
 from closeout.cli.invocation import Invocation, prints
 from closeout.confirm import prompt
 from closeout.confirm.arguments import InvalidArguments
@@ -25,11 +26,11 @@ class _Call(Record, frozen=True, forbid_unknown_fields=True):
     session: str | None = None
 
 
-@click.command()
+@grammar.command()
 @click.option("--schema", is_flag=True, help="Print the tool's definition and prompt section.")
 @prints
 def confirm(invocation: Invocation, schema: bool) -> None:
-    """Decide the user's answers to an agent's numbered questions.
+    """Decide the answers to an agent's numbered questions.
 
     Reads one {"session": ID, "args": {...}} per line, and prints one JSON result for each. A line
     that cannot be used gets {"error": {"code", "message"}}, and the next is read.

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 
 import click
 
+from closeout.cli import grammar
 from closeout.cli.invocation import Invocation, prints
+from closeout.cli.typed import COUNT, PATH, TASK
 from closeout.domain.contract import Contract
 from closeout.domain.errors import CloseoutError
 from closeout.domain.text import Text, say
@@ -15,10 +17,12 @@ from closeout.views.outcome import short_id
 LISTED = 50
 
 
-@click.command()
+@grammar.command()
 @click.argument("goal", nargs=-1)
 @click.option("--detect", is_flag=True, help="Add the project's own test and lint commands.")
-@click.option("--from", "file", metavar="FILE", help="Take the criteria from a contract file.")
+@click.option(
+    "--from", "file", type=PATH, metavar="FILE", help="Take the criteria from a contract file."
+)
 @click.option("--gate", is_flag=True, help="Send the agent back if it stops with criteria unmet.")
 @prints
 def new(
@@ -28,6 +32,7 @@ def new(
 
     \b
     closeout new "Fix the login button overflow" --detect
+    closeout new --from contract.json --gate
     """
     context, words = invocation.context, " ".join(goal)
     remarks: list[Text] = []
@@ -48,18 +53,22 @@ def show_started(invocation: Invocation, contract: Contract, remarks: Sequence[T
     if contract.author == "agent":
         page.append(say("It is marked as the agent's, and never displaces a task of the user's."))
     page += remarks
+    step = [say("When the work is done: closeout verify")] if contract.criteria else []
     invocation.show(
         view.contract_data(contract) | {"remarks": remarks},
-        [*page, *view.criteria(contract, brief=invocation.brief)],
+        [*page, *view.criteria(contract, brief=invocation.brief), *step],
     )
 
 
-@click.command("list")
+@grammar.command("list")
 @click.option("--all", "everywhere", is_flag=True, help="Cover every workspace.")
-@click.option("--limit", type=click.IntRange(0), help="How many to list; 0 for no limit.")
+@click.option("--limit", type=COUNT, help="How many to list; 0 for no limit.")
 @prints
 def list_(invocation: Invocation, everywhere: bool, limit: int | None) -> None:
-    """List this workspace's tasks, newest first: 50 of them, or all with --json."""
+    """List this workspace's tasks, newest first.
+
+    It lists 50 of them, or all with --json.
+    """
     context = invocation.context
     most = (0 if invocation.json else LISTED) if limit is None else limit
     entries = list(contracts.listed(context, everywhere=everywhere, limit=most or None))
@@ -68,12 +77,15 @@ def list_(invocation: Invocation, everywhere: bool, limit: int | None) -> None:
     invocation.show(view.listing_data(entries) if invocation.json else None, [*page, *more])
 
 
-@click.command()
-@click.argument("id")
+@grammar.command()
+@click.argument("id", type=TASK)
 @click.option("--yes", is_flag=True, help="Confirm; this cannot be undone.")
 @prints
 def delete(invocation: Invocation, id: str, yes: bool) -> None:
-    """Delete a task and all that belongs to it. The host's own log stays."""
+    """Delete a task and all that belongs to it.
+
+    The host's own log stays.
+    """
     contract = contracts.find(invocation.context, id)
     if not yes:
         raise CloseoutError("invalid-input", say("This cannot be undone. Add --yes to confirm."))

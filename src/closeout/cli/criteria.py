@@ -7,35 +7,57 @@ from typing import Any
 
 import click
 
+from closeout.cli import grammar
 from closeout.cli.invocation import Invocation, prints
-from closeout.cli.typed import COUNT, Duration, TakesCommand, command_line, json_value
+from closeout.cli.typed import (
+    COUNT,
+    NUMBER,
+    PATH,
+    TASK,
+    Duration,
+    TakesCommand,
+    command_line,
+    json_value,
+)
 from closeout.domain import contract as c
 from closeout.domain.text import Text, say
 from closeout.service import contracts, criteria
 from closeout.views import contracts as view
 from closeout.views.outcome import labelled
 
-_task = click.option("--task", "id", metavar="ID", help="The task, if not the newest.")
+_task = click.option("--task", "id", type=TASK, help="The task, if not the newest.")
 _SHARED = [
     click.option("--describe", "description", default="", help="What to call it."),
     click.option("--optional", is_flag=True, help="Show it, but let the task pass without it."),
-    click.option("--severity", type=click.Choice(["blocking", "warning"]), default="blocking"),
+    click.option(
+        "--severity",
+        type=click.Choice(["blocking", "warning"]),
+        default="blocking",
+        help="A warning is shown, but never changes the verdict.",
+    ),
     _task,
 ]
 _FRESHNESS = [
     click.option("--max-age", type=Duration(), help="Older evidence is stale: 90s, 30m, 2h, 7d."),
-    click.option("--depends-on", multiple=True, metavar="PATH", help="Only these outdate a run."),
-    click.option("--ignores", multiple=True, metavar="PATH", help="These never outdate a run."),
+    click.option("--depends-on", multiple=True, type=PATH, help="Only these outdate a run."),
+    click.option("--ignores", multiple=True, type=PATH, help="These never outdate a run."),
 ]
 
 
-@click.group()
+@click.group(cls=grammar.Group)
 def criterion() -> None:
-    """Add to a task's acceptance criteria, or list, remove, confirm or waive one."""
+    """Add, list or settle a task's acceptance criteria.
+
+    \b
+    closeout criterion add-test --min-passed 40
+    closeout criterion add-command "npm run lint"
+    closeout criterion add "no sideways scroll at 375px"
+    closeout criterion confirm 3
+    """
 
 
 def _adds(
-    name: str, *, runs: bool = False, cls: type[click.Command] = click.Command
+    name: str, *, runs: bool = False, cls: type[click.Command] = grammar.Command
 ) -> Callable[[Callable[..., c.Spec]], None]:
     """Turn a function that builds a specification into the command that adds it."""
 
@@ -61,10 +83,9 @@ def _adds(
             name = spec.kind if invocation.brief else labelled(contract.criteria[-1])
             _done(invocation, contract, say("Criterion {n}: {name}", n=number, name=name))
 
-        command: Any = prints(add)
-        for option in reversed([*_SHARED, *(_FRESHNESS if runs else [])]):
-            command = option(command)
-        criterion.command(name, cls=cls)(command)
+        added = criterion.command(name, cls=cls)(prints(add))
+        for option in [*(_FRESHNESS if runs else []), *_SHARED]:
+            option(added)
 
     return register
 
@@ -98,10 +119,14 @@ def _command(invocation: Invocation, command: tuple[str, ...], expect: int) -> c
 
 
 @_adds("add-test", runs=True)
-@click.option("--min-passed", type=COUNT, default=1, show_default=True)
-@click.option("--max-failed", type=COUNT, default=0, show_default=True)
+@click.option(
+    "--min-passed", type=COUNT, default=1, show_default=True, help="At least this many must pass."
+)
+@click.option(
+    "--max-failed", type=COUNT, default=0, show_default=True, help="At most this many may fail."
+)
 @click.option("--command", help="This command's tests, instead of the whole suite.")
-@click.option("--report", metavar="PATH", help="Take the counts from this JUnit XML file.")
+@click.option("--report", type=PATH, help="Take the counts from this JUnit XML file.")
 def _test(
     invocation: Invocation,
     min_passed: int,
@@ -109,14 +134,19 @@ def _test(
     command: str | None,
     report: str | None,
 ) -> c.Spec:
-    """The tests pass, however they are run."""
+    """The tests pass, however they are run.
+
+    \b
+    closeout criterion add-test
+    closeout criterion add-test --command "pytest tests/api" --min-passed 12
+    """
     if report is None:
         return c.TestReport("any", min_passed, max_failed, command)
     return c.TestReport("junit", min_passed, max_failed, command, _here(invocation, report))
 
 
 @_adds("add-file")
-@click.argument("path")
+@click.argument("path", type=PATH)
 @click.option("--absent", is_flag=True, help="It must not exist.")
 def _file(invocation: Invocation, path: str, absent: bool) -> c.Spec:
     """A file or folder exists, or does not."""
@@ -124,7 +154,7 @@ def _file(invocation: Invocation, path: str, absent: bool) -> c.Spec:
 
 
 @_adds("add-digest")
-@click.argument("path")
+@click.argument("path", type=PATH)
 @click.argument("sha256")
 def _digest(invocation: Invocation, path: str, sha256: str) -> c.Spec:
     """A file has this SHA-256 digest."""
@@ -132,29 +162,46 @@ def _digest(invocation: Invocation, path: str, sha256: str) -> c.Spec:
 
 
 @_adds("add-schema")
-@click.argument("path")
-@click.argument("schema")
+@click.argument("path", type=PATH)
+@click.argument("schema", type=PATH)
 def _schema(invocation: Invocation, path: str, schema: str) -> c.Spec:
-    """A JSON file fits a schema. SCHEMA is JSON, or a file whose content is stored now."""
+    """A JSON file fits a schema.
+
+    SCHEMA is JSON, or a file whose content is stored now.
+    """
     return c.JsonSchema(_here(invocation, path), json_value(invocation.context, schema))
 
 
 @_adds("add-scope")
-@click.option("--allow", multiple=True, metavar="PATH", help="Changes must stay within these.")
-@click.option("--forbid", multiple=True, metavar="PATH", help="These must not change.")
+@click.option("--allow", multiple=True, type=PATH, help="Changes must stay within these.")
+@click.option("--forbid", multiple=True, type=PATH, help="These must not change.")
 def _scope(invocation: Invocation, allow: tuple[str, ...], forbid: tuple[str, ...]) -> c.Spec:
-    """What changed since the task's start, committed or not, stays in scope."""
+    """The task's changes stay in scope.
+
+    All that changed since the task's start counts, committed or not.
+
+    \b
+    closeout criterion add-scope --allow src --allow tests --forbid src/billing
+    """
     return c.GitScope(allow, forbid)
 
 
 @_adds("add-diagnostics", runs=True, cls=TakesCommand)
 @click.argument("command", nargs=-1, required=True, type=click.UNPROCESSED)
-@click.option("--max-errors", type=COUNT, default=0, show_default=True)
-@click.option("--max-warnings", type=COUNT, default=0, show_default=True)
+@click.option(
+    "--max-errors", type=COUNT, default=0, show_default=True, help="At most this many errors."
+)
+@click.option(
+    "--max-warnings", type=COUNT, default=0, show_default=True, help="At most this many warnings."
+)
 def _diagnostics(
     invocation: Invocation, command: tuple[str, ...], max_errors: int, max_warnings: int
 ) -> c.Spec:
-    """A linter or compiler reports no more than this."""
+    """A linter or compiler reports few enough faults.
+
+    \b
+    closeout criterion add-diagnostics "npx eslint ." --max-warnings 5
+    """
     return c.DiagnosticCount(command_line(command), max_errors, max_warnings)
 
 
@@ -177,7 +224,7 @@ def list_(invocation: Invocation, id: str | None) -> None:
 
 
 @criterion.command()
-@click.argument("number")
+@click.argument("number", type=NUMBER)
 @_task
 @prints
 def remove(invocation: Invocation, number: str, id: str | None) -> None:
@@ -188,7 +235,7 @@ def remove(invocation: Invocation, number: str, id: str | None) -> None:
 
 
 @criterion.command()
-@click.argument("number")
+@click.argument("number", type=NUMBER)
 @_task
 @prints
 def confirm(invocation: Invocation, number: str, id: str | None) -> None:
@@ -197,10 +244,10 @@ def confirm(invocation: Invocation, number: str, id: str | None) -> None:
 
 
 @criterion.command()
-@click.argument("number")
+@click.argument("number", type=NUMBER)
 @_task
 @prints
 def waive(invocation: Invocation, number: str, id: str | None) -> None:
-    """Accept the change to the tests, or the flaky run, that holds a criterion up."""
+    """Excuse the changed tests, or the flaky run, in a criterion's way."""
     contract, reason = criteria.waive(invocation.context, number, id)
     _done(invocation, contract, say("Waived: {reason}", reason=reason))

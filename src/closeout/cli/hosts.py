@@ -6,6 +6,7 @@ from typing import Literal, Protocol, cast
 
 import click
 
+from closeout.cli import grammar
 from closeout.cli.invocation import Invocation, prints
 from closeout.domain.errors import CloseoutError
 from closeout.domain.text import Text, say
@@ -32,7 +33,7 @@ def _installer(host: str, profile: str | None = None) -> Installer:
     return cast(Installer, import_module(f"closeout.hosts.{host.replace('-', '_')}.installer"))
 
 
-@click.command()
+@grammar.command()
 @click.argument("host", type=click.Choice(HOSTS))
 @_profile
 @click.option("--only", type=click.Choice(["ledger", "confirm"]), help="Install this half alone.")
@@ -43,18 +44,28 @@ def install(
     profile: str | None,
     only: Literal["ledger", "confirm"] | None,
 ) -> None:
-    """Wire closeout into an agent. Your other settings are kept; it is safe to repeat."""
+    """Wire closeout into an agent.
+
+    Your other settings are kept, and it is safe to repeat.
+
+    \b
+    closeout install dsh
+    closeout install codex --only ledger
+    """
     invocation.context.require_user(say("change how closeout is installed"))
     notes = _installer(host, profile).install(Setup(invocation.context.home, profile, only))
     invocation.show({"host": host, "notes": list(notes)}, notes)
 
 
-@click.command()
+@grammar.command()
 @click.argument("host", type=click.Choice(HOSTS), required=False)
 @_profile
 @prints
 def uninstall(invocation: Invocation, host: str | None, profile: str | None) -> None:
-    """Take closeout out of one agent, or of all. The ledger stays."""
+    """Take closeout out of one agent, or of all.
+
+    The ledger stays.
+    """
     invocation.context.require_user(say("change how closeout is installed"))
     setup = Setup(invocation.context.home, profile)
     hosts = [host] if host else [name for name in HOSTS if _installer(name).installed(setup)]
@@ -63,12 +74,15 @@ def uninstall(invocation: Invocation, host: str | None, profile: str | None) -> 
     invocation.show({"hosts": hosts, "notes": notes}, notes or nothing)
 
 
-@click.command()
+@grammar.command()
 @click.argument("host", type=click.Choice(HOSTS), required=False)
 @_profile
 @prints
 def doctor(invocation: Invocation, host: str | None, profile: str | None) -> int:
-    """Prove that the ledger and each installation work. Exits 1 if one does not."""
+    """Prove that the ledger and each installation work.
+
+    Exits 1 if one does not.
+    """
     setup = Setup(invocation.context.home, profile)
     hosts = [host] if host else [name for name in HOSTS if _installer(name).installed(setup)]
     found = [("ledger", Diagnosis(ok, text)) for ok, text in health.examine(invocation.context)]
@@ -83,7 +97,7 @@ def doctor(invocation: Invocation, host: str | None, profile: str | None) -> int
     return 0 if healthy else 1
 
 
-@click.command(hidden=True)
+@grammar.command(hidden=True)
 @click.argument("host", type=click.Choice(["dsh"]))
 def serve(host: str) -> None:
     """Answer a host's bridge over standard input and output."""

@@ -25,6 +25,8 @@ class Invocation:
     logged: bool = False
     """The host keeps and uploads the reply."""
     json: bool = False
+    reword: Callable[[str], str] = str
+    """Fits a template's hints to the place where the user types."""
 
     @property
     def brief(self) -> bool:
@@ -40,7 +42,14 @@ class Invocation:
             setting = self.context.config.language
         except CloseoutError:  # the fault in the settings still has to be shown
             setting = "auto"
-        return Screen(language.translator(language.chosen(setting)), self.colour, self.width)
+        translate = language.translator(language.chosen(setting))
+
+        def fitted(template: str) -> str:
+            # A message that sends the user to a terminal means the real `closeout`.
+            text = translate(template)
+            return text if "terminal" in template else self.reword(text)
+
+        return Screen(fitted, self.colour, self.width)
 
     def show(self, data: object, page: Page) -> None:
         """Print `data` under --json, else `page`. A brief answer is never JSON."""

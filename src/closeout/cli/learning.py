@@ -2,7 +2,9 @@
 
 import click
 
+from closeout.cli import grammar
 from closeout.cli.invocation import Invocation, prints
+from closeout.cli.typed import PATH, TASK
 from closeout.domain.text import say
 from closeout.insights.cost import summed
 from closeout.insights.skills import as_json
@@ -15,13 +17,16 @@ from closeout.views.page import Span
 _all = click.option("--all", "everywhere", is_flag=True, help="Every task of every workspace.")
 
 
-@click.command()
-@click.argument("id", required=False)
+@grammar.command()
+@click.argument("id", type=TASK, required=False)
 @click.option("--summary", is_flag=True, help="Each of this workspace's tasks, and their sum.")
 @_all
 @prints
 def cost(invocation: Invocation, id: str | None, summary: bool, everywhere: bool) -> None:
-    """Show a task's tokens and, from your own price table, what they cost."""
+    """Show a task's tokens, and what they cost.
+
+    Prices come from your own table, under [[prices]] in config.toml.
+    """
     context = invocation.context
     contract = None if id is None and (summary or everywhere) else contracts.find(context, id)
     if invocation.brief:
@@ -41,23 +46,26 @@ def cost(invocation: Invocation, id: str | None, summary: bool, everywhere: bool
         invocation.show(cost_view.data(every) | {"tasks": tasks}, cost_view.summary(each, every))
 
 
-@click.command()
-@click.argument("id", required=False)
+@grammar.command()
+@click.argument("id", type=TASK, required=False)
 @_all
 @prints
 def calibration(invocation: Invocation, id: str | None, everywhere: bool) -> None:
-    """Set a planning tool's recorded predictions beside what came of them."""
+    """Compare a planning tool's predictions with the outcomes."""
     found = learning.calibration(invocation.context, id, everywhere=everywhere)
     page = view.calibration_page(found, brief=invocation.brief)
     invocation.show(view.calibration_data(found), page)
 
 
-@click.command()
-@click.option("--out", metavar="PATH", help="Also write the whole report here, as JSON.")
+@grammar.command()
+@click.option("--out", type=PATH, help="Also write the whole report here, as JSON.")
 @click.option("--overwrite", is_flag=True, help="Replace that file if it exists.")
 @prints
 def skills(invocation: Invocation, out: str | None, overwrite: bool) -> None:
-    """Suggest criteria that your passed tasks on one topic had in common. Nothing is applied."""
+    """Suggest criteria from your passed tasks.
+
+    It finds those that the tasks on one topic had in common. Nothing is applied.
+    """
     context = invocation.context
     report = learning.skills(context)
     page = [*view.skills_page(report, brief=invocation.brief)]

@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING
 
 import click
 
+from closeout.cli import grammar
 from closeout.cli.invocation import Invocation
+from closeout.cli.root import spoken_as
 from closeout.cli.slash import VERBS, answer
 from closeout.domain.errors import CloseoutError
 from closeout.domain.text import say
@@ -18,11 +20,11 @@ if TYPE_CHECKING:
     from closeout.hosts.hooks.conductor import Conductor
 
 
-@click.command()
+@grammar.command()
 @click.option("--host", type=click.Choice(["claude-code", "codex"]), hidden=True)
 @click.option("--only", type=click.Choice(["ledger", "confirm"]), hidden=True)
 def mcp(host: str | None, only: str | None) -> None:
-    """Serve the confirmation tool to an MCP client, over standard input and output."""
+    """Serve the confirmation tool to an MCP client."""
     if host and in_agents_shell(os.environ):
         text = say("Only the host may start the server for its hooks, not its agent.")
         raise CloseoutError("permission-denied", text)
@@ -33,7 +35,7 @@ def mcp(host: str | None, only: str | None) -> None:
         serve(context, _conductor(context, host) if host else None, confirm=only != "ledger")
 
 
-@click.command(hidden=True)
+@grammar.command(hidden=True)
 @click.argument("address_file", type=click.Path(path_type=Path))
 def resident(address_file: Path) -> None:
     """Answer the hooks that Codex relays for one session."""
@@ -49,5 +51,5 @@ def _conductor(context: Context, host: str) -> "Conductor":
     from closeout.hosts.hooks.conductor import Conductor
 
     adapter = CodexAdapter(VERBS | {"--help", "-h"}) if host == "codex" else ClaudeCodeAdapter()
-    reader = Invocation(context, click.echo)
+    reader = Invocation(context, click.echo, reword=spoken_as(adapter.command_name))
     return Conductor(context, adapter, answer, lambda text: render([text], reader.screen))

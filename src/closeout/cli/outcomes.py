@@ -2,26 +2,33 @@
 
 import click
 
+from closeout.cli import grammar
 from closeout.cli.invocation import Invocation, prints
+from closeout.cli.typed import TASK
 from closeout.domain.contract import DispositionStatus
 from closeout.domain.text import say
+from closeout.domain.verification import Outcome
 from closeout.service import active, contracts, verifying
 from closeout.views import outcome as view
 from closeout.views import words
-from closeout.views.page import Span
+from closeout.views.page import Page, Span
 from closeout.views.terminal import render
 
 EXIT_CODES = {"passed": 0, "failed": 1, "inconclusive": 3, "not-run": 3}
 
 
-@click.command()
-@click.argument("id", required=False)
+@grammar.command()
+@click.argument("id", type=TASK, required=False)
 @click.option("--run", is_flag=True, help="First run the checks that are missing or stale.")
 @prints
 def verify(invocation: Invocation, id: str | None, run: bool) -> int:
     """Judge a task on the evidence so far.
 
     Exits 0 if it passed, 1 if it failed, and 3 if it is inconclusive or has no criteria.
+
+    \b
+    closeout verify
+    closeout verify --run
     """
     context = invocation.context
     progress = _progress(invocation) if run and not context.in_host else None
@@ -40,11 +47,14 @@ def _progress(invocation: Invocation) -> active.Progress:
     return active.Progress(starting, lambda chunk: click.echo(chunk, nl=False, err=True))
 
 
-@click.command()
-@click.argument("id", required=False)
+@grammar.command()
+@click.argument("id", type=TASK, required=False)
 @prints
 def status(invocation: Invocation, id: str | None) -> None:
-    """Show a task's last verification, whether it still holds, and the agent's questions."""
+    """Show where a task stands, and the agent's open questions.
+
+    It shows the last verification, and whether that still holds. It stores nothing.
+    """
     from closeout.service import confirmations
     from closeout.views import items
 
@@ -55,17 +65,26 @@ def status(invocation: Invocation, id: str | None) -> None:
         invocation.show({"id": None, "items": items.data(asked)}, listed)
         return
     outcome = verifying.status(context, id)
-    page = [*view.page(outcome, context.now(), brief=invocation.brief)]
-    if not invocation.brief:
+    page = [] if invocation.json and not brief else [*_standing(invocation, outcome)]
+    if not brief:
         page += view.axes(outcome, context.now())
     if asked := confirmations.of_interest(context, outcome.contract.id):
         page += ["", *items.page(asked, context.now(), brief=brief)]
     invocation.show(view.data(outcome) | {"items": items.data(asked)}, page)
 
 
+def _standing(invocation: Invocation, outcome: Outcome) -> Page:
+    context, brief = invocation.context, invocation.brief
+    current = outcome.verification and not outcome.outdated
+    if current or outcome.disposition.closed or not outcome.contract.criteria:
+        return view.page(outcome, context.now(), brief=brief)
+    present = verifying.preview(context, outcome.contract)
+    return view.pending_page(outcome, present, context.now(), brief=brief)
+
+
 def _disposition(name: str, verdict: DispositionStatus, help: str) -> click.Command:
-    @click.command(name, help=help)
-    @click.argument("id", required=False)
+    @grammar.command(name, help=help)
+    @click.argument("id", type=TASK, required=False)
     @click.option("--note", default="", help="Why, for your own record.")
     @prints
     def command(invocation: Invocation, id: str | None, note: str) -> None:
@@ -83,7 +102,7 @@ def _disposition(name: str, verdict: DispositionStatus, help: str) -> click.Comm
 
 
 accept = _disposition(
-    "accept", "accepted", "Accept the work. This settles manual criteria, and no others."
+    "accept", "accepted", "Accept the work.\n\nThis settles manual criteria, and no others."
 )
 reject = _disposition("reject", "rejected", "Reject the work.")
 revise = _disposition("revise", "revised", "Record that the work needs revising.")

@@ -4,7 +4,9 @@ from typing import Any
 
 import click
 
+from closeout.cli import grammar
 from closeout.cli.invocation import Invocation, prints
+from closeout.cli.typed import PATH, TASK
 from closeout.domain.errors import CloseoutError
 from closeout.domain.text import say
 from closeout.domain.verification import Outcome
@@ -12,9 +14,11 @@ from closeout.views.report import publishing
 from closeout.workspace.names import as_text
 
 
-@click.command()
-@click.argument("id", required=False)
-@click.option("--out", metavar="FILE", help="Write HTML here; to a .md file, the receipt.")
+@grammar.command()
+@click.argument("id", type=TASK, required=False)
+@click.option(
+    "--out", type=PATH, metavar="FILE", help="Write HTML here; to a .md file, the receipt."
+)
 @click.option("--all", "everywhere", is_flag=True, help="Chart every workspace.")
 @click.option("--overwrite", is_flag=True, help="Replace the file if it exists.")
 @prints

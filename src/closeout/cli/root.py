@@ -1,14 +1,17 @@
 """The one grammar behind `closeout …` and `/outcome …`."""
 
 import importlib
-from collections.abc import Sequence
-from difflib import get_close_matches
+import re
+from collections.abc import Callable, Sequence, Set
+from contextlib import suppress
+from itertools import takewhile
 
 import click
 
+from closeout.cli import grammar
 from closeout.cli.invocation import Invocation
 from closeout.domain.errors import CloseoutError
-from closeout.domain.text import Text, say, verbatim
+from closeout.domain.text import Text, say
 from closeout.version import VERSION
 
 # name: the module under cli/ that defines it, imported only when the command is used
@@ -41,101 +44,123 @@ TERMINAL_ONLY = {
     "install": "hosts",
     "uninstall": "hosts",
     "doctor": "hosts",
+    "completion": "completion",
     "serve": "hosts",
     "mcp": "mcp",
     "resident": "mcp",
     "status-line": "status_line",
 }
+_SECTIONS = [
+    (say("Judge the work"), "check new criterion run verify status list auto-run"),
+    (say("Give your own verdict"), "accept reject revise abandon delete"),
+    (say("Report and learn"), "report cost calibration skills"),
+    (say("Share"), "import export-contract export exports contribute"),
+    (say("Set up"), "install uninstall doctor completion"),
+    (say("For other programs"), "confirm mcp status-line"),
+]
 
 
-class Commands(click.Group):
+class Commands(grammar.Group):
+    def sections(self, ctx: click.Context) -> Sequence[tuple[Text, Sequence[str]]]:
+        return [(heading, names.split()) for heading, names in _SECTIONS]
+
     def list_commands(self, ctx: click.Context) -> list[str]:
-        in_host = ctx.obj is not None and ctx.obj.context.in_host
-        names = [*ANYWHERE, *([] if in_host else TERMINAL_ONLY)]
-        return [name for name in names if name != "contribute" or _contributing(ctx)]
+        return [name for name in ANYWHERE | TERMINAL_ONLY if _withheld(ctx, name) is None]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in self.list_commands(ctx):
+        module = (ANYWHERE | TERMINAL_ONLY).get(cmd_name)
+        if module is None or _withheld(ctx, cmd_name):
             return None
-        module = importlib.import_module(f"closeout.cli.{(ANYWHERE | TERMINAL_ONLY)[cmd_name]}")
-        commands = (value for value in vars(module).values() if isinstance(value, click.Command))
-        return next((command for command in commands if command.name == cmd_name), None)
+        defined = vars(importlib.import_module(f"closeout.cli.{module}")).values()
+        commands = (value for value in defined if isinstance(value, click.Command))
+        return next(command for command in commands if command.name == cmd_name)
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
-        name = args[0]
-        if not ctx.resilient_parsing and self.get_command(ctx, name) is None:
-            if name in TERMINAL_ONLY:
-                text = say("Type `closeout {name}` in a terminal.", name=name)
-            elif name == "contribute":
-                from closeout.service.contributing import DISABLED
-
-                text = DISABLED
-            elif close := get_close_matches(name, self.list_commands(ctx), 1):
-                text = say("There is no such command. Did you mean `{name}`?", name=close[0])
-            else:
-                text = say("There is no such command. `--help` lists them.")
-            raise CloseoutError("invalid-input", text)
+        if not ctx.resilient_parsing and (why := _withheld(ctx, args[0])):
+            raise CloseoutError("invalid-input", why)
         return super().resolve_command(ctx, args)
 
 
-def _contributing(ctx: click.Context) -> bool:
-    try:
-        return ctx.obj is not None and bool(ctx.obj.context.config.contribute.enabled)
-    except CloseoutError:  # faulty settings must not hide `doctor`; the command itself says so
-        return True
+def _withheld(ctx: click.Context, name: str) -> Text | None:
+    """Why a command that exists is not on offer here."""
+    context = ctx.obj.context
+    if context.in_host and name in TERMINAL_ONLY:
+        return say("Type `closeout {name}` in a terminal.", name=name)
+    with suppress(CloseoutError):  # faulty settings must not hide `doctor`; the command says so
+        if name == "contribute" and not context.config.contribute.enabled:
+            from closeout.service.contributing import DISABLED
+
+            return DISABLED
+    return None
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(VERSION, message="closeout %(version)s")
+@click.version_option(VERSION, message="closeout %(version)s", help="Show the version.")
 def closeout() -> None:
-    """Is the coding agent's task really done? Mechanical evidence, no model.
+    """Is the coding agent's task really done? closeout tells from what really ran and what is on
+    disk, and asks no model.
 
-    Start with `closeout check`, which audits this directory's latest agent session. To hold an
-    agent to criteria, `closeout install HOST` once, then `closeout new GOAL --detect`.
+    \b
+    closeout check
+    closeout install claude-code
+    closeout new "Fix the login button" --detect
+    closeout verify
     """
+
+
+def spoken_as(name: str) -> Callable[[str], str]:
+    """Makes a template's hints name a host's command, such as `/outcome verify`."""
+    hint = re.compile(rf"\bcloseout(?= (?:{'|'.join(ANYWHERE)})\b(?! --run))")
+    return lambda template: hint.sub(name, template)
 
 
 def dispatch(invocation: Invocation, words: Sequence[str], name: str) -> tuple[int, Text | None]:
     """Run one command. Returns its exit code and, if it was refused, why."""
+    if not words or words[0] == "help":
+        words = [*words[1:], "--help"]
     try:
-        code = closeout.main(list(words) or ["--help"], name, standalone_mode=False, obj=invocation)
+        code = closeout.main(list(words), name, standalone_mode=False, obj=invocation)
     except CloseoutError as error:
-        return _refused(invocation, words, error)
+        return 2, _refusal(invocation, words, error)
     except click.exceptions.NoArgsIsHelpError as error:
         invocation.write(error.format_message())
         return 2, None
-    except click.UsageError as error:
-        command = error.ctx.command_path if error.ctx else name
-        if invocation.brief:  # click quotes what was typed
-            return 2, say("The arguments are not valid. See `{command} --help`.", command=command)
-        cause = verbatim(error.format_message())
-        return 2, say("{cause} See `{command} --help`.", cause=cause, command=command)
+    except click.UsageError:  # a group was given `--` and nothing else
+        return 2, say("A command is missing. See `{command} --help`.", command=name)
     except click.Abort:
         return 130, None
-    except Exception as error:  # left alone it would exit with 1, which says "failed"
-        fault = type(error).__name__ if invocation.brief else f"{type(error).__name__}: {error}"
-        text = say("An unexpected fault stopped the command: {cause}", cause=fault)
-        return _refused(invocation, words, CloseoutError("internal-error", text))
     return code or 0, None
 
 
-def _refused(
-    invocation: Invocation, words: Sequence[str], error: CloseoutError
-) -> tuple[int, Text]:
+def _refusal(invocation: Invocation, words: Sequence[str], error: CloseoutError) -> Text:
+    from closeout.cli.misuse import Misuse
+
+    if isinstance(error, Misuse):  # it came before `--json` could be parsed
+        invocation.json = "--json" in takewhile("--".__ne__, words)
+    elif invocation.brief:
+        typed = {word.partition("=")[2] if word.startswith("--") else word for word in words}
+        return _without(typed - {"", *ANYWHERE, *TERMINAL_ONLY}, error.text)
     if invocation.json:
         invocation.show({"error": {"code": error.code, "message": error.text}}, [])
-    return 2, _without(words, error.text) if invocation.brief else error.text
+    return error.text
 
 
-def _without(words: Sequence[str], text: Text) -> Text:
+def _without(typed: Set[str], text: Text) -> Text:
     """The message with none of the user's own words, or paths made of them, in it."""
-    typed = [word for word in words if word not in ANYWHERE | TERMINAL_ONLY and len(word) > 3]
 
     def kept(value: str | int | Text) -> str | int | Text:
         if isinstance(value, Text):
-            return _without(words, value)
-        return "…" if any(word in str(value) for word in typed) else value
+            return _without(typed, value)
+        repeats = isinstance(value, str) and any(_holds(value, word) for word in typed)
+        return "…" if repeats else value
 
     return Text(text.template, tuple((name, kept(value)) for name, value in text.values))
+
+
+def _holds(value: str, word: str) -> bool:
+    """A few letters, as in `on`, turn up in any sentence, so they count only as a whole word."""
+    if len(word) > 3:
+        return word in value
+    return bool(re.search(rf"(?<!\w){re.escape(word)}(?!\w)", value, re.ASCII))

@@ -5,6 +5,7 @@ from typing import BinaryIO
 
 import click
 
+from closeout.cli import grammar
 from closeout.cli.invocation import Invocation
 from closeout.domain.text import say
 from closeout.service import running
@@ -20,11 +21,15 @@ def passing_to(stream: BinaryIO) -> running.Sink:
     return write
 
 
-@click.command(context_settings={"ignore_unknown_options": True, "allow_interspersed_args": False})
+@grammar.command(
+    context_settings={"ignore_unknown_options": True, "allow_interspersed_args": False}
+)
 @click.argument("command", nargs=-1, required=True, type=click.UNPROCESSED)
 @click.pass_obj
 def run(invocation: Invocation, command: tuple[str, ...]) -> int:
-    """Run a command, record it as evidence, and exit with its code.
+    """Run a command, and record it as evidence.
+
+    Its output and its exit code are passed on as they are.
 
     \b
     closeout run -- pytest -q

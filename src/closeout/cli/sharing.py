@@ -2,8 +2,10 @@
 
 import click
 
+from closeout.cli import grammar
 from closeout.cli.contracts import show_started
 from closeout.cli.invocation import Invocation, prints
+from closeout.cli.typed import PATH, TASK
 from closeout.domain.errors import CloseoutError
 from closeout.domain.text import say
 from closeout.service import contracts, exporting, importing
@@ -12,14 +14,14 @@ from closeout.views import sharing as view
 overwrite_option = click.option("--overwrite", is_flag=True, help="Replace the file if it exists.")
 
 
-@click.command("import")
-@click.argument("file")
+@grammar.command("import")
+@click.argument("file", type=PATH)
 @prints
 def import_(invocation: Invocation, file: str) -> None:
-    """Start a task from a contract file, or take in dsh-outcome-loop's store.
+    """Start a task from a contract file.
 
-    The store is storages/outcome_loop.json in DSH's home. It comes in as history, and importing
-    it again is safe.
+    FILE may also be dsh-outcome-loop's store, storages/outcome_loop.json in DSH's home. That comes
+    in as history, and importing it again is safe.
     """
     result = importing.import_file(invocation.context, file)
     if isinstance(result, importing.ContractImport):
@@ -28,16 +30,16 @@ def import_(invocation: Invocation, file: str) -> None:
         invocation.show(result, view.store_import(result))
 
 
-@click.command("export-contract")
-@click.argument("id", required=False)
-@click.option("--out", metavar="FILE", required=True, help="The file to write.")
+@grammar.command("export-contract")
+@click.argument("id", type=TASK, required=False)
+@click.option("--out", type=PATH, metavar="FILE", required=True, help="The file to write.")
 @click.option("--portable", is_flag=True, help="Leave out the session and the absolute root.")
 @overwrite_option
 @prints
 def export_contract(
     invocation: Invocation, id: str | None, out: str, portable: bool, overwrite: bool
 ) -> None:
-    """Write a task's goal and criteria to a file that `import` reads."""
+    """Write a task's goal and criteria to a contract file."""
     context = invocation.context
     id = contracts.find(context, id).id
     secret = exporting.export_contract(context, out, id, overwrite=overwrite, portable=portable)
@@ -46,14 +48,14 @@ def export_contract(
     invocation.show({"id": id, "path": out, "warnings": warnings}, page)
 
 
-@click.command()
-@click.argument("ids", nargs=-1, metavar="[ID]...")
+@grammar.command()
+@click.argument("ids", type=TASK, nargs=-1, metavar="[ID]...")
 @click.option("--workspace", "among", flag_value="workspace", help="Every task of this workspace.")
 @click.option("--all", "among", flag_value="ledger", help="Every task of every workspace.")
 @click.option(
     "--approve", metavar="DIGEST", is_flag=False, flag_value="", help="The preview's digest."
 )
-@click.option("--out", metavar="FILE", help="The JSON Lines file to write.")
+@click.option("--out", type=PATH, metavar="FILE", help="The JSON Lines file to write.")
 @overwrite_option
 @prints
 def export(
@@ -64,9 +66,13 @@ def export(
     out: str | None,
     overwrite: bool,
 ) -> None:
-    """Preview an export of outcomes; with the preview's digest, write it.
+    """Preview an export of outcomes, then write it.
 
     It holds no goal, message, output, code, credential or absolute path.
+
+    \b
+    closeout export --workspace
+    closeout export --workspace --approve DIGEST --out outcomes.jsonl
     """
     context = invocation.context
     if not approve:
@@ -87,8 +93,8 @@ def export(
     invocation.show(manifest, [written])
 
 
-@click.command()
-@click.argument("id", required=False)
+@grammar.command()
+@click.argument("id", type=TASK, required=False)
 @click.option("--all", "everywhere", is_flag=True, help="Cover every task.")
 @prints
 def exports(invocation: Invocation, id: str | None, everywhere: bool) -> None:

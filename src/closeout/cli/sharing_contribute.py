@@ -2,20 +2,22 @@
 
 import click
 
+from closeout.cli import grammar
 from closeout.cli.invocation import Invocation, prints
+from closeout.cli.typed import PATH, TASK
 from closeout.domain.errors import CloseoutError
 from closeout.domain.text import say
 from closeout.service import contracts, contributing
 from closeout.views import sharing as view
 
 
-@click.group()
+@click.group(cls=grammar.Group)
 def contribute() -> None:
     """Put a task's outcome in a folder that you can pass on. Nothing is uploaded."""
 
 
 @contribute.command()
-@click.argument("id", required=False)
+@click.argument("id", type=TASK, required=False)
 @prints
 def preview(invocation: Invocation, id: str | None) -> None:
     """Show what a contribution would hold, and the digest that approves it."""
@@ -33,7 +35,7 @@ def preview(invocation: Invocation, id: str | None) -> None:
 
 
 @contribute.command()
-@click.argument("id", required=False)
+@click.argument("id", type=TASK, required=False)
 @click.option("--undo", is_flag=True, help="Make it private again.")
 @prints
 def release(invocation: Invocation, id: str | None, undo: bool) -> None:
@@ -48,9 +50,9 @@ def release(invocation: Invocation, id: str | None, undo: bool) -> None:
 
 @contribute.command()
 @click.argument("digest")
-@click.argument("id", required=False)
-@click.argument("folder", required=False)
-@click.option("--out", metavar="FOLDER", help="The folder to make. It must not exist.")
+@click.argument("id", type=TASK, required=False)
+@click.argument("folder", type=PATH, required=False)
+@click.option("--out", type=PATH, metavar="FOLDER", help="The folder to make. It must not exist.")
 @click.option("--summary-only", is_flag=True, help="Give only the verdict and some counts.")
 @prints
 def approve(
@@ -71,8 +73,10 @@ def approve(
 
 
 @contribute.command()
-@click.argument("id")
-@click.option("--out", metavar="FOLDER", required=True, help="The contribution's folder.")
+@click.argument("id", type=TASK)
+@click.option(
+    "--out", type=PATH, metavar="FOLDER", required=True, help="The contribution's folder."
+)
 @click.option("--yes", is_flag=True, help="Confirm; this cannot be undone.")
 @prints
 def revoke(invocation: Invocation, id: str, out: str, yes: bool) -> None:

@@ -6,7 +6,7 @@ from contextlib import redirect_stdout
 from typing import NamedTuple
 
 from closeout.cli.invocation import Invocation
-from closeout.cli.root import ANYWHERE, dispatch
+from closeout.cli.root import ANYWHERE, dispatch, spoken_as
 from closeout.cli.typed import Typed
 from closeout.domain.text import say
 from closeout.service.context import Context
@@ -44,6 +44,7 @@ def answer(context: Context, line: str, *, logged: bool = True, name: str = "/ou
         context.acting(actor="user", in_host=True),
         lambda text: print(text, file=reply),
         logged=logged,
+        reword=spoken_as(name),
     )
     if len(line) > LONGEST_LINE:
         text = say("The command is longer than {limit} characters.", limit=LONGEST_LINE)

@@ -5,26 +5,31 @@ from pathlib import Path
 
 import click
 
-from closeout.cli.invocation import Invocation
+from closeout.cli import grammar
+from closeout.cli.invocation import Invocation, prints
 from closeout.domain.errors import CloseoutError
 from closeout.domain.text import Text, say
 from closeout.hosts.claude_code.place import Status
 from closeout.service import gate
 from closeout.service.context import HOOK_PATIENCE, Context, connect
 from closeout.views import outcome
-from closeout.views.terminal import render
 
 
-@click.command("status-line")
+@grammar.command("status-line")
 @click.option("--home", type=click.Path(path_type=Path), help="Where closeout keeps its data.")
-def status_line(home: Path | None) -> None:
-    """Print the open task's verdict on one line, or nothing. Reads Claude Code's status input."""
+@prints
+def status_line(invocation: Invocation, home: Path | None) -> None:
+    """Print the open task's verdict on one line, or nothing.
+
+    It reads the input that Claude Code gives to a status line.
+    """
     status = Status.of(b"" if sys.stdin.isatty() else sys.stdin.buffer.read())
     with connect(
         home, status.project, session=status.session_id, patience=HOOK_PATIENCE
     ) as context:
-        if line := _line(context):
-            click.echo(render([line], Invocation(context, click.echo).screen))
+        if (line := _line(context)) or invocation.json:
+            reader = Invocation(context, invocation.write, json=invocation.json)
+            reader.show({"line": line}, [line or ""])
 
 
 def _line(context: Context) -> Text | None:

@@ -4,56 +4,63 @@ import io
 import os
 import shutil
 import sys
-from contextlib import suppress
 
 import click
 
 from closeout.cli.invocation import Invocation
 from closeout.cli.root import dispatch
 from closeout.domain.errors import CloseoutError
-from closeout.domain.text import say
+from closeout.domain.text import Text, say
 from closeout.service.context import connect
-from closeout.views.terminal import render
+from closeout.views import language
+from closeout.views.terminal import Screen, render
+
+# Where the terminal's encoding lacks them, a tick and a cross would both become "?".
+_PLAIN_MARKS = str.maketrans("✔✘→", "+x>")
 
 
 def run(words: list[str]) -> int:
-    """Returns the exit code: 2, and never 1, if the answer could not be written."""
-    try:
-        return _answer(words)
-    except SystemExit as exit:  # click's response to a closed pipe
-        if not isinstance(exit.__context__, BrokenPipeError):
-            raise
-    except OSError as error:
-        with suppress(OSError):
-            click.echo(f"closeout: {error}", err=True)
-    _drop_unwritten_output()
-    return 2
-
-
-def _drop_unwritten_output() -> None:
-    """Python would try it again as it ends, and exit with 120."""
-    for descriptor in (1, 2):
-        os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
-
-
-def _answer(words: list[str]) -> int:
-    on_screen = sys.stdout is not None and sys.stdout.isatty()
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding=None if on_screen else "utf-8", errors="replace")
+    on_screen = sys.stdout.isatty()
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
     try:
         context = connect()
     except CloseoutError as error:
-        click.echo(f"closeout: {error}", err=True)
+        _refuse(error.text, Screen(language.translator(language.chosen("auto"))))
         return 2
-    colour = on_screen and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
     width = shutil.get_terminal_size().columns if on_screen else None
     with context:
-        invocation = Invocation(context, click.echo, colour, width)
+        invocation = Invocation(context, _write, on_screen and _takes_colour(), width)
         code, refusal = dispatch(invocation, words, "closeout")
         if refusal:
-            click.echo(
-                render([say("closeout: {cause}", cause=refusal)], invocation.screen), err=True
-            )
-    if sys.stdout is not None:
-        sys.stdout.flush()
+            _refuse(refusal, invocation.screen)
     return code
+
+
+def _write(text: str) -> None:
+    unicode = sys.stdout.encoding.lower().startswith("utf")
+    click.echo(text if unicode else text.translate(_PLAIN_MARKS))
+
+
+def _refuse(cause: Text, screen: Screen) -> None:
+    if not sys.stderr.isatty():
+        screen = Screen(screen.translate)
+    click.echo(render([say("closeout: {cause}", cause=cause)], screen), err=True)
+
+
+def _takes_colour() -> bool:
+    if os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb":
+        return False
+    if sys.platform == "win32":  # a console obeys escape sequences only once it is asked to
+        import ctypes
+        import msvcrt
+
+        virtual_terminal_processing = 0x4
+        kernel, mode = ctypes.windll.kernel32, ctypes.c_ulong()
+        handle = ctypes.c_void_p(msvcrt.get_osfhandle(sys.stdout.fileno()))
+        return bool(
+            kernel.GetConsoleMode(handle, ctypes.byref(mode))
+            and kernel.SetConsoleMode(handle, mode.value | virtual_terminal_processing)
+        )
+    return True

@@ -4,17 +4,25 @@ import json
 import os
 import re
 import shlex
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
+from closeout.cli import grammar
 from closeout.domain.errors import CloseoutError
-from closeout.domain.text import say
+from closeout.domain.text import Text, say, verbatim
+from closeout.service import contracts
 from closeout.service.context import Context
+from closeout.views.outcome import labelled, short_id
+from closeout.views.terminal import printable
 
-COUNT = click.IntRange(0, 10**9)
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
+
+_OFFERED_TASKS = 30
 _UNITS = {"ms": 1, "s": 1000, "m": 60_000, "min": 60_000, "h": 3_600_000, "d": 86_400_000}
 
 
@@ -22,6 +30,53 @@ class Typed(str):
     """A word of a slash command that remembers its quotes, which a shell command needs back."""
 
     raw: str
+
+
+class _Count(click.IntRange):
+    name = "n"
+
+
+class _Completed(click.types.StringParamType):
+    """A word that a shell can complete, from `offers`, else as a path."""
+
+    def __init__(
+        self, name: str, offers: Callable[[click.Context], dict[str, Text]] | None = None
+    ) -> None:
+        self.name = name
+        self._offers = offers
+
+    def shell_complete(
+        self, ctx: click.Context, param: click.Parameter, incomplete: str
+    ) -> "list[CompletionItem]":
+        from click.shell_completion import CompletionItem
+
+        if self._offers is None:
+            return [CompletionItem(incomplete, type="file")]
+        try:
+            offers = self._offers(ctx)
+        except CloseoutError:  # the command itself will say what is wrong
+            return []
+        return [
+            CompletionItem(word, help=printable(about.render(ctx.obj.screen.translate)))
+            for word, about in offers.items()
+            if word.startswith(incomplete)
+        ]
+
+
+def _tasks(ctx: click.Context) -> dict[str, Text]:
+    listed = contracts.listed(ctx.obj.context, limit=_OFFERED_TASKS)
+    return {short_id(contract): verbatim(contract.title) for contract, _, _ in listed}
+
+
+def _criteria(ctx: click.Context) -> dict[str, Text]:
+    criteria = contracts.find(ctx.obj.context, ctx.params.get("id")).criteria
+    return {str(number): labelled(criterion) for number, criterion in enumerate(criteria, 1)}
+
+
+COUNT = _Count(0, 10**9)
+PATH = _Completed("path")
+TASK = _Completed("id", _tasks)
+NUMBER = _Completed("number", _criteria)
 
 
 class Duration(click.ParamType[int]):
@@ -32,11 +87,11 @@ class Duration(click.ParamType[int]):
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> int:
         match = re.fullmatch(r"(\d{1,9})\s*(ms|s|min|m|h|d)", str(value).strip().lower())
         if not match or not int(match[1]):
-            self.fail("give a number above 0 and a unit, such as 90s, 30m, 2h or 7d.", param, ctx)
+            self.fail("not a duration", param, ctx)  # `misuse` words it for people
         return int(match[1]) * _UNITS[match[2]]
 
 
-class TakesCommand(click.Command):
+class TakesCommand(grammar.Command):
     """Whatever is not one of its own options belongs to a shell command, a later `--` too."""
 
     ignore_unknown_options = True
@@ -47,8 +102,9 @@ class TakesCommand(click.Command):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         if "--" in args:
             at = args.index("--")
-            if isinstance(self.make_parser(ctx).parse_args(args[:at])[0]["command"], tuple):
-                args = [*args[:at], "--", *args[at:]]
+            with suppress(click.UsageError):  # the full parse below finds it again
+                if isinstance(self.make_parser(ctx).parse_args(args[:at])[0]["command"], tuple):
+                    args = [*args[:at], "--", *args[at:]]
         return super().parse_args(ctx, args)
 
 

@@ -1,8 +1,28 @@
 """Messages for people, kept apart from their values so that a view can translate them."""
 
+import re
 from collections.abc import Callable, Iterable
 
 from closeout.domain.record import Record
+
+# What follows a count in a template, and what it becomes when that count is 1.
+_SINGULAR = {
+    "changed files": "changed file",
+    "earlier checks": "earlier check",
+    "earlier entries": "earlier entry",
+    "errors": "error",
+    "more criteria are": "more criterion is",
+    "older ones are": "older one is",
+    "older ones": "older one",
+    "other models": "other model",
+    "packages or files": "package or file",
+    "required criteria": "required criterion",
+    "tests pass": "test passes",
+    "tests": "test",
+    "tokens have": "token has",
+    "warnings": "warning",
+}
+_COUNTED = rf"\{{(\w+)\}} ({'|'.join(_SINGULAR)})\b"
 
 
 class Text(Record, frozen=True, array_like=True):
@@ -14,7 +34,12 @@ class Text(Record, frozen=True, array_like=True):
             name: value.render(translate) if isinstance(value, Text) else value
             for name, value in self.values
         }
-        return translate(self.template).format_map(values)
+        template = translate(self.template)
+        if ones := [name for name, value in values.items() if value in (1, "1")]:
+            template = re.sub(
+                _COUNTED, lambda m: f"1 {_SINGULAR[m[2]]}" if m[1] in ones else m[0], template
+            )
+        return template.format_map(values)
 
     def __str__(self) -> str:
         return self.render(str)

@@ -40,15 +40,37 @@ def next_step(result: Judgement) -> Text | None:
 
 def page(outcome: Outcome, now: int, *, brief: bool = False) -> Page:
     """`brief` leaves out all that the user wrote or decided, for a reply that a host will log."""
+    return _page(_heading(outcome), outcome, notes(outcome), now, brief)
+
+
+def pending_page(stored: Outcome, present: Outcome, now: int, *, brief: bool = False) -> Page:
+    """For a task whose verification is missing or outdated: how its criteria stand at present."""
+    why = (
+        say("! the last verification no longer holds: {why}", why=stored.outdated)
+        if stored.outdated
+        else say("! this task has not been verified yet")
+    )
+    step = say(
+        "→ closeout verify, which would now say: {verdict}", verdict=words.VERDICT[present.status]
+    )
+    below = [*_cautions(present), Span(why, "open"), step]
+    return _page(_heading(stored), present, below, now, brief)
+
+
+def _heading(outcome: Outcome) -> Span:
+    return Span(say("outdated"), "open") if outcome.outdated else words.verdict(outcome.status)
+
+
+def _page(verdict: Span, outcome: Outcome, below: list[Cell], now: int, brief: bool) -> Page:
     contract = outcome.contract
-    verdict = Span(say("outdated"), "open") if outcome.outdated else words.verdict(outcome.status)
     title = [] if brief else [Span(contract.title, "strong")]
+    count = [progress(outcome)] if contract.criteria else []
     rows = [row for entry in results_of(outcome) for row in _rows(*entry, now, brief)]
-    below = notes(outcome)
     if brief:
-        below.append(say("Full view: the panel, or `closeout status {id}`", id=short_id(contract)))
+        id = short_id(contract)
+        below.append(say("Full view: the panel, or `closeout status {id}` in a terminal", id=id))
     return [
-        Table([[verdict, *title, progress(outcome)]]),
+        Table([[verdict, *title, *count]]),
         Table(rows, indent=2),
         Table([[note] for note in below], indent=2),
     ]
@@ -56,15 +78,8 @@ def page(outcome: Outcome, now: int, *, brief: bool = False) -> Page:
 
 def notes(outcome: Outcome) -> list[Cell]:
     """What to know beside the criteria, such as a claim that the evidence does not bear out."""
-    contract = outcome.contract
-    found: list[Cell] = [_claim(claim) for claim in outcome.claims if claim.status != "supported"]
-    if outcome.outdated:
-        found.insert(0, Span(say("! {why} → closeout verify", why=outcome.outdated), "open"))
-    elif outcome.verification and outcome.verification.shortfall:
-        found.append(Span(say("! {warning}", warning=outcome.verification.shortfall), "open"))
-    if contract.author == "agent":
-        found.append(Span(say("! the agent wrote this contract, not you"), "open"))
-    if not contract.criteria:
+    found = _cautions(outcome)
+    if not outcome.contract.criteria:
         found.append(say("No criteria yet. Add one, such as: closeout criterion add-test"))
     elif outcome.verification is None:
         found.append(say("→ closeout verify"))
@@ -72,6 +87,17 @@ def notes(outcome: Outcome) -> list[Cell]:
         found.append(
             Span(say("These criteria are evidenced. The rest is yours to judge."), "faint")
         )
+    return found
+
+
+def _cautions(outcome: Outcome) -> list[Cell]:
+    found: list[Cell] = [_claim(claim) for claim in outcome.claims if claim.status != "supported"]
+    if outcome.outdated:
+        found.insert(0, Span(say("! {why} → closeout verify", why=outcome.outdated), "open"))
+    elif outcome.verification and outcome.verification.shortfall:
+        found.append(Span(say("! {warning}", warning=outcome.verification.shortfall), "open"))
+    if outcome.contract.author == "agent":
+        found.append(Span(say("! the agent wrote this contract, not you"), "open"))
     return found
 
 
