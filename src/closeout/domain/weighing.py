@@ -37,7 +37,10 @@ def staleness(run: Run, criterion: Criterion, facts: Facts) -> Text | None:
         return run.unplaced or say("the content that it ran on is not known")
     if run.snapshot not in facts.changes:
         return facts.blind or say("the workspace changed afterwards")
-    if changed := [path for path in facts.changes[run.snapshot] if bears_on(path, criterion)]:
+    changed = facts.changes[run.snapshot]
+    if criterion.depends_on or criterion.ignores:
+        changed = tuple(path for path in changed if bears_on(path, criterion))
+    if changed:
         return say("{files} changed afterwards", files=listing(changed))
     if criterion.max_age_ms and not 0 <= facts.now - run.ended <= criterion.max_age_ms:
         return say("that is older than this criterion allows")

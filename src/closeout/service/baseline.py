@@ -11,7 +11,6 @@ from closeout.domain.text import say
 from closeout.ledger import content, contracts, sessions
 from closeout.service.context import Context
 from closeout.service.project import Differences, Project
-from closeout.suite.compare import weakenings
 from closeout.suite.model import VERSION, Outline
 from closeout.suite.outline import LIMIT, outline, watched
 from closeout.workspace.blobs import Blobs
@@ -93,6 +92,8 @@ def weakened(
     differing = {path: digests for path, digests in changes.items() if watched(path)}
     if not differing:
         return []
+    from closeout.suite.compare import weakenings
+
     before = {path: _stored(ctx, project, path, old) for path, (old, _) in differing.items() if old}
     after = {path: _read(ctx, project, path) for path, (_, new) in differing.items() if new}
     return weakenings(before, after, tests, paths=now.files, files=project.files)

@@ -10,6 +10,7 @@ from closeout.ledger import runs, sessions
 from closeout.service.context import Context
 from closeout.service.freshness import outdating
 from closeout.service.project import HOOK_SECONDS
+from closeout.workspace.snapshot import Snapshot
 
 
 def last_turn(ctx: Context, contract: Contract, disposition: Disposition) -> Turn | None:
@@ -21,20 +22,25 @@ def last_turn(ctx: Context, contract: Contract, disposition: Disposition) -> Tur
     return sessions.last_turn(ctx.ledger, contract.workspace, contract.session, start)
 
 
-def claims(ctx: Context, contract: Contract, turn: Turn) -> tuple[JudgedClaim, ...]:
-    """The turn's claims, held against the runs that are on record for the present files."""
+def claims(
+    ctx: Context, contract: Contract, turn: Turn, now: Snapshot | None
+) -> tuple[JudgedClaim, ...]:
+    """The turn's claims, held against the runs that are on record for the present files.
+
+    `now` is their snapshot, if the caller has just taken one.
+    """
     start = contract.started or contract.created
-    return _judged(ctx, contract.workspace, contract.baseline, start, turn)
+    return _judged(ctx, contract.workspace, contract.baseline, start, turn, now)
 
 
 def standing(ctx: Context, state: SessionState, turn: Turn) -> dict[str, str]:
     """Each claim's status as the turn ends. Once the files move on, it cannot be worked out."""
-    judged = _judged(ctx, ctx.root, state.start, state.began, turn)
+    judged = _judged(ctx, ctx.root, state.start, state.began, turn, None)
     return {each.claim.kind: each.status for each in judged}
 
 
 def _judged(
-    ctx: Context, workspace: str, baseline: str | None, start: int, turn: Turn
+    ctx: Context, workspace: str, baseline: str | None, start: int, turn: Turn, now: Snapshot | None
 ) -> tuple[JudgedClaim, ...]:
     if not turn.claims:
         return ()
@@ -45,7 +51,7 @@ def _judged(
     project = ctx.project_at(workspace)
     changes: dict[str, tuple[str, ...]] = {}
     with suppress(CloseoutError):  # without a snapshot, no run is current
-        now = project.snapshot(HOOK_SECONDS)
+        now = now or project.snapshot(HOOK_SECONDS)
         since = project.since(baseline, now)
         changes = outdating(ctx, project, found, now, since)
     aged = [(run, changes.get(run.snapshot or "") != ()) for run in found]

@@ -89,7 +89,7 @@ def _wants(ctx: Context, contract: c.Contract, project: Project) -> dict[str, Wa
     commands = {criterion.id: command_of(criterion.spec) for criterion in contract.criteria}
     if not any(commands.values()):
         return {}
-    from closeout.checks.calls import want
+    from closeout.checks.wanting import want
 
     salt = ctx.ledger.salt
     return {id: want(text, project.files, salt) for id, text in commands.items() if text}
@@ -118,8 +118,8 @@ def _suite(
     since: Differences | None,
     found: Sequence[Run],
 ) -> Suite:
-    from closeout.checks.calls import want
     from closeout.checks.detect import project_checks
+    from closeout.checks.wanting import want
     from closeout.service import baseline
     from closeout.suite.inventory import test_files
 

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
 
 from closeout.ledger import content
 from closeout.workspace.files import ProjectFiles
@@ -28,6 +29,7 @@ class Project:
         self.outlined: tuple[str, int] | None = None
         """The last snapshot whose test files were outlined, and how many outlines there were."""
         self._home = home
+        self._compared: WeakKeyDictionary[Snapshot, dict[str, Differences]] = WeakKeyDictionary()
 
     def snapshot(self, seconds: float = USER_SECONDS) -> Snapshot:
         return self.scanner.snapshot(time.monotonic() + seconds)
@@ -49,14 +51,17 @@ class Project:
         return old == new.id or content.has_node(self._home.ledger, old)
 
     def all_changes(self, olds: list[str], new: Snapshot) -> dict[str, Differences]:
-        nodes = self._unstored(new) if set(olds) - {new.id} else {}
+        known = self._compared.setdefault(new, {new.id: {}})
+        unknown = [old for old in olds if old not in known]
+        nodes = self._unstored(new) if unknown else {}
 
         def load(id: str) -> bytes:
             if id not in nodes:
                 nodes[id] = content.node(self._home.ledger, id)
             return nodes[id]
 
-        return {old: {} if old == new.id else differences(old, new.id, load) for old in olds}
+        known.update((old, differences(old, new.id, load)) for old in unknown)
+        return {old: known[old] for old in olds}
 
     def _unstored(self, snapshot: Snapshot) -> dict[str, bytes]:
         return snapshot.nodes(lambda id: content.has_node(self._home.ledger, id))

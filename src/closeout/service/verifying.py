@@ -18,17 +18,19 @@ from closeout.service.admission import LONGEST_TEXT
 from closeout.service.context import Context
 from closeout.service.gathering import gather
 from closeout.service.project import USER_SECONDS
+from closeout.workspace.snapshot import Snapshot
 
 
 def assess(ctx: Context, contract: Contract, seconds: float = USER_SECONDS) -> Verification:
     """What `verify` would find now. Nothing is stored."""
     facts, now = gather(ctx, contract, seconds)
-    return _verification(contract, facts, now.id if now else None)
+    return _verification(contract, facts, now)
 
 
 def preview(ctx: Context, contract: Contract, seconds: float = USER_SECONDS) -> Outcome:
     """The outcome as `verify` would give it now. Nothing is stored."""
-    return _outcome(ctx, contract, assess(ctx, contract, seconds))
+    facts, now = gather(ctx, contract, seconds)
+    return _outcome(ctx, contract, _verification(contract, facts, now), now)
 
 
 def current(ctx: Context, since: int) -> Outcome | None:
@@ -50,22 +52,25 @@ def verify(
     contract = contracts.find(ctx, id)
     facts, now = gather(ctx, contract, USER_SECONDS)
     facts = replace(facts, troubles=troubles or {})
-    verification = _verification(contract, facts, now.id if now else None)
+    verification = _verification(contract, facts, now)
     if active:
         verification = replace(verification, source="active")
     with ctx.ledger.transaction():
         if now:
             ctx.project_at(contract.workspace).keep(now)
         stored.add_verification(ctx.ledger, verification)
-    return _outcome(ctx, contract, verification)
+    return _outcome(ctx, contract, verification, now)
 
 
 def status(ctx: Context, id: str | None = None) -> Outcome:
     """The last stored verification, and whether it still holds."""
     contract = contracts.find(ctx, id)
     last = stored.last_verification(ctx.ledger, contract.id)
-    outcome = _outcome(ctx, contract, last)
-    return replace(outcome, outdated=_outdated(ctx, contract, last)) if last else outcome
+    outdated, now = None, None
+    if last and not (outdated := _superseded(contract, last)):
+        facts, now = gather(ctx, contract, USER_SECONDS)
+        outdated = _outdated(last, _verification(contract, facts, now))
+    return replace(_outcome(ctx, contract, last, now), outdated=outdated)
 
 
 def dispose(
@@ -89,7 +94,7 @@ def dispose(
     covers = tuple(criterion.id for criterion in contract.criteria)
     disposition = Disposition(verdict, 0, facts.now, note, note_ref, covers=covers)
     facts = replace(facts, disposition=disposition)
-    verification = _verification(contract, facts, now.id if now else None)
+    verification = _verification(contract, facts, now)
     with ctx.ledger.transaction(durable=True):
         revision = stored.disposition_of(ctx.ledger, contract.id).revision
         if expected_revision not in (None, revision):
@@ -100,10 +105,10 @@ def dispose(
         stored.add_verification(ctx.ledger, verification)
         disposition = replace(disposition, revision=revision + 1, verification=verification.id)
         stored.set_disposition(ctx.ledger, contract.id, disposition)
-    return _outcome(ctx, contract, verification)
+    return _outcome(ctx, contract, verification, now)
 
 
-def _verification(contract: Contract, facts: Facts, snapshot: str | None) -> Verification:
+def _verification(contract: Contract, facts: Facts, now: Snapshot | None) -> Verification:
     results = judge(contract, facts)
     verdict, strength = aggregate(contract, results, facts.rules)
     id = "olr-" + os.urandom(8).hex()
@@ -115,12 +120,14 @@ def _verification(contract: Contract, facts: Facts, snapshot: str | None) -> Ver
         verdict,
         strength,
         results,
-        snapshot,
+        now.id if now else None,
         shortfall=shortfall(contract, facts.rules),
     )
 
 
-def _outcome(ctx: Context, contract: Contract, verification: Verification | None) -> Outcome:
+def _outcome(
+    ctx: Context, contract: Contract, verification: Verification | None, now: Snapshot | None
+) -> Outcome:
     disposition = stored.disposition_of(ctx.ledger, contract.id)
     turn = closing.last_turn(ctx, contract, disposition)
     return Outcome(
@@ -128,16 +135,17 @@ def _outcome(ctx: Context, contract: Contract, verification: Verification | None
         turn.execution if turn else "active",
         verification,
         disposition,
-        claims=closing.claims(ctx, contract, turn) if turn else (),
+        claims=closing.claims(ctx, contract, turn, now) if turn else (),
     )
 
 
-def _outdated(ctx: Context, contract: Contract, last: Verification) -> Text | None:
+def _superseded(contract: Contract, last: Verification) -> Text | None:
     if last.source == "imported":
         return say("it was imported as history")
-    if last.revision != contract.revision:
-        return say("the contract changed")
-    now = assess(ctx, contract)
+    return say("the contract changed") if last.revision != contract.revision else None
+
+
+def _outdated(last: Verification, now: Verification) -> Text | None:
     if last.shortfall != now.shortfall:
         return now.shortfall or say("the policy changed")
     pairs = zip(last.results, now.results, strict=True)

@@ -8,7 +8,7 @@ leaf and the branches above it. The shape depends on the content alone, and so d
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
 from hashlib import sha256
-from itertools import pairwise
+from itertools import chain, pairwise
 from zlib import crc32
 
 import msgspec
@@ -113,21 +113,21 @@ def _compare(
             yield from _compare(*pair, prefix, load)
         return
     before, after = dict(_entries(old, load)), dict(_entries(new, load))
-    for name in before.keys() | after.keys():
+    for name in dict(before.items() ^ after.items()):
         was, now = before.get(name), after.get(name)
         if name.endswith("/"):
             yield from _compare(was, now, prefix + name, load)
-        elif was != now:
+        else:
             yield prefix + name, (was.hex() if was else None, now.hex() if now else None)
 
 
 def _entries(node: Leaf | Branch, load: Load) -> Iterator[tuple[str, bytes]]:
     match node:
         case Leaf():
-            yield from zip(node.names, split_digests(node.digests), strict=True)
+            return zip(node.names, split_digests(node.digests), strict=True)
         case Branch():
-            for child in split_digests(node.children):
-                yield from _entries(_fetch(child, load), load)
+            children = (_fetch(child, load) for child in split_digests(node.children))
+            return chain.from_iterable(_entries(child, load) for child in children)
 
 
 def _fetch(node_id: bytes, load: Load) -> Leaf | Branch:
