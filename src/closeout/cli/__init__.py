@@ -1,9 +1,15 @@
 """Parsing commands."""
 
+import gc
 import sys
 
 
 def main() -> None:
+    # What a command allocates is mostly modules, in which the collector finds nothing to free:
+    # neither while they load, nor as Python ends.
+    gc.set_threshold(50_000)
     from closeout.cli.terminal import run
 
-    sys.exit(run(sys.argv[1:]))
+    code = run(sys.argv[1:])
+    gc.freeze()
+    sys.exit(code)

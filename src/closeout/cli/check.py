@@ -1,6 +1,5 @@
 """`closeout check`."""
 
-import gc
 import os
 import sys
 from collections.abc import Callable, Iterator
@@ -31,7 +30,6 @@ def check(invocation: Invocation, logs: tuple[Path, ...], everything: bool) -> i
     It reads the session's log: what was proved, and what was claimed? Exits 1 if a claim is
     contradicted.
     """
-    gc.set_threshold(50_000)  # many records are kept, and none of them is in a cycle
     ctx = invocation.context
     paths = [Path(ctx.cwd, path) for path in logs]
     audits, problems = logs_checking.check(

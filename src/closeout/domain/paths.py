@@ -1,6 +1,6 @@
 """Comparing workspace paths: relative, with `/`, and "" for the root."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from fnmatch import fnmatchcase
 
 
@@ -13,6 +13,14 @@ def within(path: str, place: str) -> bool:
 
 def within_any(path: str, places: Iterable[str]) -> bool:
     return any(within(path, place) for place in places)
+
+
+def all_within(paths: Iterable[str], places: Collection[str]) -> list[str]:
+    """The paths that are `within_any` of the places; for thousands of paths."""
+    if "" in places or any(place.endswith("*") for place in places):
+        return [path for path in paths if within_any(path, places)]
+    named, folders = set(places), tuple(f"{place}/" for place in places)
+    return [path for path in paths if path in named or path.startswith(folders)]
 
 
 def matches(path: str, patterns: Iterable[str]) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Literal
 
 from closeout.domain.evidence import Check, Language, Want
-from closeout.domain.paths import within, within_any
+from closeout.domain.paths import all_within, within, within_any
 
 Relation = Literal["same", "narrower", "wider"]
 TestFiles = Mapping[str, Language]
@@ -40,16 +40,18 @@ def places(check: Check) -> tuple[str, ...]:
     return check.targets or (() if check.directory is None else (check.directory,))
 
 
+def names(check: Check, path: str) -> bool:
+    """Whether the file is one of the command's words."""
+    return path in check.targets or path in check.label.split()
+
+
 def files_run(check: Check, tests: TestFiles) -> frozenset[str]:
     """The test files that the check takes in, filters aside."""
     bounds = places(check)
     if not check.reach:  # the runner may know files that we do not, so a list of ours is no proof
         bounds = tuple(place for place in bounds if place not in tests)
-    return frozenset(
-        path
-        for path, language in tests.items()
-        if language == check.language and within_any(path, bounds)
-    )
+    paths = [path for path, language in tests.items() if language == check.language]
+    return frozenset(paths if "" in bounds else all_within(paths, bounds))
 
 
 def _relation_by_files(ran: Check, asked: Check, tests: TestFiles) -> Relation | None:

@@ -27,6 +27,7 @@ def gather(ctx: Context, contract: c.Contract, seconds: float) -> tuple[Facts, S
     facts = Facts(
         ctx.now(),
         baseline=contract.baseline,
+        started=contract.started or contract.created,
         rules=ctx.config.enterprise,
         wants=_wants(ctx, contract, project),
         disposition=contracts.disposition_of(ctx.ledger, contract.id),
@@ -121,10 +122,9 @@ def _suite(
     from closeout.checks.detect import project_checks
     from closeout.checks.wanting import want
     from closeout.service import baseline
-    from closeout.suite.inventory import test_files
 
     project = ctx.project_at(contract.workspace)
-    files = test_files(now.files, project.files)
+    files = project.test_files(now)
     own = project_checks(project.files) if _has_tests(contract) else []
     commands = tuple(
         (text, want(text, project.files, ctx.ledger.salt)) for kind, text in own if kind == "test"

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
+from closeout.domain.evidence import Language
 from closeout.ledger import content
 from closeout.workspace.files import ProjectFiles
 from closeout.workspace.scanner import Scanner
@@ -12,6 +13,7 @@ from closeout.workspace.snapshot import Snapshot, differences
 
 if TYPE_CHECKING:
     from closeout.service.context import Home
+    from closeout.suite.inventory import Survey
 
 Differences = Mapping[str, tuple[str | None, str | None]]
 """Each path that differs, with its old and new digest; None where there is no file."""
@@ -30,6 +32,7 @@ class Project:
         """The last snapshot whose test files were outlined, and how many outlines there were."""
         self._home = home
         self._compared: WeakKeyDictionary[Snapshot, dict[str, Differences]] = WeakKeyDictionary()
+        self._surveyed: tuple[dict[str, str], Survey] | None = None
 
     def snapshot(self, seconds: float = USER_SECONDS) -> Snapshot:
         return self.scanner.snapshot(time.monotonic() + seconds)
@@ -62,6 +65,15 @@ class Project:
 
         known.update((old, differences(old, new.id, load)) for old in unknown)
         return {old: known[old] for old in olds}
+
+    def test_files(self, now: Snapshot) -> dict[str, Language]:
+        """The paths are gone through again only if one came or went."""
+        from closeout.suite import inventory
+
+        layout = now.layout()
+        if self._surveyed is None or self._surveyed[0] != layout:
+            self._surveyed = layout, inventory.survey(now.files)
+        return inventory.test_files(now.files, self.files, self._surveyed[1])
 
     def _unstored(self, snapshot: Snapshot) -> dict[str, bytes]:
         return snapshot.nodes(lambda id: content.has_node(self._home.ledger, id))

@@ -1,14 +1,15 @@
 """The files that a full run of a project's tests is expected to run."""
 
-from collections.abc import Callable, Collection
+import re
+from collections.abc import Callable, Collection, Iterable
 from functools import cache
+from typing import NamedTuple
 
 from closeout.checks.model import Files
 from closeout.domain.evidence import Language
 from closeout.suite import globs
 from closeout.suite.naming import (
     folder_of,
-    folders_above,
     has_test_name,
     is_set_aside,
     language_of,
@@ -42,24 +43,44 @@ _DOTNET_MANIFESTS = (".csproj", ".fsproj", ".vbproj")
 _NEED_NO_MANIFEST = ("python", "javascript")
 
 
-def test_files(paths: Collection[str], files: Files) -> dict[str, Language]:
-    """Each conventionally named test file, with its language. A crate counts as its manifest."""
-    found: dict[str, Language] = {}
-    projects: set[tuple[str, Language]] = set()
+class Survey(NamedTuple):
+    """What a workspace's paths say by themselves, whatever the files hold."""
+
+    tests: dict[str, Language]
+    manifests: dict[str, Language]
+
+
+def survey(paths: Iterable[str]) -> Survey:
+    found = Survey({}, {})
     for path in paths:
         name = path.rpartition("/")[2]
         owner = "dotnet" if name.endswith(_DOTNET_MANIFESTS) else _MANIFESTS.get(name)
         if owner and not is_set_aside(path):
-            projects.add((folder_of(path), owner))
-            if owner == "rust" and "[package]" in (files.read(path) or ""):
-                found[path] = "rust"
+            found.manifests[path] = owner
         elif _may_be_test(path) and not is_set_aside(path) and (language := language_of(name)):
-            found[path] = language
+            found.tests[path] = language
+    return found
 
-    declared = {language for _, language in projects}
+
+def test_files(
+    paths: Collection[str], files: Files, surveyed: Survey | None = None
+) -> dict[str, Language]:
+    """Each conventionally named test file, with its language. A crate counts as its manifest."""
+    tests, manifests = surveyed or survey(paths)
+    found = tests | {
+        path: owner
+        for path, owner in manifests.items()
+        if owner == "rust" and "[package]" in (files.read(path) or "")
+    }
+    projects = {(folder_of(path), owner) for path, owner in manifests.items()}
+    declared = set(manifests.values())
     # Without a manifest, a language's files are strays only beside another language's tests.
     others_have_tests = not declared.isdisjoint(found.values())
-    selects = cache(lambda folder: _pytest_selection(folder, paths, files))
+
+    @cache
+    def selection(folder: str) -> Callable[[str], bool] | None:
+        own = _pytest_selection(folder, paths, files)
+        return own or (selection(folder_of(folder)) if folder else None)
 
     def is_expected(path: str, language: Language) -> bool:
         if language not in declared:
@@ -67,11 +88,17 @@ def test_files(paths: Collection[str], files: Files) -> dict[str, Language]:
         if language == "rust" and path.endswith(".rs"):
             return (folder_of(folder_of(path)), "rust") in projects
         if language == "python":
-            nearest = next(filter(None, map(selects, folders_above(path))), None)
-            return nearest is None or nearest(path)
+            nearest = selection(folder_of(path))
+            return (nearest is None or nearest(path)) and not _is_script(path, files)
         return True
 
     return {path: language for path, language in found.items() if is_expected(path, language)}
+
+
+def _is_script(path: str, files: Files) -> bool:
+    """A `test_it.py` at the root is often a script to try something out, with no test in it."""
+    text = None if "/" in path else files.read(path)
+    return text is not None and not re.search(r"def test|\bclass |\b[tT]est\w* *=|import.*\*", text)
 
 
 def _may_be_test(path: str) -> bool:

@@ -76,6 +76,13 @@ class Snapshot:
         self.newest = max(folder.newest for folder in folders.values())
         """When any of the files last changed, in nanoseconds."""
 
+    def layout(self) -> dict[str, str]:
+        """Equal for two snapshots only if they have the same paths, and quicker to compare."""
+        return {
+            prefix: "/".join(folder.contents()) if ABSENT in folder.digests else folder.files
+            for prefix, folder in self._folders.items()
+        }
+
     def touched_since(self, ns: int) -> list[str]:
         """Files that were written, made or moved after `ns`, with the same content or not."""
         return sorted(

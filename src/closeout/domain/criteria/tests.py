@@ -1,21 +1,27 @@
 """Test criteria: of one named command, or of the whole suite however it was run."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
+from functools import cache
 
 from msgspec.structs import replace
 
 from closeout.domain.contract import Criterion, TestReport
 from closeout.domain.criteria.commands import judge_want, through_sole_part
 from closeout.domain.criteria.thresholds import soundness, tally
-from closeout.domain.evidence import Run, Want
+from closeout.domain.evidence import Check, Run, Want
 from closeout.domain.facts import Facts, ReportRead, Suite, Unseen
+from closeout.domain.paths import within_any
 from closeout.domain.scope import Relation, checks_in, files_run, is_part_of
 from closeout.domain.text import Text, listing, say
 from closeout.domain.verification import Judgement
 from closeout.domain.weighing import Proof, Vote, current, weigh
 from closeout.domain.wording import only_a_part
 
-_SUITE_TASKS = ("test", "tests")
+_SUITE_TASK = re.compile(r".*#tests?|((scripts?|bin|tools|ci)/)?(run[-_]?)?tests?(\.\w+)?#")
+"""A task or a script whose name says that it runs all the tests."""
+_MISSES_THE_REST = ("unittest",)
+"""Runners that find no test file beyond their `reach`."""
 _ALSO_RUNS = {"pytest": {"unittest", "django"}, "nextest": {"cargo"}}
 _CLOCK_SLACK_MS = 20  # file times come from a coarser clock
 
@@ -82,7 +88,8 @@ def _judge_suite(criterion: Criterion, spec: TestReport, facts: Facts) -> Judgem
     runs = [r for r in facts.runs if r.check.kind == "test" and r.check.directory is not None]
     opened = {(run.call, task) for run in runs for task in run.within}
     runs = [run for run in runs if (run.call, run.check) not in opened]
-    covers = {run.id: _coverage(run, suite) for run in runs}
+    files_of = cache(lambda check: files_run(check, suite.files))  # most runs repeat a check
+    covers = {run.id: _coverage(run, suite, files_of) for run in runs}
     whole = {
         id for id, files in covers.items() if files is not None and len(files) == len(suite.files)
     }
@@ -128,7 +135,9 @@ def _preference(run: Run, files: frozenset[str] | None) -> tuple[int, bool, bool
     return len(files or ()), exact, run.origin != "log", run.started
 
 
-def _coverage(run: Run, suite: Suite) -> frozenset[str] | None:
+def _coverage(
+    run: Run, suite: Suite, files_of: Callable[[Check], frozenset[str]]
+) -> frozenset[str] | None:
     """The test files that it ran in full; None if it cannot stand for any part of the suite."""
     check = run.check
     declared = _is_the_projects_own(run, suite)
@@ -138,14 +147,16 @@ def _coverage(run: Run, suite: Suite) -> frozenset[str] | None:
         return None
     if not suite.files:
         return frozenset() if declared or not (check.targets or check.directory) else None
-    files = files_run(replace(check, reach=("",)) if declared else check, suite.files)
+    files = files_of(replace(check, reach=("",)) if declared else check)
+    if check.runner in _MISSES_THE_REST and not declared:
+        files = frozenset(path for path in files if within_any(path, check.reach))
     return files if files and (declared or _is_the_right_runner(run, files, suite)) else None
 
 
 def _is_the_projects_own(run: Run, suite: Suite) -> bool:
     """Whether it is what the project's own test task, as it stood at the start, runs."""
     tasks = [check for check in (*run.within, run.check) if check.task]
-    if not tasks or tasks[0].task.rpartition("#")[2] not in _SUITE_TASKS:
+    if not tasks or not _SUITE_TASK.fullmatch(tasks[0].task):
         return False
     weakened = {weakening.task for weakening in suite.weakenings if not weakening.warning}
     outer = tasks[0]
