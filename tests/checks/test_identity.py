@@ -23,6 +23,8 @@ def question(found):
         "time uv run --with pytest-cov --frozen pytest",
         "poetry run python -m pytest",
         "coverage run -m pytest",
+        "$(which python) -m pytest",
+        '"$(command -v pytest)"',
         "source .venv/bin/activate && pytest",
         'eval "$(pyenv init -)"; pytest',
         'PATH="$PWD/.venv/bin:$HOME/.local/bin:$PATH" pytest',

@@ -166,6 +166,12 @@ def test_a_task_says_what_its_checks_say():
     assert outer.reading.counts.failed == 1
 
 
+def test_an_included_makefile():
+    files = {"Makefile": "include mk/test.mk\n", "mk/test.mk": "test:\n\tpytest\n"}
+    assert passes("make test", files) == [("pytest", "")]
+    assert tasks.definitions("mk/test.mk", files["mk/test.mk"]) == {"test": "pytest"}
+
+
 def test_hooks_run_around_a_script():
     files = {"package.json": package(pretest="ruff check", test="pytest", posttest="mypy")}
     assert [runner for runner, _ in passes("npm test", files)] == ["ruff", "pytest", "mypy"]

@@ -201,6 +201,12 @@ def _everyday(words: Sequence[str], world: World, scope: Scope) -> list[World]:
         return _xargs(words, world, scope)
     if list(words) == ["git", "rev-parse", "--show-toplevel"] and project.relative(cwd) == "":
         return [world.printing(Piece("value", (f"{cwd}\n",))).ending(0)]
+    if list(words[:-1]) in (["which"], ["command", "-v"]):
+        name = words[-1]
+        if name not in world.shell.functions and _locate(name, world, scope) == name:
+            step = Step(scope.site, "plain", Namer(project, world).of_program(words))
+            world = world.printing(Piece("value", (f"/usr/bin/{name}\n",)))  # any installed place
+            return [world.after(step, Code(scope.site)).ending(Code(scope.site))]
     folder = Place(project.files, project.relative(cwd))
     effect = effects.effect(words, folder) or effects.inline(words, given)
     if not effect:

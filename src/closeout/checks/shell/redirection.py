@@ -43,7 +43,10 @@ def run(node: s.Redirected, world: World, scope: Scope) -> list[World]:
         if "posix" in world.shell.options and any(r.operator[0] == "&" for r in node.redirects):
             # To dash, `&>` sends the command to the background.
             outcomes = [blur(start, outcomes, (*scope.site, -3000), repeated=True)]
-        ends += [end.having(descriptors=world.shell.descriptors) for end in outcomes]
+        for end in outcomes:
+            # A subshell's exit trap may still run under the redirection in which it was set.
+            lost = end.shell.lost or end.shell.on_exit is not world.shell.on_exit
+            ends.append(end.having(descriptors=world.shell.descriptors, lost=lost))
     for sink, process in _process_sinks(node, scope).items():
         ends = [after for end in ends for after in _feed(sink, process, end, scope)]
     return ends

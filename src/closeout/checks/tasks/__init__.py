@@ -43,6 +43,6 @@ def find(words: Sequence[str], project: Project, world: World) -> Task | Wrapped
 
 def definitions(path: str, text: str) -> dict[str, str]:
     """Each task's shell text, by name. A shell script defines the one task ""."""
-    if reader := _READERS.get(posixpath.basename(path)):
+    if reader := _READERS.get("Makefile" if path.endswith(".mk") else posixpath.basename(path)):
         return reader(text)
     return {"": text} if scripts.options(path, text) is not None else {}

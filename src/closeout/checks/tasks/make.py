@@ -21,6 +21,8 @@ _UNDERSTOOD = _VALUED | names(
     --output-sync --warn-undefined-variables --no-builtin-rules --no-builtin-variables"""
 )
 _FAILURE = 2
+_INCLUDE = re.compile(r"^[-s]?include +([\w./-]+) *$", re.MULTILINE)
+_MOST_INCLUDES = 10
 
 
 def definitions(text: str) -> dict[str, str]:
@@ -48,7 +50,8 @@ def find(words: Sequence[str], project: Project, world: World) -> Task:
         cwd = project.absolute(cwd, folder)
     chosen = values(flags, "-f", "--file")
     source = locate(chosen or FILES, cwd, project, world, upwards=False)
-    made = makefile.read(source.text or "")
+    text = _with_includes(source.text or "", cwd, project, world)
+    made = makefile.read(text)
     standing = f"{made.variables.get('MAKEFLAGS', '')} {environment(world).get('MAKEFLAGS', '')}"
     flags += anywhere([w if w[0] == "-" else f"-{w}" for w in standing.split() if "$" not in w])[0]
     short = set(letters(flags)) - set("0123456789")
@@ -87,14 +90,21 @@ def find(words: Sequence[str], project: Project, world: World) -> Task:
         # Make may find it up to date, and with no prerequisites it always does.
         return replace(task, inert=not made.rules[name].prerequisites)
     inherited = {
-        k: v
-        for k, v in environment(world).items()
-        if "$" not in v and _overridable(source.text or "", k)
+        k: v for k, v in environment(world).items() if "$" not in v and _overridable(text, k)
     }
     given = dict(setting.split("=", 1) for setting in settings)
     done = values(flags, "-o")
     bare = _with_body(task, made, {}, done, chosen)
     return replace(_with_body(task, made, inherited | given, done, chosen), bare=bare)
+
+
+def _with_includes(text: str, cwd: str | None, project: Project, world: World) -> str:
+    def included(found: re.Match[str]) -> str:
+        path = project.inside(cwd, found[1])
+        body = project.read(path) if path and not project.outdated(world, path) else None
+        return found[0] if body is None else body
+
+    return _INCLUDE.sub(included, text, _MOST_INCLUDES)
 
 
 def _overridable(text: str, name: str) -> bool:
