@@ -4,6 +4,7 @@ import io
 import os
 import shutil
 import sys
+from contextlib import suppress
 
 import click
 
@@ -20,6 +21,25 @@ _PLAIN_MARKS = str.maketrans("✔✘→", "+x>")
 
 
 def run(words: list[str]) -> int:
+    """Returns the exit code: 2, and never 1, if the answer could not be written."""
+    if sys.stdout is None or sys.stderr is None:
+        return 2
+    try:
+        code = _answer(words)
+        sys.stdout.flush()
+        return code
+    except SystemExit as exit:  # click's response to a closed pipe
+        if not isinstance(exit.__context__, BrokenPipeError):
+            raise
+    except OSError as error:
+        with suppress(OSError):
+            click.echo(f"closeout: {error}", err=True)
+    for descriptor in (1, 2):  # or Python would try again as it ends, and exit with 120
+        os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
+    return 2
+
+
+def _answer(words: list[str]) -> int:
     on_screen = sys.stdout.isatty()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

@@ -42,6 +42,9 @@ def named(paths: Iterable[Path], problems: list[Text]) -> list[SessionLog]:
             files = list(_identified(_below(path), problems))
         elif not path.exists():
             raise CloseoutError("invalid-input", say("{path} does not exist.", path=str(path)))
+        elif not path.is_file():  # a log is read twice, and a pipe might never end
+            text = say("{path} is not a regular file.", path=str(path))
+            raise CloseoutError("invalid-input", text)
         else:
             known = len(problems)
             files = list(_identified([path], problems))

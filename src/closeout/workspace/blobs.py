@@ -1,6 +1,10 @@
-"""Earlier content that git still holds. Only its object store is opened, never its settings."""
+"""Earlier content that git still holds. Its settings and alternates are never opened.
+
+libgit2 would wait for ever on a pipe, so it is shown regular files alone.
+"""
 
 import os
+from contextlib import suppress
 from hashlib import sha1
 
 from closeout.workspace.repository import open_repository
@@ -10,28 +14,34 @@ class Blobs:
     def __init__(self, root: str) -> None:
         import pygit2
 
-        repository = open_repository(root)
-        found = repository is not None and os.path.isdir(repository.objects)
         self._errors = (KeyError, OSError, ValueError, pygit2.GitError)
-        try:
-            self._store = pygit2.Odb(repository.objects) if repository and found else None
-        except self._errors:
-            self._store = None
+        self._store = pygit2.Odb()
+        self._objects = ""
+        with suppress(*self._errors):
+            if repository := open_repository(root):
+                self._objects = objects = repository.objects
+                self._store.add_backend(pygit2.OdbBackendLoose(objects, -1, False), 1)
+                packs = list(os.scandir(os.path.join(objects, "pack")))
+                if all(each.is_file() or each.is_dir() for each in packs):
+                    self._store.add_backend(pygit2.OdbBackendPack(objects), 2)
 
     def id_of(self, data: bytes) -> str | None:
         """The id under which git holds exactly these bytes, if it does."""
         id = _blob_id(data)
         try:
-            return id if self._store is not None and self._store.exists(id) else None
+            return id if self._store.exists(id) else None
         except self._errors:
             return None
 
     def read(self, id: str) -> bytes | None:
+        loose = os.path.join(self._objects, id[:2], id[2:])
+        if os.path.exists(loose) and not os.path.isfile(loose):
+            return None
         try:
-            data = None if self._store is None else self._store.read(id)[1]
+            data = self._store.read(id)[1]
         except self._errors:
             return None
-        return data if data is not None and _blob_id(data) == id else None
+        return data if _blob_id(data) == id else None
 
 
 def _blob_id(data: bytes) -> str:
