@@ -119,7 +119,7 @@ def spoken_as(name: str) -> Callable[[str], str]:
 def dispatch(invocation: Invocation, words: Sequence[str], name: str) -> tuple[int, Text | None]:
     """Run one command. Returns its exit code and, if it was refused, why."""
     if not words or words[0] == "help":
-        words = [*words[1:], "--help"]
+        words = [*words[1:2], "--help"]
     try:
         code = closeout.main(list(words), name, standalone_mode=False, obj=invocation)
     except CloseoutError as error:
@@ -131,6 +131,10 @@ def dispatch(invocation: Invocation, words: Sequence[str], name: str) -> tuple[i
         return 2, say("A command is missing. See `{command} --help`.", command=name)
     except click.Abort:
         return 130, None
+    except Exception as error:  # left alone it would exit with 1, which says "failed"
+        fault = type(error).__name__ if invocation.brief else f"{type(error).__name__}: {error}"
+        text = say("An unexpected fault stopped the command: {cause}", cause=fault)
+        return 2, _refusal(invocation, words, CloseoutError("internal-error", text))
     except Exception as error:  # left alone it would exit with 1, which says "failed"
         fault = type(error).__name__ if invocation.brief else f"{type(error).__name__}: {error}"
         text = say("An unexpected fault stopped the command: {cause}", cause=fault)

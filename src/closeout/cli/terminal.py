@@ -5,6 +5,8 @@ import os
 import shutil
 import sys
 from contextlib import suppress
+from contextlib import suppress
+from typing import TextIO
 
 import click
 
@@ -40,7 +42,27 @@ def run(words: list[str]) -> int:
 
 
 def _answer(words: list[str]) -> int:
-    on_screen = sys.stdout.isatty()
+    """Returns the exit code: 2, and never 1, if the answer could not be written."""
+    try:
+        return _answer(words)
+    except SystemExit as exit:  # click's response to a closed pipe
+        if not isinstance(exit.__context__, BrokenPipeError):
+            raise
+    except OSError as error:
+        with suppress(OSError):
+            click.echo(f"closeout: {error}", err=True)
+    _drop_unwritten_output()
+    return 2
+
+
+def _drop_unwritten_output() -> None:
+    """Python would try it again as it ends, and exit with 120."""
+    for descriptor in (1, 2):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
+
+
+def _answer(words: list[str]) -> int:
+    on_screen = _is_terminal(sys.stdout)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
@@ -55,16 +77,22 @@ def _answer(words: list[str]) -> int:
         code, refusal = dispatch(invocation, words, "closeout")
         if refusal:
             _refuse(refusal, invocation.screen)
+    if sys.stdout is not None:
+        sys.stdout.flush()
     return code
 
 
+def _is_terminal(stream: TextIO | None) -> bool:
+    return stream is not None and stream.isatty()
+
+
 def _write(text: str) -> None:
-    unicode = sys.stdout.encoding.lower().startswith("utf")
+    unicode = not _is_terminal(sys.stdout) or sys.stdout.encoding.lower().startswith("utf")
     click.echo(text if unicode else text.translate(_PLAIN_MARKS))
 
 
 def _refuse(cause: Text, screen: Screen) -> None:
-    if not sys.stderr.isatty():
+    if not _is_terminal(sys.stderr):
         screen = Screen(screen.translate)
     click.echo(render([say("closeout: {cause}", cause=cause)], screen), err=True)
 

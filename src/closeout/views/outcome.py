@@ -109,7 +109,7 @@ def axes(outcome: Outcome, now: int) -> Page:
         [say("verified"), words.ago(last.at, now) if last else say("never")],
         [say("your verdict"), words.DISPOSITION[disposition.status]],
         [say("your note"), disposition.note] if disposition.note else [],
-        [say("evidence"), words.STRENGTH[outcome.strength]],
+        [say("strength of evidence"), words.STRENGTH[outcome.strength]],
         [say("data"), words.ELIGIBILITY[contract.policy.eligibility]],
     ]
     return ["", Table([[Span(row[0], "faint"), row[1]] for row in rows if row], indent=2)]
