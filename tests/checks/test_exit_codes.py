@@ -97,6 +97,11 @@ def test_sorted_output_is_not_taken_for_two_runs():
     assert [proven(r) for r in readings(command, 0, text)] == [None, None]
 
 
+def test_an_unknown_program_may_have_printed_the_failure():
+    program, tests = (finding.reading for finding in report("./ci && pytest", 1, RED).findings)
+    assert (program.exit_code, tests.summary) == (None, "fail")
+
+
 def test_summaries_tell_how_far_a_chain_got():
     command = "pytest tests/test_a.py && pytest tests/test_b.py"
     assert [proven(r) for r in readings(command, 1, GREEN_TOO + RED)] == [0, 1]

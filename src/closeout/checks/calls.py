@@ -76,12 +76,11 @@ def read(plan: Plan, ended: ShellEnded, named: Container[str] = ()) -> Report:
     for each in sorted(
         every, key=lambda each: (-len(each.step.site), each.step.role == "statement")
     ):
-        check, reading = (
-            plan.check_of(each.step),
-            Reading(doubt=say("it may not have been reached")),
-        )
-        if len(each.sightings) == len(worlds):
-            sightings = [(listeners[index], ran) for index, ran in each.sightings.items()]
+        check = plan.check_of(each.step)
+        sightings = [(listeners[index], ran) for index, ran in each.sightings.items()]
+        if elsewhere := [at for index, at in enumerate(listeners) if index not in each.sightings]:
+            reading = results.of_doubtful_step(sightings, elsewhere)
+        else:
             parts = _parts(each, found)
             reading, kind = results.of_step(sightings, parts, ended.exit_code, is_named(each.step))
             if kind and check.kind == "other" and each.step.check:

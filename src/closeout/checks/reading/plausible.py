@@ -60,13 +60,12 @@ def _can_explain(
     pieces = (*listener.out, *listener.err)
     echoed = [item for item in listener.fit.printed if isinstance(item, Landmark)]
     summaries = [s for s in summaries if not any(m.start < s.end <= m.end + 1 for m in echoed)]
-    green = all(summary.verdict != "fail" for summary in summaries)
     runs = [piece for piece in pieces if speaks(piece, runner)]
     for piece in pieces:
         step = piece.step
         if piece.kind == "hearsay" or (piece.text and listener.imitates(piece, runner, ())):
             return True
-        if step and step.opaque and (step.kind == runner.KIND or (step.kind == "other" and green)):
+        if step and step.opaque and step.kind in (runner.KIND, "other"):
             return True
         if step and step.runner and step.runner is not runner:
             theirs = seen[step.runner.NAME]

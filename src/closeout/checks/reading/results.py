@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from closeout.checks.reading import summing
 from closeout.checks.reading.attribution import Heard, Listener
+from closeout.checks.runners.base import Runner
 from closeout.checks.shell.syntax import Not
 from closeout.checks.shell.world import ANY, CHECK_KINDS, ZERO, Codes, Ran, Step
 from closeout.domain.evidence import Diagnostics, Kind, Reading
@@ -44,6 +45,26 @@ def of_step(
         heard = _agreed([at.hear(ran.step, summaries=summaries) for at, ran in sightings])
     reading = _own(sightings, heard, call_code, named)
     return _with_parts(step, reading, parts), heard.kind
+
+
+def of_doubtful_step(sightings: Sightings, elsewhere: Sequence[Listener]) -> Reading:
+    """For a step that some worlds do not reach.
+
+    In `./prepare && pytest`, pytest's report of failures counts even if `./prepare` printed it.
+    """
+    doubt, runner = say("it may not have been reached"), sightings[0][1].step.runner
+    rivals = (piece for listener in elsewhere for piece in (*listener.out, *listener.err))
+    if runner and all(
+        p.kind == "chatter" or (p.step and _is_bystander(p.step, runner)) for p in rivals
+    ):
+        heard = _agreed([listener.hear(ran.step) for listener, ran in sightings])
+        if heard.verdict == "fail" and heard.counts:
+            return Reading(counts=heard.counts, summary="fail", doubt=doubt)
+    return Reading(doubt=doubt)
+
+
+def _is_bystander(step: Step, runner: Runner) -> bool:
+    return step.runner is not runner and not (step.opaque and step.role == "task")
 
 
 def _own(sightings: Sightings, heard: Heard, call_code: int | None, named: bool) -> Reading:
