@@ -131,10 +131,10 @@ def dispatch(invocation: Invocation, words: Sequence[str], name: str) -> tuple[i
         return 2, say("A command is missing. See `{command} --help`.", command=name)
     except click.Abort:
         return 130, None
-    except Exception as error:  # left alone it would exit with 1, which says "failed"
-        fault = type(error).__name__ if invocation.brief else f"{type(error).__name__}: {error}"
-        text = say("An unexpected fault stopped the command: {cause}", cause=fault)
-        return 2, _refusal(invocation, words, CloseoutError("internal-error", text))
+    except OSError as error:
+        cause = (error.strerror if invocation.brief else str(error)) or type(error).__name__
+        text = say("A file or stream cannot be used: {cause}", cause=cause)
+        return 2, _refusal(invocation, words, CloseoutError("storage-error", text))
     except Exception as error:  # left alone it would exit with 1, which says "failed"
         fault = type(error).__name__ if invocation.brief else f"{type(error).__name__}: {error}"
         text = say("An unexpected fault stopped the command: {cause}", cause=fault)

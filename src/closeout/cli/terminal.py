@@ -5,7 +5,6 @@ import os
 import shutil
 import sys
 from contextlib import suppress
-from contextlib import suppress
 from typing import TextIO
 
 import click
@@ -24,14 +23,13 @@ _PLAIN_MARKS = str.maketrans("✔✘→", "+x>")
 
 def run(words: list[str]) -> int:
     """Returns the exit code: 2, and never 1, if the answer could not be written."""
-    if sys.stdout is None or sys.stderr is None:
-        return 2
     try:
         code = _answer(words)
-        sys.stdout.flush()
+        if sys.stdout is not None:
+            sys.stdout.flush()
         return code
-    except SystemExit as exit:  # click's response to a closed pipe
-        if not isinstance(exit.__context__, BrokenPipeError):
+    except SystemExit as exit:
+        if exit.code != 1:  # which is how click meets a closed pipe
             raise
     except OSError as error:
         with suppress(OSError):
@@ -39,26 +37,6 @@ def run(words: list[str]) -> int:
     for descriptor in (1, 2):  # or Python would try again as it ends, and exit with 120
         os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
     return 2
-
-
-def _answer(words: list[str]) -> int:
-    """Returns the exit code: 2, and never 1, if the answer could not be written."""
-    try:
-        return _answer(words)
-    except SystemExit as exit:  # click's response to a closed pipe
-        if not isinstance(exit.__context__, BrokenPipeError):
-            raise
-    except OSError as error:
-        with suppress(OSError):
-            click.echo(f"closeout: {error}", err=True)
-    _drop_unwritten_output()
-    return 2
-
-
-def _drop_unwritten_output() -> None:
-    """Python would try it again as it ends, and exit with 120."""
-    for descriptor in (1, 2):
-        os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
 
 
 def _answer(words: list[str]) -> int:
