@@ -77,9 +77,13 @@ def test_in_the_sdk_profile(bare):
 
 
 def test_in_the_headless_profile(host):
+    host.write(host.ledger / "config.toml", "[contribute]\nenabled = true\n")
+    asked = []  # `model.requests` leaves out those for a title
+    host.model.reply = lambda *request: asked.append(request) or []
+
     answered = host.headless(prompt="/outcome verify")
-    refused = host.headless(prompt="/outcome verfy", check=False)
+    refused = host.headless(prompt="/contribute unheard-of", check=False)
 
     assert answered.stdout.startswith(("inconclusive", "not-run"))
-    assert refused.returncode == 1 and "Did you mean `verify`?" in refused.stderr
-    assert host.model.requests == []
+    assert refused.returncode == 1 and "contribute --help" in refused.stderr
+    assert asked == []
