@@ -15,6 +15,7 @@ _FLAGS = """--json --all --out --from --yes --note --limit --overwrite --approve
 WORDS = [f" {word} " for word in (*root.ANYWHERE, *_FLAGS.split())] + ["\0", "9" * 25]
 _START = ["new Fix it", "criterion add Looks right", "criterion add-file calc.py", "verify"]
 _LINES_PER_LEDGER = 200
+_LAST_RESORTS = ("An unexpected fault", "A file or stream cannot be used")
 
 
 def seeds():
@@ -29,7 +30,7 @@ def prepare(folder):
     def feed(data):
         line = data.decode(errors="surrogateescape")
         reply = slash.answer(next(contexts), line, logged=len(data) % 2 == 0)
-        assert "An unexpected fault" not in reply.text, reply.text
+        assert not any(words in reply.text for words in _LAST_RESORTS), reply.text
 
     return feed
 

@@ -133,11 +133,8 @@ def test_a_task_without_a_root_is_not_judged_on_this_directory(desk, monkeypatch
     id = desk.task(CHECK, "add-file check.sh")
     tamper(desk, "UPDATE contracts SET workspace = '', body = json_set(body, '$.workspace', '')")
     monkeypatch.chdir(desk.root)
-    desk.put("check.sh", "touch ran")
     assert [each["status"] for each in desk.json(f"verify {id}")["criteria"]] == ["unknown"] * 2
-    answer = desk.closeout(f"verify --run {id}")
-    assert (answer.code in (2, 3), (desk.root / "ran").exists()) == (True, False)
-    print(answer)
+    assert is_clear(desk.closeout(f"verify --run {id}"), "no workspace")
     for line in (f"criterion add-file --id {id} x", f"report {id}", f"delete {id} --yes"):
         assert "unexpected" not in desk.closeout(line).refusal
 

@@ -26,7 +26,7 @@ def fork(work, *arguments):
     try:
         code = work(*arguments) or 0
     except BaseException:
-        traceback.print_exc()
+        os.write(2, traceback.format_exc().encode())
     finally:
         os._exit(code)
 
