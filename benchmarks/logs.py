@@ -43,7 +43,7 @@ def figures() -> Iterator[Figure]:
         home, folder = Path(scratch, "home"), Path(real or Path(scratch, "many"))
         if not real:
             for number in range(100):
-                _write(folder / f"{number}.jsonl", _recordings(FIXTURES), 2 * MB, f"s{number}")
+                write(folder / f"{number}.jsonl", recordings(FIXTURES), 2 * MB, f"s{number}")
         rounds = [(_check(folder, home), _run(["-c", LOADS, folder], home)) for _ in range(3)]
         source = "real transcripts" if real else "repeated fixtures"
         for clock, limit in (("wall", 1 if real else None), ("cpu", None)):
@@ -56,14 +56,14 @@ def figures() -> Iterator[Figure]:
 
         log, costs = Path(scratch, "one.jsonl"), []
         for size in (largest // 4, largest):
-            _write(log, _recordings(folder if real else FIXTURES), size, "one")
+            write(log, recordings(folder if real else FIXTURES), size, "one")
             costs.append(_check(log, home))
         name = f"a log of {largest // MB} MB"
         yield ratio(f"{name} against a quarter of it", costs[1].cpu * 1000, costs[0].cpu * 1000, 5)
         yield Figure(f"check's memory on {name}", costs[1].megabytes, "MB", 150)
 
 
-def _recordings(folder: Path) -> list[Path]:
+def recordings(folder: Path) -> list[Path]:
     def is_transcript(path: Path) -> bool:
         with path.open("rb") as file:
             return b'"parentUuid"' in file.read(20_000) and "subagents" not in path.parts
@@ -71,13 +71,13 @@ def _recordings(folder: Path) -> list[Path]:
     return list(filter(is_transcript, sorted(folder.rglob("*.jsonl"))))
 
 
-def _write(log: Path, recordings: list[Path], size: int, name: str) -> None:
+def write(log: Path, sources: list[Path], size: int, name: str) -> None:
     """One session of that size, in which every call and request has an id of its own."""
     log.parent.mkdir(exist_ok=True)
     with log.open("wb") as file:
         number = 0
         while file.tell() < size:
-            data = recordings[number % len(recordings)].read_bytes()
+            data = sources[number % len(sources)].read_bytes()
             number += 1
             for mark in (b'"toolu_', b'"msg_', b'"uuid":"'):
                 data = data.replace(mark, b"%s%s%d" % (mark, name.encode(), number))

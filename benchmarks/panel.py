@@ -13,7 +13,7 @@ ROUNDS = 21
 
 
 def figures() -> Iterator[Figure]:
-    for files in (1_000, 20_000):
+    for files in (1_000, 10_000):
         with Harness() as host:
             for n in range(files):
                 host.write(host.workspace / f"pkg{n // 25}/module{n}.py", f"VALUE = {n}\n")
