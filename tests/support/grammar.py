@@ -1,5 +1,8 @@
 """Every command that a user can type."""
 
+import shlex
+from itertools import takewhile
+
 import click
 
 from closeout.cli.invocation import Invocation
@@ -23,3 +26,15 @@ def _below(parent):
             command = parent.command.get_command(parent, name)
             if not command.hidden:
                 yield from _below(click.Context(command, parent, name))
+
+
+def parse(root, line):
+    """Raises unless this shell line, which starts with `closeout`, fits the grammar."""
+    words = shlex.split(line, comments=True)[1:]
+    words = list(takewhile(lambda word: not word.startswith(("|", "<", ">", "&")), words))
+    ctx = root
+    while isinstance(ctx.command, click.Group) and not words[0].startswith("-"):
+        name, command, words = ctx.command.resolve_command(ctx, words)
+        ctx = click.Context(command, ctx, name, **command.context_settings)
+    if not {"--help", "--version"} & set(words):
+        ctx.command.parse_args(ctx, words)

@@ -21,7 +21,7 @@ def page(ctx: click.Context) -> Page:
         blocks += _commands(ctx, command)
     options = [[_spelling(ctx, option), _purpose(ctx, option)] for option in _options(ctx)]
     blocks += _section(say("Options"), options)
-    blocks += _section(say("Examples"), [[line] for line in _examples(ctx)])
+    blocks += _section(say("Examples"), [[line] for line in examples(ctx)])
     if isinstance(command, Group):
         blocks += ["", say("For more: {command} COMMAND --help", command=ctx.command_path)]
     return blocks
@@ -91,7 +91,7 @@ def _purpose(ctx: click.Context, option: click.Option) -> Text:
     return say("{purpose} May be repeated.", purpose=text) if option.multiple else text
 
 
-def _examples(ctx: click.Context) -> Iterator[str]:
+def examples(ctx: click.Context) -> Iterator[str]:
     root = ctx.find_root()
     assert isinstance(root.command, Group)
     offered = root.command.list_commands(root)

@@ -5,7 +5,6 @@ import os
 import shutil
 import sys
 from contextlib import suppress
-from typing import TextIO
 
 import click
 
@@ -23,13 +22,14 @@ _PLAIN_MARKS = str.maketrans("✔✘→", "+x>")
 
 def run(words: list[str]) -> int:
     """Returns the exit code: 2, and never 1, if the answer could not be written."""
+    if sys.stdout is None or sys.stderr is None:
+        return 2
     try:
         code = _answer(words)
-        if sys.stdout is not None:
-            sys.stdout.flush()
+        sys.stdout.flush()
         return code
-    except SystemExit as exit:
-        if exit.code != 1:  # which is how click meets a closed pipe
+    except SystemExit as exit:  # click's response to a closed pipe
+        if not isinstance(exit.__context__, BrokenPipeError):
             raise
     except OSError as error:
         with suppress(OSError):
@@ -40,7 +40,7 @@ def run(words: list[str]) -> int:
 
 
 def _answer(words: list[str]) -> int:
-    on_screen = _is_terminal(sys.stdout)
+    on_screen = sys.stdout.isatty()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
@@ -55,22 +55,16 @@ def _answer(words: list[str]) -> int:
         code, refusal = dispatch(invocation, words, "closeout")
         if refusal:
             _refuse(refusal, invocation.screen)
-    if sys.stdout is not None:
-        sys.stdout.flush()
     return code
 
 
-def _is_terminal(stream: TextIO | None) -> bool:
-    return stream is not None and stream.isatty()
-
-
 def _write(text: str) -> None:
-    unicode = not _is_terminal(sys.stdout) or sys.stdout.encoding.lower().startswith("utf")
+    unicode = sys.stdout.encoding.lower().startswith("utf")
     click.echo(text if unicode else text.translate(_PLAIN_MARKS))
 
 
 def _refuse(cause: Text, screen: Screen) -> None:
-    if not _is_terminal(sys.stderr):
+    if not sys.stderr.isatty():
         screen = Screen(screen.translate)
     click.echo(render([say("closeout: {cause}", cause=cause)], screen), err=True)
 
