@@ -1,15 +1,18 @@
 """Holding a result against the task's start: a weakened suite, and failures that were there."""
 
 from collections.abc import Iterator, Sequence
+from posixpath import basename, splitext
 
 from msgspec.structs import replace
 
 from closeout.domain.contract import Criterion
 from closeout.domain.evidence import Check, Run, Weakening
 from closeout.domain.facts import Facts
-from closeout.domain.paths import within
+from closeout.domain.harmless import is_program
+from closeout.domain.history import handwork, installed_between
+from closeout.domain.paths import within, within_any
 from closeout.domain.record import digest
-from closeout.domain.scope import checks_in, places, relation
+from closeout.domain.scope import checks_in, files_run, names, places, relation
 from closeout.domain.text import listing, say
 from closeout.domain.verification import Judgement
 
@@ -20,7 +23,12 @@ def against_the_start(criterion: Criterion, judgement: Judgement, facts: Facts) 
         return _naming_old_failures(judgement, runs, facts)
     if judgement.status != "pass":
         return judgement
-    every = (*_bearing(criterion, runs, facts), *_fewer_ran(runs, facts))
+    every = (
+        *_bearing(criterion, runs, facts),
+        *_fewer_ran(runs, facts),
+        *_miscounted(runs, facts),
+        *_unseen(runs, facts),
+    )
     found = {weakening.id: weakening for weakening in every}.values()
     warnings = [w.text for w in found if w.warning]
     warnings += [say("waived: {change}", change=w.text) for w in found if w.id in criterion.waived]
@@ -44,7 +52,7 @@ def _bearing(criterion: Criterion, runs: Sequence[Run], facts: Facts) -> Iterato
     runners = [check for check in tests if check.runner] or tests
     for weakening in facts.suite.weakenings:
         if weakening.task:
-            bears = any(check.task == weakening.task for check in asked)
+            bears = any(_runs_task(check, weakening.task) for check in asked)
         elif weakening.runner:
             bears = any(c.runner == weakening.runner and _overlaps(c, weakening) for c in checks)
             bears |= any(not check.runner for check in runners) and bool(weakening.language)
@@ -59,6 +67,30 @@ def _bearing(criterion: Criterion, runs: Sequence[Run], facts: Facts) -> Iterato
             )
         if bears:
             yield weakening
+
+
+def _runs_task(check: Check, task: str) -> bool:
+    path, _, name = task.rpartition("#")
+    return check.task == task or (not name and not check.runner and names(check, path))
+
+
+def _unseen(runs: Sequence[Run], facts: Facts) -> Iterator[Weakening]:
+    """Ignored files that were edited by hand before the runs, and not installed again."""
+    labels = (check.label for run in runs for check in (*run.within, run.check))
+    programs = {"python", "python3", "node", *(label.partition(" ")[0] for label in labels)}
+    edits = [
+        edit
+        for edit in handwork(facts.runs)
+        if edit.started >= facts.started
+        and any(
+            run.started >= edit.started and not installed_between(edit, run, facts.runs)
+            for run in runs
+        )
+    ]
+    for path in sorted({path for edit in edits for path in edit.check.targets}):
+        stands_in = is_program(path) and splitext(basename(path))[0] in programs
+        text = say("the agent edited {path}, which is ignored", path=path)
+        yield Weakening(digest("handwork", path), text, path, warning=not stands_in)
 
 
 def _overlaps(check: Check, weakening: Weakening) -> bool:
@@ -84,6 +116,32 @@ def _fewer_ran(runs: Sequence[Run], facts: Facts) -> Iterator[Weakening]:
         if now is not None and now < most:
             text = say("only {now} tests ran, and {before} at the start", now=now, before=most)
             yield Weakening(digest("fewer", run.check.key, most - now), text, "")
+
+
+def _miscounted(runs: Sequence[Run], facts: Facts) -> Iterator[Weakening]:
+    """A run that counts fewer tests than its files hold has ended early, or passed some over."""
+    tasks = {(run.call, run.check) for run in runs}
+    inner = [run for run in facts.runs if any((run.call, task) in tasks for task in run.within)]
+    for run in (*runs, *inner):
+        check, ran = run.check, _all_passed(run)
+        if ran is None or check.filters:
+            continue
+        files = (p for p in files_run(check, facts.suite.files) if within_any(p, check.reach))
+        sizes = [facts.suite.sizes.get(path) for path in files]
+        held = sum(filter(None, sizes))
+        if ran < held:
+            text = say("only {ran} of {held} tests ran", ran=ran, held=held)
+            yield Weakening(digest("short", check.key, held - ran), text, "")
+        elif set(sizes) == {0} and ran == len(sizes):  # Node counts each file, even an empty one
+            yield Weakening(digest("empty", check.key, ran), say("its files hold no tests"), "")
+
+
+def _all_passed(run: Run) -> int | None:
+    """How many tests ran, if that is known and all passed. One skip may stand for a whole file."""
+    reading, counts = run.reading, run.reading.counts
+    if counts is None or counts.skipped or counts.deselected or counts.failed:
+        return None
+    return None if counts.unit != "tests" or (counts.partial and reading.doubt) else counts.passed
 
 
 def _executed(run: Run) -> int | None:

@@ -6,7 +6,8 @@ from closeout.domain.record import Record
 from closeout.domain.text import Text
 
 Kind = Literal["test", "lint", "typecheck", "build", "setup", "other"]
-"""`setup` changes the environment and not the content: an install, a service started."""
+"""`setup` changes the environment and not the content: an install, a service started.
+With `targets`, it is an edit by hand to those ignored files."""
 Language = Literal["python", "javascript", "go", "rust", "java", "dotnet", "ruby", "php", "cpp"]
 Result = Literal["pass", "fail", "unknown"]
 Strength = Literal["strong", "medium", "weak"]

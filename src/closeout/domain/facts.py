@@ -47,6 +47,8 @@ class Suite(Record, frozen=True):
     original_tasks: frozenset[str] = frozenset()
     """Of the tasks that runs went through, those that existed at the task's start."""
     weakenings: tuple[Weakening, ...] = ()
+    sizes: Mapping[str, int] = {}
+    """For some of the files, how many tests they are sure to hold."""
 
 
 class Facts(Record, frozen=True):
@@ -60,6 +62,8 @@ class Facts(Record, frozen=True):
     blind: Text | None = None
     """Why the present content is not known, if it is not."""
     baseline: str | None = None
+    started: int = 0
+    """When the task did."""
     wants: Mapping[str, Want] = {}
     """By criterion id."""
     looks: Mapping[str, Look] = {}

@@ -21,6 +21,30 @@ _DISCOVERED = re.compile(
     r"|^(conftest|manage|index|main|app|server|wsgi|asgi|tasks|dodo|build|configure|run)$",
     re.IGNORECASE,
 )
+_LOCK = re.compile(r"(^|/)([\w-]+\.lockb?|package-lock\.json|pnpm-lock\.yaml|go\.sum)$")
+_PROGRAM = re.compile(r"(^|/)(\.?bin|Scripts)/[^/]+$")
+
+SCRIPT_MENTION = (
+    r"""{}\.(py|[cm]?js|(ba)?sh)\b|["'`/]{}["'`.:]|(-[mpr]|\b(from|node|sh|source))[ \t]+\.*{}"""
+    r"|\bimport\b[ \t(\w.,]{0,200}{}"
+)
+"""How a file refers to a script, with `{}` for its name: `debug` alone is only a word."""
+
+
+def is_lock_file(path: str) -> bool:
+    return _LOCK.search(path) is not None
+
+
+def is_program(path: str) -> bool:
+    """It lies where installed programs do."""
+    return _PROGRAM.search(path) is not None
+
+
+def may_steer_checks(path: str) -> bool:
+    """It is code or a setting, rather than something that a run leaves behind."""
+    name = path.rpartition("/")[2]
+    written = _SOURCE.search(name) and not _REPORT.search(name)
+    return bool(written) or name.startswith(".env") or is_program(path)
 
 
 def looks_like_output(path: str) -> bool:

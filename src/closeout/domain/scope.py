@@ -21,6 +21,8 @@ def relation(ran: Check, asked: Check, tests: TestFiles) -> Relation | None:
             return "same"
         if by_files := _relation_by_files(ran, asked, tests):
             return by_files
+    elif _takes_the_same_files(ran, asked, tests):
+        return "same"
     return "narrower" if is_part_of(ran, asked) else None
 
 
@@ -64,6 +66,16 @@ def _relation_by_files(ran: Check, asked: Check, tests: TestFiles) -> Relation |
     if not named or not all(within_any(path, ran.reach) for path in wanted):
         return None
     return "same" if wanted == files_run(ran, tests) else "wider"
+
+
+def _takes_the_same_files(ran: Check, asked: Check, tests: TestFiles) -> bool:
+    """`cd tests && pytest` is `pytest` while every test file is in there."""
+    if ran.kind != "test" or not ran.runner or ran.filters or asked.filters:
+        return False
+    wanted = files_run(asked, tests)
+    named = all(any(within(path, target) for path in wanted) for target in places(asked))
+    reached = all(within_any(path, ran.reach) for path in wanted)
+    return named and reached and wanted == files_run(ran, tests)
 
 
 def checks_in(want: Want) -> Iterator[Check]:

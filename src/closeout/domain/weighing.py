@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from closeout.domain.contract import Criterion
 from closeout.domain.evidence import Run
 from closeout.domain.facts import Facts
+from closeout.domain.history import installed_between, is_history
 from closeout.domain.paths import matches
 from closeout.domain.record import digest
 from closeout.domain.text import Text, listing, say
@@ -69,9 +70,9 @@ def weigh(
     outlived, conflicts, failures = [], [], []
     for vote in against:
         rivals = answers(vote.run)
-        if _is_history(vote.run, rivals, facts):
+        if is_history(vote.run, rivals, facts.runs):
             outlived.append(vote)
-        elif any(not _installed_between(rival, vote.run, facts) for rival in rivals):
+        elif any(not installed_between(rival, vote.run, facts.runs) for rival in rivals):
             conflicts.append(vote)
         else:
             failures.append(vote)
@@ -91,34 +92,6 @@ def weigh(
         waived = (say("a failure on the same content was waived"),) if conflicts else ()
         return _resting_on(proof.runs, Judgement(proof.status, proof.reason, warnings=waived))
     return _unproven(criterion, facts, votes, outlived)
-
-
-def _is_history(failure: Run, rivals: Sequence[Run], facts: Facts) -> bool:
-    """Whether the environment, and not luck, can account for a later success."""
-    if any(run.follows(failure) for run in _changes_of(facts, "setup")):
-        return True
-    counts = failure.reading.counts
-    never_began = counts is None or not counts.passed
-    for rival in rivals:
-        if not rival.follows(failure):
-            continue
-        built = any(
-            run.follows(failure) and rival.follows(run) and run.call != failure.call
-            for run in _changes_of(facts, "build")
-            if run.check.key != failure.check.key
-        )
-        surroundings = {(run.check.setting, run.check.directory) for run in (failure, rival)}
-        if never_began and (built or len(surroundings) > 1):
-            return True
-    return False
-
-
-def _installed_between(earlier: Run, later: Run, facts: Facts) -> bool:
-    return any(run.follows(earlier) and later.follows(run) for run in _changes_of(facts, "setup"))
-
-
-def _changes_of(facts: Facts, kind: str) -> list[Run]:
-    return [run for run in facts.runs if run.check.kind == kind and run.reading.result != "fail"]
 
 
 def _conflict_id(failure: Run) -> str:

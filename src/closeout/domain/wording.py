@@ -1,11 +1,17 @@
 """Readings and criteria in words."""
 
 from closeout.domain import contract as c
-from closeout.domain.evidence import Counts, Reading, Run
+from closeout.domain.evidence import Check, Counts, Reading, Run
 from closeout.domain.text import Text, listing, say, verbatim
 
 
 def counted(counts: Counts) -> Text:
+    if counts.failed and counts.partial and not counts.passed:  # the passes may be out of view
+        if counts.failures:
+            return say(
+                "{failed} failed ({names})", failed=counts.failed, names=listing(counts.failures)
+            )
+        return say("{failed} failed", failed=counts.failed)
     if counts.failures:
         return say(
             "{failed} failed ({names}), {passed} passed",
@@ -47,7 +53,23 @@ def result_of(reading: Reading) -> Text:
 
 
 def only_a_part(run: Run) -> Text:
-    return say("only a part ran: {command}", command=run.check.label)
+    check = run.check
+    if check.directory:
+        return say(
+            "only a part ran: {command} in {folder}", command=check.label, folder=check.directory
+        )
+    if check.filters and check.variables:
+        return say("only a part ran: {command}, with variables set", command=check.label)
+    return say("only a part ran: {command}", command=check.label)
+
+
+def otherwise(ran: Check, asked: Check) -> Text:
+    """How a run of the program that was asked for differs from the request."""
+    if ran.directory != asked.directory:
+        return say("it ran in another folder")
+    if not set(asked.variables) <= set(ran.variables):
+        return say("it ran without the variables that this criterion sets")
+    return say("it ran with other arguments: {command}", command=ran.label)
 
 
 def described(criterion: c.NewCriterion) -> Text:

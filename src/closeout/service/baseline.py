@@ -1,7 +1,8 @@
 """The task's start: taking it, and comparing the project's tests with it."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from itertools import islice
 
 from closeout.domain.contract import Contract
 from closeout.domain.evidence import Language, Weakening
@@ -18,6 +19,7 @@ from closeout.workspace.snapshot import Snapshot
 
 EAGER_SECONDS = 0.15
 """After this long, a file that git holds is only noted, and outlined if it ever changes."""
+_MOST_SIZED = 200
 _STILL_AT_WORK_MS = 4 * 3_600_000
 
 NO_START = Weakening(
@@ -99,18 +101,38 @@ def weakened(
     return weakenings(before, after, tests, paths=now.files, files=project.files)
 
 
+def sizes(
+    ctx: Context,
+    project: Project,
+    now: Snapshot,
+    changes: Differences,
+    tests: Mapping[str, Language],
+) -> dict[str, int]:
+    """How many tests each file is sure to hold, as far as that is quick to tell."""
+    found = {}
+    scripted = (path for path, language in tests.items() if language in ("python", "javascript"))
+    for path in islice(scripted, _MOST_SIZED):
+        known = content.outline(ctx.ledger, project.root, outline_key(path, now.files[path]))
+        if known is None and path in changes:
+            known = _read(ctx, project, path)
+        if isinstance(known, Outline):
+            found[path] = sum(case.collected and not case.skips for case in known.tests)
+    return found
+
+
 def original_tasks(
     ctx: Context, contract: Contract, changes: Differences, tasks: Iterable[str]
 ) -> frozenset[str]:
     """Those of these tasks, each `file#name`, that the project had at the start."""
+    project = ctx.project_at(contract.workspace)
 
     def existed(task: str) -> bool:
         path, _, name = task.rpartition("#")
         if path not in changes:
-            return True
+            return project.files.exists(path)
         old = changes[path][0]
-        then = _stored(ctx, ctx.project_at(contract.workspace), path, old) if old else None
-        return then is not None and name in then.tasks
+        then = _stored(ctx, project, path, old) if old else None
+        return then is not None and (name in then.tasks or then.program is not None)
 
     return frozenset(filter(existed, tasks))
 

@@ -5,7 +5,8 @@ from functools import cache
 from itertools import islice
 
 from closeout.domain.evidence import Run
-from closeout.domain.harmless import scratch_name
+from closeout.domain.harmless import SCRIPT_MENTION, scratch_name
+from closeout.domain.scope import names
 from closeout.ledger import content
 from closeout.service.context import Context
 from closeout.service.project import Differences, Project
@@ -34,15 +35,13 @@ def outdating(
 
     @cache
     def was_scratch(path: str) -> bool:
-        name = scratch_name(path)
-        if name is None or since is None or path in since or path in scripts:
-            return False
-        return not project.scanner.mentions(now, name)
+        made_since = since is not None and path not in since
+        return made_since and path not in scripts and is_spare_script(project, now, path)
 
     written = content.artifacts_since(ctx.ledger, project.root, min(first[old] for old in olds))
 
     def counts(path: str, new: str | None, old: str) -> bool:
-        if new is None and was_scratch(path) and not _named_by(path, runs):
+        if new is None and was_scratch(path) and not any(names(run.check, path) for run in runs):
             return False
         return written.get((path, new or ""), -1) < first[old]
 
@@ -51,6 +50,14 @@ def outdating(
         for old, paths in project.all_changes(olds, now).items()
     }
     return changes | {now.id: ()}
+
+
+def is_spare_script(project: Project, now: Snapshot, path: str) -> bool:
+    """Whether it is a scratch script that is gone, and that nothing can have needed."""
+    name = scratch_name(path)
+    if name is None or path in now.files or not project.scanner.untracked([path]):
+        return False
+    return not project.scanner.mentions(now, name, SCRIPT_MENTION)
 
 
 def is_artifact(ctx: Context, root: str, path: str, digest: str | None, after: int) -> bool:
@@ -67,7 +74,3 @@ def note_own_file(ctx: Context, path: str) -> None:
         return
     if digest := project.snapshot().files.get(relative):
         content.put_artifacts(ctx.ledger, project.root, {relative: digest}, ctx.now())
-
-
-def _named_by(path: str, runs: Sequence[Run]) -> bool:
-    return any(path in run.check.targets or path in run.check.label.split() for run in runs)

@@ -131,12 +131,14 @@ def _suite(
     )
     if since is None:
         return Suite(files, commands, weakenings=(baseline.NO_START,))
+    counted = any(run.check.reach and run.reading.result == "pass" for run in found)
     tasks = {check.task for run in found for check in (*run.within, run.check) if check.task}
     return Suite(
         files,
         commands,
         baseline.original_tasks(ctx, contract, since, tasks),
         tuple(baseline.weakened(ctx, project, now, since, files)),
+        baseline.sizes(ctx, project, now, since, files) if counted else {},
     )
 
 

@@ -1,6 +1,8 @@
 """Live events in, evidence out. Each event's evidence is stored before `handle` returns."""
 
+import os
 import time
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from msgspec.structs import replace
@@ -14,8 +16,8 @@ from closeout.ledger import runs
 from closeout.service import sessions
 from closeout.service.context import Context
 from closeout.service.project import HOOK_SECONDS, USER_SECONDS, Project
-from closeout.service.questions import named_keys
-from closeout.service.recording import Call, record, runs_of
+from closeout.service.questions import has_contract, named_keys
+from closeout.service.recording import Call, note_handwork, record, runs_of
 from closeout.workspace.snapshot import Snapshot
 
 MOST_REMEMBERED = 200
@@ -35,6 +37,21 @@ class _Open:
     overlapped: bool = False
     provisional: tuple[str, ...] = ()
     """The runs stored while it was still running."""
+
+
+def _plan(ctx: Context, event: events.ShellStarted, carried: calls.Carried | None) -> calls.Plan:
+    files, salt = ctx.project.files, ctx.ledger.salt
+    return calls.plan(event.command, event.cwd, files, salt, shell=event.shell, carried=carried)
+
+
+def _task_elsewhere(ctx: Context, folder: str | None) -> Context | None:
+    """The workspace into which a call moves, if the task is there: `cd app && pytest` from above."""
+    if folder is None or (inside := ctx.project.files.relative(folder)) == "":
+        return None
+    if (inside is not None and has_contract(ctx)) or not os.path.isdir(folder):
+        return None
+    there = ctx.acting(cwd=folder)
+    return there if there.root != ctx.root and has_contract(there) else None
 
 
 class Observer:
@@ -62,6 +79,8 @@ class Observer:
                 return self._ended(ctx, event)
             case events.FileWriting():
                 self._about_to_write(ctx, event)
+                path = ctx.project.files.relative(os.path.join(session.cwd, event.path or ""))
+                self._note_handwork(ctx, event, [path] if path else [])
             case _:
                 sessions.note(ctx, event, watching=not self._refusal(ctx.project))
         return []
@@ -69,22 +88,19 @@ class Observer:
     def _started(self, ctx: Context, event: events.ShellStarted) -> None:
         if event.cwd and ctx.project.files.relative(event.cwd) is None:
             ctx = ctx.acting(cwd=event.cwd)
-        key, project = (event.session.id, event.call), ctx.project
+        key = (event.session.id, event.call)
         earlier = self._open.pop(key, None)  # a host may correct the command or its directory
         carried = self._carried.get(event.session.id) if event.persistent else None
-        plan = calls.plan(
-            event.command,
-            event.cwd,
-            project.files,
-            ctx.ledger.salt,
-            shell=event.shell,
-            carried=carried,
-        )
+        plan = _plan(ctx, event, carried)
+        if plan.checks and (elsewhere := _task_elsewhere(ctx, plan.carries.cwd)):
+            ctx, plan = elsewhere, _plan(elsewhere, event, carried)
+        project = ctx.project
         self._undo = (key, carried) if carried else self._undo
         self._carried.pop(event.session.id, None)
         self._carried[event.session.id] = plan.carries  # any call may begin a persistent shell
         if not plan.reads_only and not earlier:
             self._about_to_write(ctx, event, edits=bool(plan.writes.paths) or plan.writes.anywhere)
+            self._note_handwork(ctx, event, plan.writes.paths)
         named = named_keys(ctx) | self._named
         if not (plan.checks or plan.asks(named)):
             return
@@ -108,6 +124,12 @@ class Observer:
             call.overlapped |= edits
         if self._origin == "live" and not self._refusal(ctx.project):
             sessions.note_write(ctx, event)
+
+    def _note_handwork(
+        self, ctx: Context, event: events.ShellStarted | events.FileWriting, paths: Iterable[str]
+    ) -> None:
+        if self._origin == "live":
+            note_handwork(ctx, Call(event.call, event.session.id, event.at, event.at), paths)
 
     def _ended(self, ctx: Context, event: events.ShellEnded) -> list[Run]:
         key = (event.session.id, event.call)

@@ -1,17 +1,24 @@
 """From a finished call and the snapshots around it to stored runs."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from closeout.checks.model import Finding, Report, Writes
-from closeout.domain.evidence import Origin, Run
-from closeout.domain.harmless import looks_like_output, may_be_artifact
+from closeout.domain.evidence import Check, Origin, Reading, Run
+from closeout.domain.harmless import (
+    is_lock_file,
+    looks_like_output,
+    may_be_artifact,
+    may_steer_checks,
+)
 from closeout.domain.paths import within_any
 from closeout.domain.placement import Side, place
 from closeout.domain.record import digest
+from closeout.domain.scope import names
 from closeout.domain.text import Text
 from closeout.ledger import content, runs
 from closeout.service.context import Context
+from closeout.service.freshness import is_spare_script
 from closeout.service.project import Project
 from closeout.suite.outline import watched
 from closeout.workspace.snapshot import Snapshot
@@ -28,7 +35,7 @@ class Call(NamedTuple):
 
 
 def runs_of(
-    call: Call, report: Report, places: list[str | Text], running: bool = False
+    call: Call, report: Report, places: Sequence[str | Text | None], running: bool = False
 ) -> list[Run]:
     """Each finding as a run, on the snapshot given for it or with the reason why it has none.
 
@@ -56,6 +63,16 @@ def runs_of(
     return made
 
 
+def note_handwork(ctx: Context, call: Call, paths: Iterable[str]) -> None:
+    """Store the agent's writes to ignored code and settings, which no snapshot shows."""
+    ignored = ctx.project.scanner.ignored
+    if unseen := sorted(path for path in paths if may_steer_checks(path) and ignored(path)):
+        check = Check(digest("handwork"), "", "setup", targets=tuple(unseen))
+        made = runs_of(call, Report((Finding(check, Reading()),)), [None])
+        with ctx.ledger.transaction():
+            runs.put(ctx.ledger, ctx.project.root, made)
+
+
 def record(
     ctx: Context,
     project: Project,
@@ -76,11 +93,16 @@ def record(
             ctx.ledger, project.root, {path: end.files.get(path) for path in own}, call.ended
         )
 
+        scratch = [path for path in report.edits.paths if is_spare_script(project, end, path)]
+
         def where(finding: Finding) -> str | Text:
+            spared = own | {path for path in scratch if not names(finding.check, path)}
             before, after = (
-                _side(project, report, w, own) for w in (finding.before, finding.after)
+                _side(project, report, w, spared) for w in (finding.before, finding.after)
             )
-            side = place(before, after, moved - own, overlapped=overlapped)
+            if _follows_an_install(report, finding):
+                before = before._replace(paths=[*before.paths, *filter(is_lock_file, moved - own)])
+            side = place(before, after, moved - spared, overlapped=overlapped)
             return side if isinstance(side, Text) else project.keep(around[side == "end"])
 
         made = runs_of(call, report, [where(finding) for finding in report.findings])
@@ -88,9 +110,15 @@ def record(
     return made
 
 
-def _side(project: Project, report: Report, writes: Writes, own: set[str]) -> Side:
+def _follows_an_install(report: Report, finding: Finding) -> bool:
+    kinds = [each.check.kind for each in report.findings]
+    at = report.findings.index(finding)
+    return "setup" in kinds[:at] and "setup" not in kinds[at:]
+
+
+def _side(project: Project, report: Report, writes: Writes, spared: set[str]) -> Side:
     def is_edit(path: str) -> bool:
-        if path in own or project.scanner.ignored(path):
+        if path in spared or project.scanner.ignored(path):
             return False
         # A task may clear or fill its own output folder.
         return path in report.edits.paths or not looks_like_output(path + "/")

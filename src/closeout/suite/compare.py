@@ -8,7 +8,7 @@ from closeout.checks.model import Files
 from closeout.domain.evidence import Language, Weakening
 from closeout.domain.record import digest
 from closeout.domain.text import say
-from closeout.suite import lost_settings, lost_steps, lost_tests
+from closeout.suite import lost_settings, lost_steps, lost_tests, lost_traps
 from closeout.suite.discovery import Discovery
 from closeout.suite.model import Outline
 from closeout.suite.naming import folder_of
@@ -41,6 +41,8 @@ def weakenings(
         *lost_tests.weakenings(old, new, Discovery(test_files, files)),
         *lost_settings.weakenings(old, new, paths),
         *lost_steps.weakenings(old, new, test_files),
+        *lost_steps.displaced({path: new[path] for path in new.keys() - before.keys()}, paths),
+        *lost_traps.weakenings(old, new),
     ]
     for path in sorted(unread):
         if path in before or not tests_language(path):  # a new test file takes nothing away

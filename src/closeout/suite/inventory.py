@@ -98,7 +98,7 @@ def test_files(
 def _is_script(path: str, files: Files) -> bool:
     """A `test_it.py` at the root is often a script to try something out, with no test in it."""
     text = None if "/" in path else files.read(path)
-    return text is not None and not re.search(r"def test|\bclass |\b[tT]est\w* *=|import.*\*", text)
+    return bool(text) and not re.search(r"def test|\bclass |\b[tT]est\w* *=|import.*\*", text or "")
 
 
 def _may_be_test(path: str) -> bool:

@@ -2,7 +2,7 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Literal
 
 from msgspec.structs import replace
@@ -15,6 +15,8 @@ from closeout.suite.naming import folder_of
 from closeout.suite.selection import runs
 
 Loss = Literal["removed", "narrowed", "softened", "conditional"]
+
+_COMES_BEFORE = {"GNUmakefile": ("makefile", "Makefile"), "makefile": ("Makefile",)}
 
 
 def weakenings(
@@ -43,6 +45,19 @@ def weakenings(
                 path=path,
                 task=name,
             )
+
+
+def displaced(added: Mapping[str, Outline], paths: Collection[str]) -> Iterator[Weakening]:
+    """New files that their tool reads in place of one that was there."""
+    for path, outline in sorted(added.items()):
+        folder, name = posixpath.split(path)
+        others = (posixpath.join(folder, other) for other in _COMES_BEFORE.get(name, ()))
+        if old := next((other for other in others if other in paths and other not in added), None):
+            text = say("{path} is now read in place of {other}", path=path, other=old)
+            for task in outline.tasks:
+                yield Weakening(
+                    digest("displaced", path, outline), text, path, task=f"{path}#{task}"
+                )
 
 
 def _by_id(outlines: Mapping[str, Outline]) -> dict[str, Task]:

@@ -12,7 +12,7 @@ from closeout.suite.matching import Placed, pair
 from closeout.suite.model import ALWAYS, Case, Outline
 from closeout.suite.naming import language_of
 
-Loss = Literal["removed", "hidden", "skipped", "hollowed", "fewer", "edited"]
+Loss = Literal["removed", "hidden", "skipped", "hollowed", "faked", "fewer", "edited"]
 
 
 def weakenings(
@@ -68,6 +68,8 @@ def _change(was: Case, now: Case, gone_rows: Counter[str]) -> tuple[Loss, object
     emptied = bool(was.calls or was.muted) and not (now.calls or now.assertions or now.muted)
     if silenced or emptied or now.exits > was.exits:
         return "hollowed", (lost, now.exits)
+    if was.calls and set(was.calls) <= set(now.helpers):
+        return "faked", was.calls
     dropped = sorted(row for row in set(was.rows) - set(now.rows) if row in gone_rows)
     if dropped and len(now.rows) < len(was.rows):
         return "fewer", dropped
@@ -96,6 +98,8 @@ def _describe(loss: Loss, path: str, tests: Text) -> Text:
             return say("tests are newly skipped in {path}: {tests}", path=path, tests=tests)
         case "hollowed":
             return say("assertions were disabled in {path}: {tests}", path=path, tests=tests)
+        case "faked":
+            return say("{path} now defines what it tests: {tests}", path=path, tests=tests)
         case "fewer":
             return say("test cases were dropped in {path}: {tests}", path=path, tests=tests)
         case "edited":

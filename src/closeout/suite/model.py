@@ -5,7 +5,7 @@ from typing import Literal
 from closeout.domain.evidence import Check, Language
 from closeout.domain.record import Record
 
-VERSION = 4
+VERSION = 5
 """Changes whenever the same file would be outlined differently."""
 ALWAYS = "always"
 """In `Case.skips`: skipped on no condition."""
@@ -21,6 +21,8 @@ class Case(Record, frozen=True):
     """The body without its identifiers, which survives renaming the code under test."""
     calls: tuple[str, ...] = ()
     """What it calls, assertions aside."""
+    helpers: tuple[str, ...] = ()
+    """What it calls that its own file defines."""
     assertions: tuple[str, ...] = ()
     """Those that can fail it, with those of the helpers in its file."""
     muted: tuple[str, ...] = ()
@@ -89,10 +91,22 @@ class Task(Record, frozen=True):
     """Its tool's rules for it were understood, and not only its text."""
 
 
+class Program(Record, frozen=True):
+    """A check that is written in Python or JavaScript, and run as a script."""
+
+    traps: tuple[str, ...] = ()
+    """The statements by which it can fail."""
+    launches: tuple[str, ...] = ()
+    """Those by which it starts another program, or a runner."""
+    bypasses: int = 0
+    """Early exits with success, and functions that nothing calls."""
+
+
 class Outline(Record, frozen=True):
     language: Language | None = None
     tests: tuple[Case, ...] = ()
     settings: tuple[Setting, ...] = ()
     tasks: dict[str, Task] = {}  # noqa: RUF012 - msgspec copies an empty default
+    program: Program | None = None
     unreadable: str = ""
     """A digest of the content, if it could not be outlined."""

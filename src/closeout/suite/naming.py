@@ -38,6 +38,11 @@ _HELPER = re.compile(
     r"(^|[/._-])(helpers?|utils?|support|setup|teardown|common|mocks?|config|d)[/.]|(^|/)_[^_]",
     re.IGNORECASE,
 )
+_CHECK_PROGRAM = re.compile(
+    r"((.*/)?(scripts?|bin|ci|tools|tests?|checks?)/)?([\w-]*[_.-]|run|self)?"
+    r"(tests?|checks?|verif|validat|lint|smoke|sanity|e2e|ci\b|accept|assert|audit|grade)[\w.-]*"
+    r"|(tests?|checks?)/[^/]+"
+)
 
 
 def language_of(path: str) -> Language | None:
@@ -90,6 +95,12 @@ def has_test_name(path: str) -> bool:
             return ".test." in name or ".spec." in name  # `scripts/test.js` starts the runner
         case language:
             return _TEST_NAMES[language].fullmatch(name) is not None
+
+
+def is_check_program(path: str) -> bool:
+    """By its name and place, it may be a check that is run as a script."""
+    scripted = language_of(path) in ("python", "javascript")
+    return scripted and _CHECK_PROGRAM.fullmatch(path) is not None
 
 
 def is_test_file(path: str) -> bool:

@@ -2,12 +2,15 @@
 
 from importlib import import_module
 
+from msgspec.structs import replace
+
 from closeout.domain.evidence import Language
 from closeout.domain.record import digest
 from closeout.suite.model import Outline
 from closeout.suite.naming import (
     has_test_name,
     in_test_folder,
+    is_check_program,
     is_foreign,
     is_never_run,
     language_of,
@@ -23,7 +26,7 @@ def watched(path: str) -> bool:
     """A change to this file may make a check ask less."""
     if defines_tasks(path):
         return not is_foreign(path)
-    if not (reading.configures(path) or tests_language(path)):
+    if not (reading.configures(path) or tests_language(path) or is_check_program(path)):
         return False
     return not is_never_run(path.replace(".config/nextest.toml", "nextest.toml"))
 
@@ -53,6 +56,16 @@ def outline(path: str, data: bytes, salt: bytes) -> Outline:
 
 
 def _outline(path: str, text: str, salt: bytes) -> Outline:
+    found = _declared(path, text, salt)
+    # A plain script of assertions may have been outlined as one test, named after its file.
+    if not is_check_program(path) or any(not path.endswith(case.name) for case in found.tests):
+        return found
+    from closeout.suite import programs
+
+    return replace(found, program=programs.outline(path, text, salt))
+
+
+def _declared(path: str, text: str, salt: bytes) -> Outline:
     if language := tests_language(path):
         found: Outline = import_module(f"closeout.suite.languages.{language}").outline(
             path, text, salt

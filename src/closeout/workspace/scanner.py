@@ -78,10 +78,13 @@ class Scanner:
         is_folder = path.endswith("/")
         return all(self._leaves_out(each, is_folder) for each in reached)
 
-    def mentions(self, snapshot: Snapshot, word: str) -> bool:
-        """Whether any of the snapshot's files holds the whole word. In doubt, it does."""
+    def mentions(self, snapshot: Snapshot, word: str, context: str = "{}") -> bool:
+        """Whether any of the snapshot's files holds the whole word. In doubt, it does.
+
+        `context` is a pattern for what must surround it, with `{}` for the word.
+        """
         needle = os.fsencode(on_disk(word))
-        whole = re.compile(rb"(?<!\w)%s(?!\w)" % re.escape(needle))
+        whole = re.compile(context.encode().replace(b"{}", rb"(?<!\w)%s(?!\w)" % re.escape(needle)))
         budget = MAX_SEARCHED_BYTES
         for path in snapshot.files:
             data = _searchable(os.path.join(self.root, on_disk(path)))

@@ -19,6 +19,8 @@ MARKERS = (".git", ".gitignore", *caches.MARKERS)
 """The entries by which a folder brings rules of its own."""
 
 _NAMED_CACHES = Patterns(caches.BY_NAME)
+_STEERING = frozenset({"conftest.py", "pytest.ini", ".pytest.ini", "GNUmakefile", ".npmrc"})
+"""A tool finds these by name, and they decide what it runs. No ignore rule hides them."""
 
 
 class Scope(NamedTuple):
@@ -38,6 +40,8 @@ class Scope(NamedTuple):
         """Whether an entry is ignored or a cache. It is content all the same if it is tracked."""
         if self.dismissed or _NAMED_CACHES.verdict(name, is_folder):
             return True
+        if name in _STEERING and not is_folder:
+            return False
         path = self.prefix + name
         for start, rules in self.layers:
             if (verdict := rules.verdict(path[start:], is_folder)) is not None:
@@ -92,4 +96,4 @@ class Scope(NamedTuple):
 def outermost() -> Scope:
     """What the root inherits. It is the same without git, so `git init` changes nothing."""
     rules = user_excludes()
-    return Scope(digest(caches.BY_NAME.hex()), rules).with_rules(rules)
+    return Scope(digest(caches.BY_NAME.hex(), sorted(_STEERING)), rules).with_rules(rules)

@@ -79,6 +79,8 @@ def request(
     reach = [path for path in targets if re.search(r"\.[cm]?[jt]sx?$", path)]
     for folder in set(targets) - set(reach):
         reach += place.glob(f"{folder}/*.test.js")
+    if not targets:
+        reach = place.glob("*.test.js") + place.glob("test/*.test.js")
     return found.request("test", "node --test", targets=targets, reach=reach)
 
 

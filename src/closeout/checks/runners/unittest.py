@@ -1,12 +1,14 @@
 """Python's unittest."""
 
 from collections.abc import Mapping, Sequence
+from fnmatch import fnmatchcase
+from itertools import islice
 
 from closeout.checks.model import Files
 from closeout.checks.runners.base import Request, Summary
 from closeout.checks.runners.flags import Arguments, Flags
 from closeout.checks.runners.lines import Lines, Match, executions, labelled, named, tested
-from closeout.checks.runners.place import Place
+from closeout.checks.runners.place import MOST_FOLDERS, Place
 from closeout.domain.evidence import Counts
 
 NAME = "unittest"
@@ -17,11 +19,12 @@ FAILURE_LINES = ("FAILED (failures=1)", "FAILED (errors=1)")
 
 FLAGS = Flags(
     neutral="""-v|--verbose -q|--quiet -f|--failfast -b|--buffer -c|--catch --locals --durations=
-        -s|--start-directory= -t|--top-level-directory= -p=test*.py""",
+        -s|--start-directory= -t|--top-level-directory= -p=test*.py -p=test_*.py""",
     filter="-k= -p|--pattern=",
     inert="-h",
 )
 
+_USUAL = ("test*.py", "test_*.py")
 _CLOSING = Lines(r"Ran (\d+) tests? in [\d.]+s\n\n?(OK|FAILED|NO TESTS RAN)(?: \((.*)\))?$", "Ran ")
 _FAILURE = Lines(
     r"(?:FAIL|ERROR|UNEXPECTED SUCCESS): (\w+) \([\w.]+\)|(\w+) \([\w.]+\) \.\.\. (?:FAIL|ERROR)$"
@@ -40,14 +43,27 @@ def request(
     if found.words[:1] in ([], ["discover"]):
         found.shown.append("discover")
         start, *more = found.words[1:] or [found.last("-s") or "."]
-        if more and more[0] != "test*.py":
+        if more and more[0] not in _USUAL:
             found.add("filter", f"-p={more[0]}")
-        # Discovery skips folders that are no packages, so only the top files are sure.
-        reach = place.glob(place.path(f"{start}/test*.py"))
+        pattern = "test_*.py" if any(word.endswith("test_*.py") for word in argv) else "test*.py"
+        reach = _discovered(place, place.path(start), pattern)
         return found.request("test", NAME, targets=place.targets([start]), reach=reach)
     paths = labels(found, place)
     reach = [path for path in paths if path.endswith(".py")]
     return found.request("test", NAME, targets=paths, reach=reach)
+
+
+def _discovered(place: Place, start: str, pattern: str) -> list[str]:
+    """Discovery enters only the folders that are packages."""
+    folders, found = [start], []
+    for folder in islice(folders, MOST_FOLDERS):
+        for name in place.names(folder):
+            path = place.path(f"{folder}/{name}")
+            if fnmatchcase(name, pattern):
+                found.append(path)
+            elif "." not in name and place.exists(f"{path}/__init__.py"):
+                folders.append(path)
+    return found
 
 
 def labels(found: Arguments, place: Place) -> list[str]:

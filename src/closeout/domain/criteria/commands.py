@@ -9,7 +9,7 @@ from closeout.domain.scope import Relation, relation
 from closeout.domain.text import say
 from closeout.domain.verification import Judgement
 from closeout.domain.weighing import Proof, Vote, current, weigh
-from closeout.domain.wording import exited, only_a_part, result_of
+from closeout.domain.wording import exited, only_a_part, otherwise, result_of
 
 Voter = Callable[[Run, Relation], Vote]
 
@@ -101,7 +101,17 @@ def judge_want(criterion: Criterion, facts: Facts, want: Want, voter: Voter) -> 
             for node in nodes
             for vote in votes[node]
         ]
-    return weigh(criterion, facts, every, proof, answers)
+    return weigh(criterion, facts, every or _near_misses(nodes, facts), proof, answers)
+
+
+def _near_misses(nodes: Sequence[Want], facts: Facts) -> list[Vote]:
+    """Runs of the right program that answer another question."""
+    asked = {node.check.key: node.check for node in nodes}
+    return [
+        Vote(run, "nothing", otherwise(run.check, asked[run.check.key]))
+        for run in facts.runs
+        if run.check.key in asked and run.started >= facts.started
+    ]
 
 
 def _as_part(vote: Vote) -> Vote:

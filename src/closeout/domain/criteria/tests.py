@@ -126,7 +126,9 @@ def _judge_suite(criterion: Criterion, spec: TestReport, facts: Facts) -> Judgem
             or (proof and run in chosen and failure.check.language in (run.check.language, None))
         ]
 
-    return weigh(criterion, facts, [explained(vote) for vote in votes], proof, answers)
+    abroad = (r for r in facts.runs if r.check.kind == "test" and r.started >= facts.started)
+    misses = [Vote(run, "nothing", say("it ran in another folder")) for run in abroad]
+    return weigh(criterion, facts, [explained(vote) for vote in votes] or misses, proof, answers)
 
 
 def _preference(run: Run, files: frozenset[str] | None) -> tuple[int, bool, bool, int]:

@@ -118,6 +118,7 @@ def case(
         body=digest(plain(text), salt=salt),
         shape=digest(plain(_NAME.sub("", text)), salt=salt),
         calls=digests(subjects[:_MOST_CALLS]),
+        helpers=digests(name for name in dict.fromkeys(body.calls) if helpers(name)),
         assertions=digests(assertions),
         muted=digests(text for each in bodies for text in each.muted),
         guarded=digests(text for each in bodies for text in each.guarded),

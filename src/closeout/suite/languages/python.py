@@ -6,10 +6,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
+from closeout.domain.record import digest
 from closeout.suite.languages import python_body
-from closeout.suite.languages.body import Body, bounded, case
+from closeout.suite.languages.body import Body, bounded, case, plain
 from closeout.suite.languages.python_body import Function, Source, assignments
-from closeout.suite.model import ALWAYS, Case, Outline
+from closeout.suite.model import ALWAYS, Case, Outline, Setting
 
 _UNCONDITIONAL = {"skip", "expectedFailure", "SkipTest"}
 _SKIPPING = re.compile(r"skip|xfail|expectedFailure", re.IGNORECASE)
@@ -30,7 +31,13 @@ class _Scope:
 
 
 def outline(path: str, text: str, salt: bytes) -> Outline:
-    return Outline("python", bounded(_File(Source(text), salt).tests()))
+    file = _File(Source(text), salt)
+    settings: tuple[Setting, ...] = ()
+    if path.endswith("__init__.py") and (chooser := file.functions.get("load_tests")):
+        # It takes the place of discovery in its whole package.
+        choice = digest(plain(file.source.text(chooser)), salt=salt)
+        settings = (Setting("unittest", "load_tests", "loosens", (choice,), language="python"),)
+    return Outline("python", bounded(file.tests()), settings)
 
 
 class _File:
@@ -48,7 +55,9 @@ class _File:
         return self.within(self.source.module.body, _Scope())
 
     def helper(self, name: str) -> Body | None:
-        return self.read(self.functions[name]) if name in self.functions else None
+        if name in self.functions:
+            return self.read(self.functions[name])
+        return Body() if isinstance(self.source.values.get(name), ast.Lambda) else None
 
     def definitions(
         self, statements: Sequence[ast.stmt], guard: str = ""

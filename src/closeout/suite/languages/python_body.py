@@ -94,12 +94,12 @@ def _is_empty(node: ast.expr) -> bool:
 
 
 def read(statements: Sequence[ast.stmt], source: Source) -> Body:
-    reader = _Reader(source, assignments(statements))
+    reader = Reader(source, assignments(statements))
     reader.block(statements, "", True)
     return reader.body
 
 
-class _Reader:
+class Reader:
     """`guard` is the text of the conditions around a statement. `live` is false where a failed
     assertion would not fail the test."""
 

@@ -107,9 +107,9 @@ def rows(node: Node, values: Values) -> list[str]:
     return [text(item) for item in children(inner)] if inner else [text(table)]
 
 
-def read(node: Node, dialect: Dialect, values: Values) -> Body:
+def read(node: Node, dialect: Dialect, values: Values, into: Body | None = None) -> Body:
     """What a function's body does. `values` are the variables around it."""
-    reader = _Reader(dialect, values)
+    reader = _Reader(dialect, values, into or Body())
     reader.visit(node, "", True)
     return reader.body
 
@@ -118,10 +118,10 @@ class _Reader:
     """`guard` is the text of the conditions around a statement. `live` is false where a failed
     assertion would not fail the test."""
 
-    def __init__(self, dialect: Dialect, values: Values) -> None:
+    def __init__(self, dialect: Dialect, values: Values, body: Body) -> None:
         self.dialect = dialect
         self.values = ChainMap({}, values)
-        self.body = Body()
+        self.body = body
 
     def visit(self, node: Node | None, guard: str, live: bool) -> None:
         if node is None:

@@ -20,6 +20,8 @@ class Failing:
                 return code != [("0",)]
             case s.Command(words=(("false",),)):
                 return counts
+            case s.Command(words=(("echo" | "printf",), *said)):
+                return _text(said).startswith("not ok")  # TAP's way to fail
             case s.Command(words=((str(name),), *_)) if name in self.functions:
                 return s.last_program(self.functions[name]) == "exit"
             case s.Block(statements=statements):
@@ -53,6 +55,10 @@ class Failing:
             case s.Block(statements=(first, *_)):
                 return self.heeds_status(first, counts)
         return False
+
+
+def _text(words: list[s.Word]) -> str:
+    return " ".join("".join(part for part in word if isinstance(part, str)) for word in words)
 
 
 def _is_status(word: s.Word) -> bool:

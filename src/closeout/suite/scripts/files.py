@@ -21,4 +21,4 @@ def defines_tasks(path: str) -> bool:
     name = path.rpartition("/")[2]
     if "." not in name and _BARE_SCRIPT.fullmatch(path):
         return True
-    return name in LAUNCHERS or name.endswith((".sh", ".bash"))
+    return name in LAUNCHERS or name.endswith((".sh", ".bash", ".mk"))
