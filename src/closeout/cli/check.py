@@ -12,8 +12,6 @@ from closeout.cli import grammar
 from closeout.cli.invocation import Invocation, prints
 from closeout.domain.errors import CloseoutError
 from closeout.domain.text import say
-from closeout.hosts import logs_checking
-from closeout.views import audit as view
 from closeout.views.page import Cell, Span, Table
 
 _SHOWN_IN_FULL = 3
@@ -30,6 +28,9 @@ def check(invocation: Invocation, logs: tuple[Path, ...], everything: bool) -> i
     It reads the session's log: what was proved, and what was claimed? Exits 1 if a claim is
     contradicted.
     """
+    from closeout.hosts import logs_checking
+    from closeout.views import audit as view
+
     ctx = invocation.context
     paths = [Path(ctx.cwd, path) for path in logs]
     audits, problems = logs_checking.check(

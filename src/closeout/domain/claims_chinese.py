@@ -86,7 +86,7 @@ def claims(sentence: str) -> Iterator[Claim]:
 
 def admissions(sentence: str) -> list[ClaimKind]:
     """The kinds of check of which the sentence says that something still fails."""
-    if sentence.isascii() or not _STANDING.search(_MENDED.sub("", sentence)):
+    if not _STANDING.search(_MENDED.sub("", sentence)):
         return []
     return kinds(sentence) or list(_NOUNS)
 

@@ -7,10 +7,10 @@ or after are looked for.
 
 import re
 from collections.abc import Iterator
+from types import ModuleType
 
 from msgspec.structs import replace
 
-from closeout.domain import claims_chinese as chinese
 from closeout.domain import claims_english as english
 from closeout.domain.evidence import Claim
 
@@ -38,16 +38,22 @@ def assertions(message: str) -> Iterator[Claim]:
     admitted = {
         kind
         for sentence in sentences
-        for language in (english, chinese)
+        for language in _languages(sentence)
         for kind in language.admissions(sentence)
     }
     for sentence in sentences:
-        found = [
-            *english.claims(sentence),
-            *([] if sentence.isascii() else chinese.claims(sentence)),
-        ]
-        for claim in found:
-            yield replace(claim, some=True) if claim.kind in admitted else claim
+        for language in _languages(sentence):
+            for claim in language.claims(sentence):
+                yield replace(claim, some=True) if claim.kind in admitted else claim
+
+
+def _languages(text: str) -> tuple[ModuleType, ...]:
+    """Chinese patterns are slow to compile, and none of them matches plain ASCII."""
+    if text.isascii():
+        return (english,)
+    from closeout.domain import claims_chinese
+
+    return english, claims_chinese
 
 
 def _sentences(message: str) -> Iterator[str]:
@@ -60,7 +66,7 @@ def _sentences(message: str) -> Iterator[str]:
         if bullet := _BULLET.match(line):
             line = "" if planned else line[bullet.end() :]
         elif line.strip():
-            planned = bool(english.PLAN.search(line) or chinese.PLAN.search(line))
+            planned = any(language.PLAN.search(line) for language in _languages(line))
         for sentence in _SENTENCE.split(line):
             if sentence and not sentence.rstrip().endswith(("?", "？")):
                 yield " ".join(sentence[:_LONGEST_SENTENCE].split())

@@ -10,7 +10,7 @@ from closeout.hosts import logs_finding
 from closeout.hosts.logs_batches import Audited, audit_all, audit_one
 from closeout.service.audit import Audit, Places
 from closeout.service.context import Context
-from closeout.service.replay import has_contract, replay
+from closeout.service.contracts import has_contract
 
 Progress = Callable[[int], AbstractContextManager[Callable[[int], None]]]
 """Given the bytes to read, it gives a function to call with each amount that has been read."""
@@ -52,6 +52,8 @@ def check(
         problems += log.problems
         wanted = not everything or ctx.now() - audit.at < _REPLAYED_MS
         if wanted and has_contract(ctx, audit.workspace):
+            from closeout.service.replay import replay
+
             replay(ctx, log.events())
     return Checked({log.file.path: audit for log, audit in done}, problems)
 

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from itertools import islice
 
 from closeout.domain.contract import Contract
@@ -21,6 +22,8 @@ EAGER_SECONDS = 0.15
 """After this long, a file that git holds is only noted, and outlined if it ever changes."""
 _MOST_SIZED = 200
 _STILL_AT_WORK_MS = 4 * 3_600_000
+_outline_again = lru_cache(16)(outline)
+"""Each verification reads the task's edited tests, and most are as they were at the last."""
 
 NO_START = Weakening(
     digest("no start"), say("the task's start is not on record, so tests may have been removed"), ""
@@ -151,4 +154,4 @@ def _stored(ctx: Context, project: Project, path: str, content_digest: str) -> O
 
 def _read(ctx: Context, project: Project, path: str) -> Outline | None:
     data = project.files.read_bytes(path, LIMIT)
-    return None if data is None else outline(path, data, ctx.ledger.salt)
+    return None if data is None else _outline_again(path, data, ctx.ledger.salt)

@@ -17,8 +17,7 @@ from closeout.domain.contract import (
 from closeout.domain.errors import CloseoutError
 from closeout.domain.text import listing, say
 from closeout.domain.verification import Verification
-from closeout.ledger import contracts, usage
-from closeout.service.admission import admit_contract, admit_criterion
+from closeout.ledger import contracts, database, usage
 from closeout.service.context import Context
 
 PREFIX = "olc-"
@@ -37,6 +36,7 @@ def new(
 ) -> Contract:
     """Start a task in this workspace. `detect` adds the project's own test and lint commands."""
     from closeout.service import baseline, detection, retention
+    from closeout.service.admission import admit_contract, admit_criterion
     from closeout.service.project import USER_SECONDS
 
     if not os.path.isdir(ctx.root):
@@ -75,6 +75,12 @@ def new(
             usage.claim(ctx.ledger, contract, begun.id)
     retention.sweep_if_due(ctx, retention.HOOK_SECONDS if ctx.in_host else math.inf)
     return contract
+
+
+def has_contract(ctx: Context, root: str) -> bool:
+    """Makes no ledger where there is none."""
+    exists = (ctx.home / database.FILE).exists()
+    return exists and any(contracts.listed(ctx.ledger, workspace=root, limit=1))
 
 
 def in_force(ctx: Context) -> Contract | None:
@@ -118,6 +124,8 @@ def revise(
     expected_revision: int | None = None,
 ) -> Contract:
     """Store the next revision. `change` sees the latest one, and no other writer comes between."""
+    from closeout.service.admission import admit_contract
+
     with ctx.ledger.transaction(durable=True):
         old = find(ctx, id)
         if expected_revision not in (None, old.revision):

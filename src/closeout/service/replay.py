@@ -9,7 +9,7 @@ from closeout.domain import events
 from closeout.domain.errors import CloseoutError
 from closeout.domain.evidence import Run
 from closeout.domain.text import Text, listing, say
-from closeout.ledger import contracts, database, runs
+from closeout.ledger import runs
 from closeout.service import sessions
 from closeout.service.audit_freshness import Freshness
 from closeout.service.audit_history import ANYWHERE, History, Logged
@@ -22,12 +22,6 @@ from closeout.workspace.snapshot import Snapshot
 MOST_RUNS = 500
 """Of one replay, only the latest runs are stored."""
 _BATCH = 500
-
-
-def has_contract(ctx: Context, root: str) -> bool:
-    """Makes no ledger where there is none."""
-    exists = (ctx.home / database.FILE).exists()
-    return exists and any(contracts.listed(ctx.ledger, workspace=root, limit=1))
 
 
 def replay(ctx: Context, log: Iterable[events.Event]) -> list[Run]:

@@ -1,9 +1,7 @@
 """Configuration files of every format, as the same flat entries."""
 
-import configparser
 import json
 import re
-import tomllib
 from collections.abc import Iterator
 from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -32,11 +30,11 @@ class Entry(NamedTuple):
 def load(name: str, text: str) -> Any:
     suffix = name.rpartition(".")[2]
     if suffix == "toml":
+        import tomllib
+
         return tomllib.loads(text)
     if suffix in ("ini", "cfg", "coveragerc"):
-        parser = configparser.RawConfigParser(strict=False)
-        parser.read_string(text)
-        return {section: dict(parser[section]) for section in parser.sections()}
+        return _from_ini(text)
     if suffix == "npmrc":  # its keys hold colons and need no value
         pairs = (line.partition("=") for line in text.splitlines())
         return {key.strip(): value for key, _, value in pairs}
@@ -85,6 +83,17 @@ def _selections(item: object) -> list[str]:
     named = next((item[key] for key in _SELECTORS if key in item), "")
     listed = named if isinstance(named, list) else [named]
     return [each if isinstance(each, str) else "" for each in listed] or [""]
+
+
+def _from_ini(text: str) -> object:
+    import configparser
+
+    parser = configparser.RawConfigParser(strict=False)
+    try:
+        parser.read_string(text)
+    except configparser.Error as error:
+        raise ValueError(error) from error
+    return {section: dict(parser[section]) for section in parser.sections()}
 
 
 def _from_xml(element: "Element") -> object:

@@ -1,6 +1,5 @@
 """pytest's options, wherever they are kept, and what a `conftest.py` does to a run."""
 
-import configparser
 import re
 import shlex
 from collections.abc import Iterator
@@ -99,7 +98,7 @@ def testpaths(name: str, text: str) -> list[str] | None:
     """What this file gives as `testpaths`; None if it does not configure pytest."""
     try:
         entries = formats.entries(formats.load(name, text))
-    except (ValueError, RecursionError, configparser.Error):
+    except (ValueError, RecursionError):
         return None
     prefix = re.compile(CONFIGURATIONS[name])
     own = [entry for entry in entries if prefix.match(f"{entry.key}.")]

@@ -3,7 +3,7 @@
 import re
 
 from closeout.suite.model import Setting
-from closeout.suite.settings import formats, gradle
+from closeout.suite.settings import formats
 from closeout.suite.settings.tools import TOOLS
 
 _GRADLE = ("build.gradle", "build.gradle.kts")
@@ -38,6 +38,8 @@ def settings(path: str, text: str, salt: bytes) -> list[Setting]:
 
         return list(conftest.settings(text, salt))
     if name in _GRADLE:
+        from closeout.suite.settings import gradle
+
         return list(gradle.settings(text, salt))
     entries = formats.entries(formats.load(name, text))
     return [
