@@ -1,18 +1,18 @@
 """The longest that an agent waits for one hook, where the workspace is too large to watch."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from unittest import mock
 
 from benchmarks import scenario
 from benchmarks.harness import Figure, scratch, seconds
 from closeout import api
-from closeout.domain import events
-from closeout.service.project import HOOK_SECONDS
+from closeout.ledger import runs
 
-DEADLINE = HOOK_SECONDS + 1
-"""One snapshot's allowance, and a second to keep what was learnt for the next."""
+DEADLINE = 15
+"""Seconds. DSH's bridge waits no longer; the hooks of the other hosts are given 30."""
 HUGE_BYTES = 20_000_000_000
 FILES, PER_FOLDER = 500_000, 50
 
@@ -20,39 +20,37 @@ FILES, PER_FOLDER = 500_000, 50
 def figures() -> Iterator[Figure]:
     with scratch(many_files=True) as folder:
         root = scenario.repository(folder / "app", 1_000)
-        with (root / "dump.bin").open("wb") as sparse:
-            sparse.truncate(HUGE_BYTES)
-        yield _turn(f"an untracked file of {HUGE_BYTES // 10**9} GB", root, folder / "huge")
+        with scenario.open_as_user(root, folder / "huge") as co:
+            scenario.start_task(co)
+            with (root / "dump.bin").open("wb") as sparse:
+                sparse.truncate(HUGE_BYTES)
+            yield _turn(f"an untracked file of {HUGE_BYTES // 10**9} GB", co)
 
-        with mock.patch.dict(os.environ, HOME=str(root)):
-            yield _turn("the home directory", root, folder / "home")
+        with (
+            mock.patch.dict(os.environ, HOME=str(root)),
+            scenario.open_as_user(root, folder / "home") as co,
+        ):
+            scenario.start_task(co)
+            yield _turn("the home directory as the workspace", co)
 
-        for number in range(FILES):
-            if number % PER_FOLDER == 0:
-                (data := root / f"data/{number // 5000}/{number}").mkdir(parents=True)
-            Path(data, f"{number}.json").write_bytes(b"{}")
-        yield _turn(f"{FILES:,} files", root, folder / "many")
-
-
-def _turn(name: str, root: Path, home: Path) -> Figure:
-    with scenario.open_as_user(root, home) as co:
-        session, runs = events.Session("agent", "benchmark", co.root), []
-        code, output = scenario.execute(co, scenario.LINT)
-        hooks: list[Callable[[int], events.Event]] = [
-            lambda now: events.TurnStarted(session, now, "turn"),
-            lambda now: events.FileWriting(session, now, "edit", "cart.py"),
-            lambda now: events.ShellStarted(session, now, "call", scenario.LINT, co.root),
-            lambda now: events.ShellEnded(session, now, "call", "exited", code, output),
-            lambda now: events.TurnEnded(session, now, "turn", closing=scenario.CLOSING),
-        ]
-        waits = [
-            seconds(lambda hook=hook: runs.extend(co.observe(hook(co.now())))) for hook in hooks
-        ]
-    detail = f"{_fate(runs[-1])} The whole turn waits {sum(waits):.2f} s."
-    return Figure(f"Slowest hook of a first turn, with {name}", max(waits), "s", DEADLINE, detail)
+        with scenario.open_as_user(root, folder / "many") as co:
+            scenario.start_task(co)
+            _flood(root / "data")
+            yield _turn(f"{FILES:,} new files", co)
 
 
-def _fate(run: api.Run) -> str:
-    if run.snapshot:
-        return "The check is recorded."
-    return f"Refused: “{str(run.unplaced).split('. ')[0].rpartition('/')[2].removeprefix('app ')}”."
+def _flood(folder: Path) -> None:
+    for first in range(0, FILES, PER_FOLDER):
+        (part := folder / f"{first // 5000}/{first}").mkdir(parents=True)
+        for number in range(PER_FOLDER):
+            os.close(os.open(f"{part}/{number}.json", os.O_CREAT, 0o644))
+
+
+def _turn(name: str, co: api.Closeout) -> Figure:
+    hook = scenario.claude_hooks(co, co.home / "session.jsonl")
+    events = "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop"
+    waits = [seconds(partial(hook, event)) for event in events]
+    (run,) = runs.relevant(co.ledger, co.root, (), ["lint"])
+    why = str(run.unplaced).replace(co.root, "…").partition(". ")[0]
+    detail = f"refused: “{why}”" if run.unplaced else "the check is recorded"
+    return Figure(f"Slowest hook of a turn, with {name}", max(waits), "s", DEADLINE, detail)

@@ -14,10 +14,6 @@ from pathlib import Path
 from benchmarks import logs, scenario
 from benchmarks.commands import SESSION
 from benchmarks.harness import Figure, medians, ratio, scratch
-from closeout.cli.slash import answer
-from closeout.hosts.claude_code.live import ClaudeCodeAdapter
-from closeout.hosts.hooks.conductor import Conductor
-from support.hooks import as_claude_calls
 
 GOAL = 0.5
 FILES = 1_000
@@ -62,12 +58,12 @@ def _proof_of_done(peer: str, folder: Path, process: Process) -> Iterator[Figure
         "last_assistant_message": scenario.CLOSING,
     }
     with scenario.open_as_user(folder / "app", folder / "home") as co:
-        conductor = Conductor(co, ClaudeCodeAdapter(), answer, str)
-        assert "passed" in conductor.hook(*as_claude_calls(stop))
+        hook = scenario.claude_hooks(co, log)
+        assert "passed" in hook("Stop")
         theirs = process(
             peer, "hook", "stop", "--data-dir", folder / "data", typed=json.dumps(stop)
         )
-        times = medians(lambda: conductor.hook(*as_claude_calls(stop)), theirs, rounds=9)
+        times = medians(lambda: hook("Stop"), theirs, rounds=9)
     figure = ratio("Stop hook with a claim, against `proof-of-done hook stop`", *times, GOAL)
     yield figure._replace(detail=f"{figure.detail}; ours is resident, theirs starts Python")
 

@@ -8,12 +8,16 @@ import sys
 import sysconfig
 import time
 import venv
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import closeout
 from closeout import api
+from closeout.cli.slash import answer
 from closeout.domain import events
+from closeout.hosts.claude_code.live import ClaudeCodeAdapter
+from closeout.hosts.hooks.conductor import Conductor
+from support.hooks import as_claude_calls, recorded
 from support.trees import write
 
 TESTS = "python -m unittest discover -s tests"
@@ -130,6 +134,21 @@ def execute(co: api.Closeout, command: str) -> tuple[int, events.Output]:
     env = environment(co.home.parent)
     done = subprocess.run(["sh", "-c", command], cwd=co.root, env=env, capture_output=True)
     return done.returncode, events.Output((done.stdout + done.stderr).decode())
+
+
+def claude_hooks(co: api.Closeout, log: Path) -> Callable[[str], str]:
+    """Answers a hook by its name, as the resident server would, for a turn that runs `LINT`."""
+    conductor = Conductor(co, ClaudeCodeAdapter(), answer, str)
+    hooks = (hook["stdin"] for hook in recorded("claude-code", "denied-and-rewritten"))
+    payloads = {hook["hook_event_name"]: hook for hook in hooks}
+    ours = {
+        "cwd": co.root,
+        "transcript_path": str(log),
+        "tool_input": {"command": LINT},
+        "tool_use_id": "toolu_lint",
+        "last_assistant_message": CLOSING,
+    }
+    return lambda event: conductor.hook(*as_claude_calls(payloads[event] | ours))
 
 
 def open_as_user(root: Path, home: Path) -> api.Closeout:
