@@ -24,7 +24,7 @@ EVERYDAY = {
     "calibration": None,
     "skills": None,
     "export": None,
-    "export-contract": None,
+    "export-contract --out ../contract.json --overwrite": None,
     "report --out ../report.html --overwrite": None,
     "doctor": None,
     "criterion add Readable": None,

@@ -11,6 +11,7 @@ import click
 from closeout.cli import grammar
 from closeout.cli.invocation import Invocation
 from closeout.domain.errors import CloseoutError
+from closeout.domain.exports import CONTRIBUTING_OFF
 from closeout.domain.text import Text, say
 from closeout.version import VERSION
 
@@ -90,9 +91,7 @@ def _withheld(ctx: click.Context, name: str) -> Text | None:
         return say("Type `closeout {name}` in a terminal.", name=name)
     with suppress(CloseoutError):  # faulty settings must not hide `doctor`; the command says so
         if name == "contribute" and not context.config.contribute.enabled:
-            from closeout.service.contributing import DISABLED
-
-            return DISABLED
+            return CONTRIBUTING_OFF
     return None
 
 

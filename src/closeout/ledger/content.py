@@ -51,6 +51,12 @@ def put_outlines(ledger: Ledger, workspace: str, outlines: Mapping[str, Outline 
     )
 
 
+def complete_outline(ledger: Ledger, workspace: str, id: str, made: Outline) -> None:
+    """Store the outline of a file that was known only by its git blob."""
+    sql = "UPDATE outlines SET body = ? WHERE workspace = ? AND id = ? AND body IS NULL"
+    ledger.execute(sql, encode(made), workspace, id)
+
+
 def put_artifacts(ledger: Ledger, workspace: str, files: Mapping[str, str | None], at: int) -> None:
     """Note that a check left these files with these digests, or removed them."""
     ledger.execute_many(

@@ -2,10 +2,12 @@
 
 import time
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from functools import lru_cache
 from itertools import islice
 
 from closeout.domain.contract import Contract
+from closeout.domain.errors import CloseoutError
 from closeout.domain.evidence import Language, Weakening
 from closeout.domain.record import digest
 from closeout.domain.sessions import SessionState
@@ -145,11 +147,17 @@ def outline_key(path: str, content_digest: str) -> str:
 
 
 def _stored(ctx: Context, project: Project, path: str, content_digest: str) -> Outline | None:
-    found = content.outline(ctx.ledger, project.root, outline_key(path, content_digest))
+    key = outline_key(path, content_digest)
+    found = content.outline(ctx.ledger, project.root, key)
     if not isinstance(found, str):
         return found
-    data = Blobs(project.root).read(found)
-    return None if data is None else outline(path, data, ctx.ledger.salt)
+    if (data := Blobs(project.root).read(found)) is None:
+        return None
+    made = outline(path, data, ctx.ledger.salt)
+    if not made.unreadable:
+        with suppress(CloseoutError), ctx.ledger.transaction():  # it only spares the next time
+            content.complete_outline(ctx.ledger, project.root, key, made)
+    return made
 
 
 def _read(ctx: Context, project: Project, path: str) -> Outline | None:

@@ -6,14 +6,12 @@ from msgspec.structs import replace
 
 from closeout.domain.contract import Contract, Eligibility
 from closeout.domain.errors import CloseoutError
-from closeout.domain.exports import Manifest, Preview
+from closeout.domain.exports import CONTRIBUTING_OFF, Manifest, Preview
 from closeout.domain.text import Text, say
 from closeout.ledger import contracts as stored
 from closeout.service import contracts, exporting, named_files
 from closeout.service.context import Context
 from closeout.sharing import contribution
-
-DISABLED = say("Contributing is off. To turn it on, set `enabled = true` under [contribute].")
 
 
 def preview(ctx: Context, id: str | None = None) -> tuple[Preview, list[Text]]:
@@ -88,4 +86,4 @@ def _obstacles(contract: Contract, redacted: int, license: str) -> list[Text]:
 
 def _require_enabled(ctx: Context) -> None:
     if not ctx.config.contribute.enabled:
-        raise CloseoutError("policy-denied", DISABLED)
+        raise CloseoutError("policy-denied", CONTRIBUTING_OFF)
