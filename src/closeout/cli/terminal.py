@@ -28,8 +28,8 @@ def run(words: list[str]) -> int:
         code = _answer(words)
         sys.stdout.flush()
         return code
-    except SystemExit as exit:  # click's response to a closed pipe
-        if not isinstance(exit.__context__, BrokenPipeError):
+    except SystemExit as exit:
+        if exit.code != 1:  # which is how click meets a closed pipe
             raise
     except OSError as error:
         with suppress(OSError):
