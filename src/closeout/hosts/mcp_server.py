@@ -78,8 +78,13 @@ def serve(context: Context, conductor: Conductor | None, *, confirm: bool) -> No
 
     async def run() -> NoReturn:
         loop = asyncio.get_running_loop()
+
+        def on_signal(*_: object) -> None:
+            context.shared.closing.set()  # ends a check that `/outcome verify` is running
+            loop.call_soon_threadsafe(leave)
+
         for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, lambda *_: loop.call_soon_threadsafe(leave))
+            signal.signal(number, on_signal)
         requests = anyio.wrap_file(cast(TextIO, _Requests()))
         async with anyio.create_task_group() as tasks:
             if conductor:

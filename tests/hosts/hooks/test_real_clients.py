@@ -26,6 +26,7 @@ ASK = {
 @pytest.fixture
 def claude():
     with ClaudeClient() as client:
+        client.env["MCP_CONNECT_TIMEOUT_MS"] = "60000"  # a busy machine may need more than 5 s
         yield client.lay_out()
 
 
@@ -145,6 +146,8 @@ def test_claude_code_confirmations_belong_to_the_conversation_that_asked(claude)
 
 
 def test_codex_confirmations_belong_to_the_thread_and_hold_the_gate(codex):
+    config = codex.home / ".codex/config.toml"
+    config.write_text("mcp_optional_startup_grace_ms = 0\n" + config.read_text())
     codex.install().task("--gate")
     codex.model.calls = iter([(f"mcp__closeout.{TOOL}", ASK)])
 

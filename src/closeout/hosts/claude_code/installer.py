@@ -60,7 +60,9 @@ def install(setup: Setup) -> list[Text]:
         _allow_confirmation(settings, setup.only != "ledger")
         _show_status(settings, _status_command(setup) if ledger else None)
         with member(state, "mcpServers", dict) as servers:
-            servers[SERVER] = {"type": "stdio", **wiring.server_entry(HOST, setup)}
+            # Without `alwaysLoad`, the first request may go out early and say "still connecting".
+            entry = wiring.server_entry(HOST, setup)
+            servers[SERVER] = {"type": "stdio", **entry, "alwaysLoad": True}
     _offer_command(ledger)
     notes = [say("closeout is set up in {path}. Restart Claude Code.", path=str(config_dir()))]
     if ledger and not _is_our_status(settings):

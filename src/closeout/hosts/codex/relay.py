@@ -6,9 +6,16 @@ user's own address file that it is who the other expects.
 """
 
 import _socket
-import os
 import sys
 
+# What `os` wraps, without the tenth that importing it would add to this program's time.
+if sys.platform == "win32":
+    from nt import _exit, environ
+else:
+    from posix import _exit, environ
+
+AGENT_MARK = "CODEX_THREAD_ID"
+"""Set for the agent's commands, and never for a hook."""
 SECRET_LENGTH = 32
 PASSED_ON = (
     *("PATH", "HOME", "USER", "LOGNAME", "SHELL", "LANG", "LC_ALL", "LC_MESSAGES", "TZ", "TMPDIR"),
@@ -24,17 +31,17 @@ FAULT = (
 
 def closeout_hook() -> None:
     """Arguments: this folder, closeout's home and, at the session's end, `last`."""
-    if "CODEX_THREAD_ID" in os.environ:  # set for the agent's commands, and never for a hook
+    if not {AGENT_MARK, AGENT_MARK.encode()}.isdisjoint(environ):
         sys.exit("closeout: only Codex may run this hook, not its agent.")
     payload = sys.stdin.buffer.read()
     reply = relay(sys.argv[2], payload, may_start="last" not in sys.argv[3:])
     sys.stdout.buffer.write(reply)
     sys.stdout.flush()
-    os._exit(0)  # tidying up would take longer than the work did
+    _exit(0)  # tidying up would take longer than the work did
 
 
 def relay(home: str, payload: bytes, *, may_start: bool = True) -> bytes:
-    file = os.path.join(home, "run", f"codex-{_session_in(payload)}")
+    file = f"{home}/run/codex-{_session_in(payload)}"
     try:
         channel = _connect(file)
         if channel is None and may_start:
@@ -84,6 +91,7 @@ def _exchange(channel: "_socket.socket", payload: bytes) -> bytes:
 
 def _start(home: str, file: str) -> None:
     """Returns once the resident has said that it listens, or has given up."""
+    import os
     import subprocess
 
     resident = subprocess.Popen(
@@ -104,6 +112,7 @@ def _start(home: str, file: str) -> None:
 
 def _is_first_fault(file: str) -> bool:
     """The mark is kept outside closeout's home, which may be what is broken."""
+    import os
     import tempfile
 
     try:
