@@ -102,6 +102,11 @@ def test_an_unknown_program_may_have_printed_the_failure():
     assert (program.exit_code, tests.summary) == (None, "fail")
 
 
+def test_one_tail_may_drop_a_whole_run():
+    command = "{ pytest tests/test_a.py || true; pytest tests/test_b.py; } | tail -5"
+    assert [proven(r) for r in readings(command, 0, RED)] == [None, None]
+
+
 def test_summaries_tell_how_far_a_chain_got():
     command = "pytest tests/test_a.py && pytest tests/test_b.py"
     assert [proven(r) for r in readings(command, 1, GREEN_TOO + RED)] == [0, 1]

@@ -138,11 +138,13 @@ class Listener:
         pieces = [piece for piece in stretch.pieces if speaks(piece, runner)]
         runs = list({piece.step.site: piece.step for piece in pieces if piece.step}.values())
         # A test run that succeeds sums up, so one of the summaries is certainly its own.
+        # One `tail` over several runs may drop the earlier ones altogether.
+        shown = [p for p in pieces if len(runs) == 1 or not fidelity.may_lose(p.view, stretch.text)]
         certain = [
             runner.KIND == "test"
             and "\0" not in stretch.text
             and self.succeeded(run)
-            and any(piece.step is run and fidelity.keeps_end(piece.view) for piece in pieces)
+            and any(piece.step is run and fidelity.keeps_end(piece.view) for piece in shown)
             for run in runs
         ]
         surplus = len(found) > len(runs)

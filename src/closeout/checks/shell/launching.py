@@ -189,6 +189,7 @@ def _filter(words: Sequence[str], world: World, scope: Scope) -> list[World]:
     # Passing text on is taken to succeed, so that under `pipefail` a failure is the check's.
     absolute = [scope.project.absolute(world.shell.cwd, file) or file for file in found.files]
     fallible = found.decides or any(file not in world.sinks for file in absolute)
+    fallible |= world.shell.descriptors[1] in absolute  # it refuses to read its own output
     status: Status = Code(scope.site) if fallible else 0
     check = Namer(scope.project, world).of_program(words, labelled=False)
     step = Step(scope.site, "plain", check, cwd=world.shell.cwd, words=words)
