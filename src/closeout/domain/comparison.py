@@ -10,7 +10,7 @@ from closeout.domain.evidence import Check, Run, Weakening
 from closeout.domain.facts import Facts
 from closeout.domain.harmless import is_program
 from closeout.domain.history import handwork, installed_between
-from closeout.domain.paths import within, within_any
+from closeout.domain.paths import all_within, within
 from closeout.domain.record import digest
 from closeout.domain.scope import checks_in, files_run, names, places, relation
 from closeout.domain.text import listing, say
@@ -71,6 +71,8 @@ def _bearing(criterion: Criterion, runs: Sequence[Run], facts: Facts) -> Iterato
 
 def _runs_task(check: Check, task: str) -> bool:
     path, _, name = task.rpartition("#")
+    if path.endswith(".mk"):  # some makefile includes it
+        return check.task.lower().endswith(f"makefile#{name.lower()}")
     return check.task == task or (not name and not check.runner and names(check, path))
 
 
@@ -126,7 +128,7 @@ def _miscounted(runs: Sequence[Run], facts: Facts) -> Iterator[Weakening]:
         check, ran = run.check, _all_passed(run)
         if ran is None or check.filters:
             continue
-        files = (p for p in files_run(check, facts.suite.files) if within_any(p, check.reach))
+        files = all_within(files_run(check, facts.suite.files), check.reach)
         sizes = [facts.suite.sizes.get(path) for path in files]
         held = sum(filter(None, sizes))
         if ran < held:

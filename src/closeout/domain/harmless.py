@@ -35,6 +35,10 @@ def is_lock_file(path: str) -> bool:
     return _LOCK.search(path) is not None
 
 
+def is_log(path: str) -> bool:
+    return path.endswith((".log", ".out", ".txt"))
+
+
 def is_program(path: str) -> bool:
     """It lies where installed programs do."""
     return _PROGRAM.search(path) is not None

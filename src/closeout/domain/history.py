@@ -1,8 +1,11 @@
 """Whether the environment, and not luck, accounts for two results on the same content."""
 
+import re
 from collections.abc import Sequence
 
 from closeout.domain.evidence import Run
+
+_SOURCE_FILE = re.compile(r"\.(py|[cm]?[jt]sx?|go|rs)$")
 
 
 def is_history(failure: Run, rivals: Sequence[Run], runs: Sequence[Run]) -> bool:
@@ -48,11 +51,18 @@ def _was_started_amiss(failure: Run, rival: Run) -> bool:
     surroundings = {(run.check.setting, run.check.directory) for run in (failure, rival)}
     # A plain run that fails is not excused by variables that an earlier one was given.
     excusable = rival.follows(failure) or not rival.check.variables
+    if failure.reading.counts is None:  # nothing shows that a variable did not just relax it
+        excusable = failure.check.variables == rival.check.variables or not rival.check.variables
     return _never_began(failure) and len(surroundings) > 1 and excusable
 
 
 def _never_began(run: Run) -> bool:
-    return run.reading.counts is None or not run.reading.counts.passed
+    """Nothing passed, and not merely because its only test failed."""
+    counts = run.reading.counts
+    if counts is None or counts.passed:
+        return counts is None
+    files = [name for name in counts.failures if _SOURCE_FILE.search(name)]
+    return counts.failed > 1 or bool(files)
 
 
 def _done(runs: Sequence[Run], kind: str) -> list[Run]:

@@ -53,7 +53,7 @@ def files_run(check: Check, tests: TestFiles) -> frozenset[str]:
     if not check.reach:  # the runner may know files that we do not, so a list of ours is no proof
         bounds = tuple(place for place in bounds if place not in tests)
     paths = [path for path, language in tests.items() if language == check.language]
-    return frozenset(paths if "" in bounds else all_within(paths, bounds))
+    return frozenset(all_within(paths, bounds))
 
 
 def _relation_by_files(ran: Check, asked: Check, tests: TestFiles) -> Relation | None:
@@ -63,7 +63,7 @@ def _relation_by_files(ran: Check, asked: Check, tests: TestFiles) -> Relation |
     if not asked.targets:
         return "same" if wanted and wanted <= files_run(ran, tests) else None
     named = all(any(within(path, target) for path in wanted) for target in asked.targets)
-    if not named or not all(within_any(path, ran.reach) for path in wanted):
+    if not named or len(all_within(wanted, ran.reach)) < len(wanted):
         return None
     return "same" if wanted == files_run(ran, tests) else "wider"
 
@@ -74,7 +74,7 @@ def _takes_the_same_files(ran: Check, asked: Check, tests: TestFiles) -> bool:
         return False
     wanted = files_run(asked, tests)
     named = all(any(within(path, target) for path in wanted) for target in places(asked))
-    reached = all(within_any(path, ran.reach) for path in wanted)
+    reached = len(all_within(wanted, ran.reach)) == len(wanted)
     return named and reached and wanted == files_run(ran, tests)
 
 

@@ -4,7 +4,6 @@ import time
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import lru_cache
-from itertools import islice
 
 from closeout.domain.contract import Contract
 from closeout.domain.errors import CloseoutError
@@ -23,6 +22,8 @@ from closeout.workspace.snapshot import Snapshot
 EAGER_SECONDS = 0.15
 """After this long, a file that git holds is only noted, and outlined if it ever changes."""
 _MOST_SIZED = 200
+_FEW = 20
+"""So few test files are read on the spot, if they were not outlined at the start."""
 _STILL_AT_WORK_MS = 4 * 3_600_000
 _outline_again = lru_cache(16)(outline)
 """Each verification reads the task's edited tests, and most are as they were at the last."""
@@ -115,10 +116,10 @@ def sizes(
 ) -> dict[str, int]:
     """How many tests each file is sure to hold, as far as that is quick to tell."""
     found = {}
-    scripted = (path for path, language in tests.items() if language in ("python", "javascript"))
-    for path in islice(scripted, _MOST_SIZED):
+    scripted = [path for path, language in tests.items() if language in ("python", "javascript")]
+    for path in scripted[:_MOST_SIZED]:
         known = content.outline(ctx.ledger, project.root, outline_key(path, now.files[path]))
-        if known is None and path in changes:
+        if not isinstance(known, Outline) and (path in changes or len(scripted) <= _FEW):
             known = _read(ctx, project, path)
         if isinstance(known, Outline):
             found[path] = sum(case.collected and not case.skips for case in known.tests)

@@ -45,7 +45,7 @@ def _plan(ctx: Context, event: events.ShellStarted, carried: calls.Carried | Non
 
 
 def _task_elsewhere(ctx: Context, folder: str | None) -> Context | None:
-    """The workspace into which a call moves, if the task is there: `cd app && pytest` from above."""
+    """The workspace into which a call moves, if the task is there: `cd app && pytest`."""
     if folder is None or (inside := ctx.project.files.relative(folder)) == "":
         return None
     if (inside is not None and has_contract(ctx)) or not os.path.isdir(folder):

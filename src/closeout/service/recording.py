@@ -7,6 +7,7 @@ from closeout.checks.model import Finding, Report, Writes
 from closeout.domain.evidence import Check, Origin, Reading, Run
 from closeout.domain.harmless import (
     is_lock_file,
+    is_log,
     looks_like_output,
     may_be_artifact,
     may_steer_checks,
@@ -95,8 +96,12 @@ def record(
 
         scratch = [path for path in report.edits.paths if is_spare_script(project, end, path)]
 
+        # `pytest > out.txt; rm out.txt`
+        logs = set(filter(is_log, report.edits.paths)).difference(start.files, end.files)
+
         def where(finding: Finding) -> str | Text:
             spared = own | {path for path in scratch if not names(finding.check, path)}
+            spared |= logs - finding.before.paths
             before, after = (
                 _side(project, report, w, spared) for w in (finding.before, finding.after)
             )

@@ -24,12 +24,16 @@ def weakenings(
     pairs = pair(old, new)
     # A row that one test lost and another gained has only moved.
     gone_rows = _rows(old) - _rows(new)
+    spare_rows = _new_rows(old, new, pairs)
     losses: dict[tuple[Loss, str], list[tuple[str, object]]] = defaultdict(list)
     for at, (path, was) in enumerate(old):
         if not was.collected:
             continue
         if at not in pairs:
-            if not _is_inlined(was, path, before, after):
+            if was.calls and spare_rows[path, was.calls] > 0:
+                spare_rows[path, was.calls] -= 1
+                losses["edited", path].append((was.name, was.body))
+            elif not _is_inlined(was, path, before, after):
                 losses["removed", path].append((was.name, was.body))
             continue
         home, now = new[pairs[at]]
@@ -56,6 +60,18 @@ def _placed(outlines: Mapping[str, Outline]) -> list[Placed]:
 
 def _rows(tests: list[Placed]) -> Counter[str]:
     return Counter(row for _, case in tests for row in case.rows)
+
+
+def _new_rows(
+    old: list[Placed], new: list[Placed], pairs: Mapping[int, int]
+) -> Counter[tuple[str, tuple[str, ...]]]:
+    """By file and subject, the rows that were gained: tests may have been merged into a table."""
+    had = {now: len(old[was].case.rows) or 1 for was, now in pairs.items()}
+    gained: Counter[tuple[str, tuple[str, ...]]] = Counter()
+    for at, (path, case) in enumerate(new):
+        if case.collected and case.assertions and not case.skips:
+            gained[path, case.calls] += max(len(case.rows) - had.get(at, 0), 0)
+    return gained
 
 
 def _change(was: Case, now: Case, gone_rows: Counter[str]) -> tuple[Loss, object] | None:

@@ -11,7 +11,7 @@ from closeout.domain.criteria.commands import judge_want, through_sole_part
 from closeout.domain.criteria.thresholds import soundness, tally
 from closeout.domain.evidence import Check, Run, Want
 from closeout.domain.facts import Facts, ReportRead, Suite, Unseen
-from closeout.domain.paths import within_any
+from closeout.domain.paths import all_within
 from closeout.domain.scope import Relation, checks_in, files_run, is_part_of
 from closeout.domain.text import Text, listing, say
 from closeout.domain.verification import Judgement
@@ -151,7 +151,7 @@ def _coverage(
         return frozenset() if declared or not (check.targets or check.directory) else None
     files = files_of(replace(check, reach=("",)) if declared else check)
     if check.runner in _MISSES_THE_REST and not declared:
-        files = frozenset(path for path in files if within_any(path, check.reach))
+        files = frozenset(all_within(files, check.reach))
     return files if files and (declared or _is_the_right_runner(run, files, suite)) else None
 
 
