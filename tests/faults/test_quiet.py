@@ -111,3 +111,10 @@ def test_a_pipe_among_gits_objects_holds_nothing_up(tmp_path, place):
     os.mkfifo(objects / place)
     code = f"from closeout.workspace.blobs import Blobs; assert not Blobs('.').read('{id}')"
     subprocess.run([sys.executable, "-P", "-c", code], cwd=desk.root, check=True, timeout=60)
+
+
+def test_packed_objects_are_read(tmp_path):
+    desk = Desk(tmp_path)
+    desk.person("git gc -q --prune=now")
+    data, blobs = (desk.root / "tests/test_mul.py").read_bytes(), Blobs(str(desk.root))
+    assert blobs.read(blobs.id_of(data)) == data
