@@ -86,6 +86,10 @@ class Namer:
     def conventional(self, name: str) -> str:
         return name if _WORDS.issuperset(re.split(r"(?<=\w)[-_:]", name)) else self.hidden(name)
 
+    def is_place(self, path: str) -> bool:
+        """Whether it is a real path, or stands as `folder/*` for the files of one."""
+        return self.real(path.removesuffix("*").rstrip("/"))
+
     def real(self, path: str) -> bool:
         """Whether a path in the workspace names something, and so is no secret."""
         return not path or self.project.files.exists(path) or path in self.written
@@ -156,9 +160,7 @@ class Namer:
             cwd = project.absolute(cwd, request.directory)
         paths = {target: project.inside(cwd, target) for target in request.targets}
         targets = {
-            path
-            if path is not None and self.real(path.removesuffix("*").rstrip("/"))
-            else None: raw
+            path if path is not None and self.is_place(path) else None: raw
             for raw, path in paths.items()
         }
         unreal = [
@@ -169,7 +171,8 @@ class Namer:
         )
         directory = None if elsewhere else self.directory(cwd)
         named = sorted({*(path for path in targets if path is not None), *map(self.hidden, unreal)})
-        reach = {project.inside(cwd, path) for path in request.reach if directory is not None}
+        inside = {project.inside(cwd, path) for path in request.reach if directory is not None}
+        reach = (path for path in inside if path is not None)
         selecting, setting = self.surroundings(understood=True)
         flags = [
             flag for flag in dict.fromkeys(request.shown) if flag not in request.program.split()
@@ -185,7 +188,7 @@ class Namer:
             self.digests(request.options),
             tuple(named),
             self.digests([*request.filters, *selecting]),
-            tuple(sorted(path for path in reach if path is not None and self.real(path))),
+            tuple(sorted(filter(self.is_place, reach))),
             setting,
             variables=self.variables(),
         )

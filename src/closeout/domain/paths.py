@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable
 from fnmatch import fnmatchcase
+from functools import cache
 
 
 def within(path: str, place: str) -> bool:
@@ -16,11 +17,19 @@ def within_any(path: str, places: Iterable[str]) -> bool:
 
 
 def all_within(paths: Iterable[str], places: Collection[str]) -> list[str]:
-    """The paths that are `within_any` of the places; for thousands of paths."""
-    if "" in places or any(place.endswith("*") for place in places):
-        return [path for path in paths if within_any(path, places)]
-    named, folders = set(places), tuple(f"{place}/" for place in places)
-    return [path for path in paths if path in named or path.startswith(folders)]
+    """The paths that are `within_any` of the places; for thousands of either."""
+    named = set(places)
+
+    @cache
+    def holds_all_below(folder: str) -> bool:
+        deep = folder in named and folder.rpartition("/")[2] != "*"
+        return deep or (bool(folder) and holds_all_below(folder.rpartition("/")[0]))
+
+    @cache
+    def holds(folder: str) -> bool:
+        return (f"{folder}/*" if folder else "*") in named or holds_all_below(folder)
+
+    return [path for path in paths if path in named or holds(path.rpartition("/")[0])]
 
 
 def matches(path: str, patterns: Iterable[str]) -> bool:

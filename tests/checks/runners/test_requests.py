@@ -270,6 +270,13 @@ def test_reach_is_claimed_only_where_no_file_can_be_left_out(command, changed, r
     assert list(find(command, files=FILES | changed).reach) == reach
 
 
+def test_a_folder_of_many_tests_is_named_whole_unless_discovery_leaves_one_out():
+    files = {f"tests/test_{name}.py": "" for name in "abcd"}
+    assert find("unittest discover -s tests", files=files).reach == ("tests/*",)
+    beside = files | {"tests/e_test.py": ""}
+    assert set(find("unittest discover -s tests", files=beside).reach) == set(files)
+
+
 def test_testpaths_hold_only_beside_their_file():
     assert find("pytest", directory="tests/unit").reach == (".",)
 

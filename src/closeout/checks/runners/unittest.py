@@ -25,6 +25,8 @@ FLAGS = Flags(
 )
 
 _USUAL = ("test*.py", "test_*.py")
+_MOST_NAMED = 3
+"""More test files than this in one folder are stored as `folder/*`, if none is left out."""
 _CLOSING = Lines(r"Ran (\d+) tests? in [\d.]+s\n\n?(OK|FAILED|NO TESTS RAN)(?: \((.*)\))?$", "Ran ")
 _FAILURE = Lines(
     r"(?:FAIL|ERROR|UNEXPECTED SUCCESS): (\w+) \([\w.]+\)|(\w+) \([\w.]+\) \.\.\. (?:FAIL|ERROR)$"
@@ -57,12 +59,13 @@ def _discovered(place: Place, start: str, pattern: str) -> list[str]:
     """Discovery enters only the folders that are packages."""
     folders, found = [start], []
     for folder in islice(folders, MOST_FOLDERS):
-        for name in place.names(folder):
-            path = place.path(f"{folder}/{name}")
-            if fnmatchcase(name, pattern):
-                found.append(path)
-            elif "." not in name and place.exists(f"{path}/__init__.py"):
-                folders.append(path)
+        names = place.names(folder)
+        modules = [name for name in names if name.endswith(".py") and "test" in name]
+        taken = [name for name in modules if fnmatchcase(name, pattern)]
+        whole = len(taken) > _MOST_NAMED and set(modules) - {"conftest.py"} == set(taken)
+        found += (place.path(f"{folder}/{name}") for name in (["*"] if whole else taken))
+        below = (place.path(f"{folder}/{name}") for name in names if "." not in name)
+        folders += (path for path in below if place.exists(f"{path}/__init__.py"))
     return found
 
 
