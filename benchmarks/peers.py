@@ -76,6 +76,11 @@ def _dunnit(peer: str, folder: Path, process: Process) -> Iterator[Figure]:
     times = medians(process("closeout", "verify"), theirs, rounds=7)
     yield ratio("`closeout verify` against `dunnit verify`, checks already run", *times, GOAL)
 
+    with scenario.open_as_user(root, folder / "home") as co:
+        hook = scenario.claude_hooks(co, folder / "session.jsonl")
+        times = medians(lambda: hook("Stop"), theirs, rounds=7)
+    yield ratio("Stop hook, against `dunnit verify` as its Stop hook", *times, GOAL)
+
     def after_an_edit() -> None:
         with (root / "cart.py").open("a") as file:
             file.write("# edited\n")
