@@ -6,7 +6,7 @@ import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from benchmarks import scenario
@@ -18,15 +18,18 @@ from closeout.domain import events
 
 SIZES = {1_000: 21, 50_000: 5}
 """Files, and rounds."""
+WITH_SNAPSHOT = "verify", "status", "report", "export"
+WITHOUT_SNAPSHOT = "list", "cost", "calibration", "skills", "criterion add Readable"
 
 
 def figures() -> Iterator[Figure]:
     for files, rounds in SIZES.items():
         with scratch(many_files=True) as folder, scenario.finished_task(folder, files) as co:
             yield from _python(co, f"on {files:,} files", rounds)
-            yield from _slash(co, f"on {files:,} files", rounds)
+            yield from _slash(co, f"on {files:,} files", rounds, WITH_SNAPSHOT)
             yield from _events(co, f"on {files:,} files", rounds)
             if files == min(SIZES):
+                yield from _slash(co, f"on {files:,} files", rounds, WITHOUT_SNAPSHOT)
                 yield from _mcp(folder)
 
 
@@ -50,12 +53,12 @@ def _python(co: api.Closeout, where: str, rounds: int) -> Iterator[Figure]:
     del project.snapshot
 
 
-def _slash(co: api.Closeout, where: str, rounds: int) -> Iterator[Figure]:
+def _slash(co: api.Closeout, where: str, rounds: int, lines: Iterable[str]) -> Iterator[Figure]:
     def type_in(line: str) -> None:
-        reply = answer(co, line)
+        reply = answer(co, line, logged=False)
         assert reply.ok, reply.text
 
-    for line in ("verify", "status", "list", "cost"):
+    for line in lines:
         (taken,) = medians(lambda line=line: type_in(line), rounds=rounds)
         yield Figure(f"`/outcome {line}` {where}", taken, "ms")
 

@@ -97,29 +97,23 @@ def _speed(small: api.Closeout, large: api.Closeout) -> Iterator[Figure]:
 
 
 def _size(desk: Desk) -> Iterator[Figure]:
-    ledger = desk.co.ledger
-
     def used() -> dict[str, float]:
         """Kilobytes of the pages in use, so with indexes and the room left free in them."""
         sql = """SELECT tbl_name, SUM(pgsize) / 1000.0 FROM dbstat JOIN sqlite_schema USING (name)
                  GROUP BY tbl_name"""
-        return dict(ledger.rows(sql))
-
-    def per_task(*tables: str) -> float:
-        now = used()
-        return sum(now[table] - before[table] for table in tables) / WEIGHED
+        return dict(desk.co.ledger.rows(sql))
 
     with desk.co:
         desk.task()
         before = used()
         for _ in range(WEIGHED):
             desk.task()
-        name, own = "Ledger per task of three criteria", before.keys() - {"nodes", "sessions"}
-        detail = "the contract, its runs, a verification and their indexes"
-        yield Figure(name, per_task(*own), "kB", 3.5, detail)
-        yield Figure("Ledger per session", per_task("sessions"), "kB")
-        yield Figure("Ledger per snapshot with one file edited", per_task("nodes"), "kB")
-        later = desk.co.now() + 8 * retention.DAY_MS
-        retention.sweep(desk.co.acting(now=lambda: later))
-        detail = "what no verification used is swept away"
-        yield Figure(f"{name}, after a week", per_task(*own), "kB", 3.5, detail)
+        grown = {table: (size - before[table]) / WEIGHED for table, size in used().items()}
+    session, snapshot = grown.pop("sessions"), grown.pop("nodes")
+    detail = (
+        f"contract {grown['contracts']:.1f}, three runs {grown['runs']:.1f}, "
+        f"verification {grown['verifications'] + grown['uses']:.1f}; indexes included"
+    )
+    yield Figure("Ledger per task of three criteria", sum(grown.values()), "kB", 3.5, detail)
+    yield Figure("Ledger per session", session, "kB")
+    yield Figure("Ledger per snapshot with one file edited", snapshot, "kB")

@@ -36,7 +36,7 @@ def figures() -> Iterator[Figure]:
         with scenario.open_as_user(root, folder / "many") as co:
             scenario.start_task(co)
             _flood(root / "data")
-            yield _turn(f"{FILES:,} new files", co)
+            yield _turn(f"{FILES:,} new, empty files", co)
 
 
 def _flood(folder: Path) -> None:
