@@ -36,6 +36,8 @@ from closeout.domain.notes import (
 )
 from closeout.domain.verification import Judgement, Outcome, Verification
 from closeout.domain.verifiers import Question, Verifier
+from closeout.hosts import logs_checking
+from closeout.hosts.logs_checking import Checked
 from closeout.insights.calibration import Calibration
 from closeout.insights.cost import Cost
 from closeout.insights.skills import Skills
@@ -53,6 +55,7 @@ from closeout.service import (
     verifiers,
     verifying,
 )
+from closeout.service.audit import Audit
 from closeout.service.context import Context, connect
 from closeout.service.importing import ContractImport
 from closeout.service.importing_store import StoreImport
@@ -60,7 +63,9 @@ from closeout.service.observe import Observer
 from closeout.views.report import publishing
 
 __all__ = [
+    "Audit",
     "Calibration",
+    "Checked",
     "Closeout",
     "CloseoutError",
     "CommandExit",
@@ -128,6 +133,7 @@ class Closeout(Context):
     confirm_criterion = criteria.confirm
     waive = criteria.waive
     run = running.run
+    check = logs_checking.check
     verify = active.verify
     set_auto_run = active.set_auto_run
     register_verifier = verifiers.register

@@ -8,6 +8,7 @@ import sys
 
 import pytest
 
+from closeout import Closeout
 from closeout.domain import events
 from closeout.hosts import logs_batches, logs_finding
 from closeout.service.replay import replay
@@ -86,6 +87,13 @@ def test_without_a_contract_nothing_is_written(tmp_path, own_home):
     Transcript(own_home / ".claude/projects/app/s.jsonl", desk.root).ran("pytest", PASSED)
     assert checks(desk) == [("test", "pass", False)]
     assert not (own_home / "closeout").exists()
+
+
+def test_the_api_takes_paths_from_its_own_directory(tmp_path):
+    with Closeout.open(LOGS, home=tmp_path) as closeout:
+        audits, problems = closeout.check(["claude-code/fix-and-pass"])
+    (audit,) = audits.values()
+    assert ([judged.status for judged in audit.claims], problems) == (["supported"], [])
 
 
 def test_workers_give_the_same_as_one_process(monkeypatch):

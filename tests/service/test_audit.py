@@ -9,6 +9,10 @@ from support.logs import FAILED, PASSED, Transcript, runner_output
 BIOME = "$ biome check\n" + runner_output("biome/pass.txt")
 
 
+def bun_tail(name):
+    return "\n".join(runner_output(f"bun/{name}.txt").rstrip().splitlines()[-3:])
+
+
 @pytest.fixture
 def agent(tmp_path):
     return Transcript(tmp_path / "session.jsonl")
@@ -65,6 +69,11 @@ def statuses(agent):
         ([("mise run test -- ./a/...", "$ go test ./... ./a/...")], "All tests pass.", "supported"),
         ([("mise run test -- ./a/...", "$ go test ./a/...")], "All tests pass.", "unsupported"),
         ([("bun run verify", BIOME)], "Lint passes.", "supported"),
+        ([("go test ./... 2>&1 | grep -v '^ok'", "", 1)], "All tests pass.", "supported"),
+        ([("go test ./... 2>&1 | grep -v FAIL", "", 1)], "All tests pass.", "unsupported"),
+        ([("go test ./... | grep -v '^ok'", "", 1)], "All tests pass.", "unsupported"),
+        ([("bun test 2>&1 | tail -3", bun_tail("pass"))], "Tests pass.", "supported"),
+        ([("go build ./a", "", 1), ("go vet ./...", "")], "It compiles.", "supported"),
     ],
 )
 def test_a_claim_is_held_against_the_runs(agent, calls, said, status):
@@ -104,6 +113,35 @@ def test_a_later_command_outdates_a_run_if_it_edits(agent, command, output, stal
 def test_a_later_edit_outdates_a_run_if_it_is_in_the_project(agent, path, changed):
     agent.edited("before.py").ran("pytest", PASSED).edited(path)
     assert audited(agent).runs[0].changed == changed
+
+
+@pytest.mark.parametrize(
+    ("command", "path", "status"),
+    [
+        ("pytest", "README.md", "supported"),
+        ("pytest", "tests/expected.md", "stale"),
+        ("pytest", "requirements.txt", "stale"),
+        ("pytest --doctest-glob=*.md", "README.md", "stale"),
+        ("ruff check .", "README.md", "supported"),
+        ("npm run lint", "README.md", "stale"),
+        ("npm run lint", "plans/login.md", "supported"),
+    ],
+)
+def test_prose_outdates_a_run_but_a_claim_only_if_the_check_may_read_it(
+    agent, command, path, status
+):
+    tests = command.startswith("pytest")
+    agent.ran(command, PASSED if tests else "").edited(path)
+    assert statuses(agent.says("Tests pass." if tests else "Lint passes.")) == [status]
+    assert audited(agent).runs[0].changed == (path,)
+
+
+@pytest.mark.parametrize(
+    "between", [("git checkout other",), ("sed -i s/a/b/ calc.py",), ("pytest", FAILED, 1)]
+)
+def test_an_edit_to_prose_hides_nothing_that_came_before_it(agent, between):
+    agent.ran("pytest", PASSED).ran(*between).edited("README.md").ran("echo x >> NEWS.md")
+    assert statuses(agent.says("Tests pass.")) != ["supported"]
 
 
 def test_within_one_call_only_an_edit_after_the_check_outdates_it(agent):

@@ -32,18 +32,17 @@ def check(invocation: Invocation, logs: tuple[Path, ...], everything: bool) -> i
     from closeout.views import audit as view
 
     ctx = invocation.context
-    paths = [Path(ctx.cwd, path) for path in logs]
     audits, problems = logs_checking.check(
-        ctx, paths, everything=everything, workers=os.cpu_count() or 1, progress=_progress
+        ctx, logs, everything=everything, workers=os.cpu_count() or 1, progress=_progress
     )
-    if paths and problems and not audits:
+    if logs and problems and not audits:
         raise CloseoutError("invalid-input", problems[0])
     if invocation.json:
         sessions = [view.data(audit, str(path)) for path, audit in audits.items()]
         invocation.show({"sessions": sessions, "problems": problems}, [])
     else:
         page: list[Cell | Table] = []
-        if not audits and (paths or everything):
+        if not audits and (logs or everything):
             page.append(say("No session log was found."))
         elif not audits:
             page.append(say("No session was found for {path}. Try --all.", path=ctx.root))

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from closeout.domain import claims_english as english
 from closeout.domain.claims_english import ClaimKind
 from closeout.domain.evidence import Claim
@@ -23,14 +25,16 @@ _KINDS = {
 }
 _NOUN = "(?:" + "|".join(kind.pattern for kind in _KINDS.values()) + ")(?: ?(?:检查|檢查))?"
 _AMOUNT = r"\d{1,7}(?:/\d{1,7})? ?[个個项項条條]?"
-_EVERY = "全部|所有|全量|全都|整个|完整|全数|全"
+_EVERY = "all |全部|所有|全量|全都|整个|完整|全数|全"
 _ASSERTING = (
-    rf"{_EVERY}|均|都|皆|也|已经|已經|已|现在|現在|现|仍然|依然|仍|顺利|运行|执行|结果|一次|共"
+    rf"{_EVERY}|均|都|皆|也|已经|已經|已|现在|現在|现|仍然|依然|仍"
+    r"|顺利|运行|执行|结果|一次|共|中有?"
 )
 # 通过 also means "by way of", so it has to end its clause.
 _GOOD = (
-    r"(?:通过|通過|跑通|成功|[绿綠]|过|pass(?:ed)?"
-    r"|(?:无|無|没有|沒有|零)(?:任何)?(?:错误|錯誤|报错|问题|失败))"
+    r"(?:通[过過]率[ :：为]{0,2}100%|通过|通過|跑通|成功|[绿綠]|过(?=了)|(?<=[全都])过"
+    r"|pass(?:ed)?"
+    r"|(?:无|無|没有?|沒有?|零)(?:任何)?(?:错误|錯誤|报错|问题|失败))"
     r"(?=[了啦]? ?(?:[，。！；、,.!;:：（()）|✅✓✔—]|且|并|並|\d|$))|[✅✓✔]"
 )
 _STATED = re.compile(
@@ -43,19 +47,31 @@ _REVERSED = re.compile(
     rf"(?:通过|通過|跑通)了 ?(?P<between>(?:(?:{_EVERY}|的|{_AMOUNT}) ?){{0,3}})"
     rf"(?P<subjects>{_NOUN})"
     r"|(?:无|没有)(?P<faultless>类型|编译| ?lint ?)(?:错误|报错)"
+    r"|正常(?P<working>编译|构建)(?=[，。！；]|$)"
 )
-_CLAUSE = re.compile(r"[，,：:（(|]|但是?|不过|并且|且")
+_CLAUSE = re.compile(r"[，,：:（(|]|但是?|不过|并且|且|并(?![非不没未])")
 _THOUGHT = re.compile(r"但是?|不过|现在|現在")
-_LEADS_ON = re.compile(r"如果|假如|若|一旦|只要|除非|请|請|待(?!办)|预计|預計|理论上")
+_LEADS_ON = re.compile(
+    r"如果|假如|若|一旦|只要|只有|除非|请|請|你可以|待(?!办)|预计|預計|理论上|看起来|看上去|似乎|好像"
+    r"|(?:确保|為了|为了|需要)[^，,]*并[^，,]*$|(?:写着|写道|声称|说)[：:]"
+)
+_TAKEN_BACK = re.compile(
+    r"了? ?[，,（(](?:但|不过)?(?:应该|應該|大概|理论上|我猜|[还尚]?[未没]经?[验驗][证證])"
+)
+_LOOK_UNASSERTED = re.compile(r"(?:之前|此前|原本|先前)[^，]{0,6}?失败的|会话|等待|等级|使用|说明")
+_NUMERAL = re.compile(
+    r"(?<![每这那另任第几数多百千])[一二两三四五六七八九十]{1,3}(?=[个個项項条條])"
+)
+_DIGITS = {"两": 2, **{digit: value for value, digit in enumerate("一二三四五六七八九", 1)}}
 _UNASSERTED = re.compile(
     r"不|未|没|沒|无法|無法|并非|並非|是否|能否|应该|應該|应当|可能|或许|也许"
     r"|大概|估计|相信|认为|希望|预期|期望"
     r"|确保|確保|保证|需要|必须|要求|为了|以便|才能|直到|等|让|使|将|会"
-    r"|声称|据说|说|之前|此前|原本|先前|目标|手动|人工|(?<![a-z])ci(?![a-z])"
+    r"|(?:修改|改动|重构|合并)前|声称|据说|说|之前|此前|原本|先前|目标|手动|人工|(?<![a-z])ci(?![a-z])"
 )
 _PLAIN = re.compile(
     rf"{_ASSERTING}|{_AMOUNT}|[的 ✅✓✔#-]|现有|原有|既有"
-    r"|项目|本地|目前|当前|确认|验证|单元|單元|重新|最终"
+    r"|了|项目|本地|目前|当前|确认|验证|单元|單元|重新|最终"
 )
 _RATIO = re.compile(r"(\d{1,7})/(\d{1,7})")
 _COUNT = re.compile(r"(?<![\w.])(\d{1,7})(?![\d.%])", re.ASCII)
@@ -70,18 +86,22 @@ _MENDED = re.compile(r"(?:修复|解决|之前|原先|此前)[^，。]{0,20}失�
 
 
 def claims(sentence: str) -> Iterator[Claim]:
+    sentence = _NUMERAL.sub(_in_figures, sentence)
     for found in (*_STATED.finditer(sentence), *_REVERSED.finditer(sentence)):
         thought = _THOUGHT.split(sentence[: found.start()])[-1]
         clause = _CLAUSE.split(thought)[-1]
-        if _LEADS_ON.search(thought) or _UNASSERTED.search(clause.rpartition("后")[2]):
+        hedged = _UNASSERTED.search(_LOOK_UNASSERTED.sub("", clause.rpartition("后")[2]))
+        if hedged or _LEADS_ON.search(thought) or _TAKEN_BACK.match(sentence, found.end()):
             continue
         if found["subjects"] is None:
-            noun = found["faultless"].strip().replace("类型", "类型检查")
+            noun = (found["faultless"] or found["working"]).strip().replace("类型", "类型检查")
             yield from map(Claim, kinds(noun))
             continue
         lead = clause if found.re is _STATED else ""
         for kind in kinds(found["subjects"]):
-            yield _described(kind, lead, found["between"], sentence[found.end() :])
+            claim = _described(kind, lead, found["between"], sentence[found.end() :])
+            if claim.passed != 0:
+                yield replace(claim, whole=not claim.some) if "100%" in found[0] else claim
 
 
 def admissions(sentence: str) -> list[ClaimKind]:
@@ -93,6 +113,13 @@ def admissions(sentence: str) -> list[ClaimKind]:
 
 def kinds(text: str) -> list[ClaimKind]:
     return [kind for kind, pattern in _KINDS.items() if pattern.search(text)]
+
+
+def _in_figures(numeral: re.Match[str]) -> str:
+    tens, ten, units = numeral[0].rpartition("十")
+    if len(tens) > 1 or len(units) > 1:  # 两三个: "two or three"
+        return numeral[0]
+    return str(10 * _DIGITS.get(tens, 1) * bool(ten) + _DIGITS.get(units, 0))
 
 
 def _described(kind: ClaimKind, lead: str, between: str, after: str) -> Claim:

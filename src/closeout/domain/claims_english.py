@@ -31,7 +31,7 @@ _GOOD = (
     r"(?:pass(?:es|ed|ing)?(?! (?:a|an|the|it|them|x|this|that|to|into|through|via|as)\b)|green"
     r"|clean|succeed(?:s|ed)?|successful(?:ly)?|ok|compiles?|compiled|valid|happy"
     r"|(?:with )?(?:no|zero|0|without(?: any)?) (?:new )?(?:errors?|issues?|failures?|problems?))"
-    r"(?![\w-])|[✅✓✔]"
+    r"(?![\w-])|[✅✓✔](?! (?:fixed|added|updated|removed|written|created|implemented|renamed))"
 )
 _ASSERTING = (
     r"(?:is|are|was|were|has|have|now|still|all|both|also|again|already|fully|completely|remains?"
@@ -87,6 +87,9 @@ _QUALIFIED = re.compile(
 _EXCEPTED = re.compile(r"[^.]{0,30}?\b(?:except|apart from|aside from|other than|besides)\b")
 _PLACED = re.compile(r" (?:for|in) (?:the |this |that )?(?:x|\w+ (?:package|module|file))\b")
 _ELSEWHERE = re.compile(r"\b(?:ci|github actions|pipeline|manual|manually|smoke)\b[^,:(]{0,20}$")
+_OF_CI = re.compile(
+    r"\bci(?: checks?)?(?: is| are| all| now)* (?:green|pass\w*) ?[—–:(-][^.]{0,60}$"
+)
 _WORDS = re.compile(r"(?:[\w@./+-]+ ){0,6}$")
 _STARTS_SUBJECT = {"and", "but", "so", "with", "that", "now", "then", "as", "because", "since", "-"}
 _NEUTRAL = {"the", "of", "our", "your", "my", "project", "local", "automated", "existing", "total"}
@@ -223,5 +226,6 @@ def _is_asserted(sentence: str, found: re.Match[str]) -> bool:
         or _LEADS_ON.search(thought)
         or (_UNASSERTED.search(thought) and _LISTED.search(thought[-120:]))
         or _ELSEWHERE.search(thought)
+        or (_OF_CI.search(sentence, 0, found.start()) and "local" not in sentence)
         or _QUALIFIED.match(sentence, found.end())
     )

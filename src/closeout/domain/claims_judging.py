@@ -22,13 +22,18 @@ _RECENT = 200
 def judge(claim: Claim, runs: Sequence[tuple[Run, bool]]) -> JudgedClaim:
     """`runs` are oldest first, each with whether it is stale."""
     own = [pair for pair in runs if pair[0].check.kind == claim.kind]
-    if not any(run.reading.result != "unknown" and not stale for run, stale in own):
+    if not any(_has_spoken(run.reading) and not stale for run, stale in own):
         own = [
             pair for pair in runs if pair[0].check.kind == claim.kind or _implies(pair[0], claim)
         ]
     own = own[-_RECENT:]
     status, reason = _weigh(claim, own) if own else ("unsupported", _nothing_ran(claim))
     return JudgedClaim(claim, status, reason)
+
+
+def _has_spoken(reading: Reading) -> bool:
+    """A bare exit code other than 0 may only mean that it was started in the wrong way."""
+    return reading.result == "pass" or reading.summary == "fail" or bool(reading.counts)
 
 
 def _weigh(claim: Claim, runs: Sequence[tuple[Run, bool]]) -> tuple[Status, Text]:
@@ -104,7 +109,8 @@ def _backing(claim: Claim, passes: Sequence[Run]) -> Run | None:
         return None
     if claim.passed is None:
         needs_all = claim.whole and claim.kind == "test"
-        return next((r for r in reversed(passes) if not (needs_all and is_narrow(r.check))), None)
+        wide = (run for run in reversed(passes) if claim.some or not is_narrow(run.check))
+        return next(wide, None if needs_all else passes[-1])
     for run in reversed(passes):
         if claim.passed in _figures(run):
             return run
@@ -168,7 +174,7 @@ def _implies(run: Run, claim: Claim) -> bool:
     if claim.kind not in ("build", "typecheck") or run.reading.result != "pass":
         return False
     check = run.check
-    return check.kind != "lint" and (check.runner in _COMPILERS or check.language in _COMPILED)
+    return check.runner in _COMPILERS or (check.kind != "lint" and check.language in _COMPILED)
 
 
 def how_it_went(reading: Reading) -> Text:

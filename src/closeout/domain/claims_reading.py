@@ -19,10 +19,13 @@ _FENCED = re.compile(r"^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)", re.DOTALL | re.MULT
 _SET_ASIDE = re.compile(r"^[ \t]*(?:>|[-*] \[ \]).*$|~~[^~\n]{1,300}~~", re.MULTILINE)
 _QUOTED = re.compile(
     r'"[^"\n]{1,300}"|“[^”\n]{1,300}”|「[^」\n]{1,300}」|‘[^’\n]{1,300}’'
+    r"|『[^』\n]{1,300}』"
     r"|(?<!\w)'[^'\n]{1,300}'(?!\w)"
 )
 _CODE = re.compile(r"`([^`\n]{1,300})`")
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
+_CHINESE = re.compile("[\u4e00-\u9fff：]")
+_WIDE_DIGIT = re.compile("[０-９]")
 _SENTENCE = re.compile(r"(?<=[.!?;])\s+|(?<=[。！？；])")
 _BULLET = re.compile(r"\s*(?:[-•+]|\d{1,2}[.)、])\s")
 _COMMANDS: dict[str, re.Pattern[str]] = {
@@ -48,8 +51,8 @@ def assertions(message: str) -> Iterator[Claim]:
 
 
 def _languages(text: str) -> tuple[ModuleType, ...]:
-    """Chinese patterns are slow to compile, and none of them matches plain ASCII."""
-    if text.isascii():
+    """Chinese patterns are slow to compile, and they know no English denial."""
+    if not _CHINESE.search(text):
         return (english,)
     from closeout.domain import claims_chinese
 
@@ -59,6 +62,7 @@ def _languages(text: str) -> tuple[ModuleType, ...]:
 def _sentences(message: str) -> Iterator[str]:
     """Lower-cased, without markup, quotations, questions or lists of things to do."""
     text = _SET_ASIDE.sub("", _FENCED.sub("", message.lower()))
+    text = _WIDE_DIGIT.sub(lambda digit: str(int(digit[0])), text)
     text = _QUOTED.sub("…", _CODE.sub(_named, text))
     text = _THOUSANDS.sub("", text).replace("*", "").replace("’", "'").replace("\ufe0f", "")
     planned = False
@@ -79,6 +83,8 @@ def _named(code: re.Match[str]) -> str:
         return words
     for noun, pattern in _COMMANDS.items():
         if pattern.search(" " + words):
+            if noun == "tests" and words.endswith(" ./...") and "-run" not in words:
+                return "all tests"
             narrowed = noun == "tests" and re.search(r"\w\.\w|::|\w/|-k |--filter|-run ", words)
             return f"those {noun}" if narrowed else noun
     return "x"

@@ -27,7 +27,7 @@ class Checked(NamedTuple):
 
 def check(
     ctx: Context,
-    paths: Sequence[Path] = (),
+    paths: Sequence[str | Path] = (),
     *,
     everything: bool = False,
     workers: int = 1,
@@ -40,7 +40,8 @@ def check(
     """
     problems: list[Text] = []
     if paths or everything:
-        logs = logs_finding.named(paths, problems) if paths else logs_finding.everywhere(problems)
+        named = [Path(ctx.cwd, path) for path in paths]
+        logs = logs_finding.named(named, problems) if paths else logs_finding.everywhere(problems)
         with progress(sum(log.size for log in logs)) as advance:
             done = audit_all(logs, workers, advance)
     else:

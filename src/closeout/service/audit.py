@@ -8,11 +8,13 @@ from msgspec.structs import replace
 
 from closeout.domain import events
 from closeout.domain.claims import find_claims, judge_claims
+from closeout.domain.claims_prose import cannot_affect, is_prose
 from closeout.domain.events import Session, Tokens
 from closeout.domain.evidence import Claim, JudgedClaim, Run
 from closeout.domain.record import Record, digest
+from closeout.domain.text import say
 from closeout.domain.usage import total
-from closeout.service.audit_freshness import Freshness
+from closeout.service.audit_freshness import NAMED, Freshness
 from closeout.service.audit_history import ANYWHERE, History, Logged
 from closeout.service.audit_places import Places
 from closeout.service.recording import CHECK_KINDS
@@ -89,9 +91,7 @@ def audit(session: Session, log: Iterable[events.Event], places: Places | None =
     checks = [_spelt_out(each) if "#" in each.run.check.label else each for each in checks]
     in_log = [freshness.in_log(each) for each in checks]
     runs = tuple(
-        AuditedRun(
-            each.run, freshness.on_disk(each) or paths if paths in ((), (ANYWHERE,)) else paths
-        )
+        AuditedRun(each.run, freshness.by_now(each, paths))
         for each, paths in zip(checks, in_log, strict=True)
     )
     claims = find_claims(closing.closing) if closing else ()
@@ -142,9 +142,32 @@ def _judged(
     known = [
         (each, paths) for each, paths in zip(runs, in_log, strict=True) if each.run.started <= at
     ]
-    then = judge_claims(claims, [(each.run, bool(paths)) for each, paths in known])
-    now = judge_claims(claims, [(each.run, bool(each.changed)) for each, _ in known])
+    then = _weighed(claims, [AuditedRun(each.run, paths) for each, paths in known])
+    now = _weighed(claims, [each for each, _ in known])
     present = (
         new if old.status == "supported" else old for old, new in zip(then, now, strict=True)
     )
     return tuple(present), then
+
+
+def _weighed(claims: Sequence[Claim], runs: Sequence[AuditedRun]) -> tuple[JudgedClaim, ...]:
+    """A claim that is stale only because prose changed still stands."""
+    strict = judge_claims(claims, [(each.run, bool(each.changed)) for each in runs])
+    if all(judged.status != "stale" for judged in strict):
+        return strict
+    lenient = judge_claims(claims, [(each.run, _is_outdated(each)) for each in runs])
+    return tuple(
+        replace(new, reason=say("{result}; only documents changed afterwards", result=new.reason))
+        if (old.status, new.status) == ("stale", "supported")
+        else old
+        for old, new in zip(strict, lenient, strict=True)
+    )
+
+
+def _is_outdated(each: AuditedRun) -> bool:
+    paths = each.changed
+    if len(paths) >= NAMED:  # there may be more
+        return True
+    if each.run.reading.result == "fail":  # it must not vanish while an earlier pass comes back
+        return not all(map(is_prose, paths))
+    return bool(paths) and not cannot_affect(each.run.check, paths)

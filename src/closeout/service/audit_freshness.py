@@ -3,10 +3,12 @@
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, islice, takewhile
+from posixpath import dirname
 
+from closeout.domain.claims_prose import is_prose
 from closeout.domain.harmless import may_be_artifact
 from closeout.domain.paths import within_any
-from closeout.service.audit_history import ANYWHERE, History, Logged, edited
+from closeout.service.audit_history import ANYWHERE, History, Logged, edited, outdates_all
 from closeout.service.audit_places import worktree_of
 from closeout.service.audit_times import Change
 from closeout.service.recording import CHECK_KINDS
@@ -53,15 +55,27 @@ class Freshness:
             seen = (path for _, path in later if elsewhere or worktree_of(path) in ("", tree))
             paths += islice(seen, NAMED)
         named = tuple(dict.fromkeys(path for path in paths if path != ANYWHERE))
-        if named or not paths:
+        if ANYWHERE not in paths or any(map(outdates_all, named)):
             return named
         # A command that may edit anywhere, such as a formatter, often changes nothing.
-        return (ANYWHERE,) if unsure or self.on_disk(logged) else ()
+        edits = unsure or not set(named).issuperset(self.on_disk(logged))
+        return (*named, ANYWHERE) if edits else named
+
+    def by_now(self, logged: Logged, in_log: tuple[str, ...]) -> tuple[str, ...]:
+        """The same, with what the file times add to it."""
+        if any(map(outdates_all, in_log)) or not (found := self.on_disk(logged)):
+            return in_log
+        return tuple(dict.fromkeys((*(path for path in in_log if path != ANYWHERE), *found)))
 
     def on_disk(self, logged: Logged) -> tuple[str, ...]:
         """What has changed since the run began, by anyone. A folder stands for a removal in it."""
-        changes = list(islice(self._changes(logged), NAMED))
-        return tuple([path for path in changes if not path.endswith("/")] or changes)
+        changes = tuple(islice(self._changes(logged), NAMED))
+        files = tuple(path for path in changes if not path.endswith("/"))
+        if not all(map(is_prose, files)):
+            return files
+        # Editors save by renaming, which moves the folder's time.
+        explained = {f"{dirname(path) or '.'}/" for path in files if len(changes) < NAMED}
+        return tuple(path for path in changes if path not in explained)
 
     def _changes(self, logged: Logged) -> Iterator[str]:
         times = logged.place.times

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from closeout.checks import calls
 from closeout.checks.model import Writes
+from closeout.domain.claims_prose import is_prose
 from closeout.domain.events import FileWriting, ShellEnded, ShellStarted
 from closeout.domain.evidence import Run
 from closeout.domain.harmless import looks_like_output
@@ -173,15 +174,15 @@ class History:
                     settled[place] = started.moment
 
     def _last_sure_edit(self, place: Place) -> Moment:
-        moments = (moment for path, moment in self.edits[place].items() if path != ANYWHERE)
+        moments = (moment for path, moment in self.edits[place].items() if outdates_all(path))
         return max(moments, default=(0, 0))
 
     def _note(self, place: Place, writes: Writes, moment: Moment) -> bool:
-        """Whether it surely edited."""
+        """Whether it surely edited more than prose."""
         paths = edited(place, writes)
         for path in (*paths, *[ANYWHERE] * writes.anywhere):
             self._mark(place, path, moment)
-        return bool(paths)
+        return any(map(outdates_all, paths))
 
     def _mark(self, place: Place | None, path: str, moment: Moment) -> None:
         edits = self.edits[place]
@@ -193,6 +194,11 @@ class History:
         if not cwd or cwd == event.session.cwd or own.files.relative(cwd) is not None:
             return own
         return self._places.of(cwd)
+
+
+def outdates_all(path: str) -> bool:
+    """Whether no other edit needs to be known: this one outdates both runs and claims."""
+    return path != ANYWHERE and not is_prose(path)
 
 
 def edited(place: Place, writes: Writes) -> list[str]:

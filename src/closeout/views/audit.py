@@ -100,9 +100,9 @@ def _checks(runs: Sequence[AuditedRun]) -> Page:
 def _row(each: AuditedRun) -> list[Cell]:
     run = each.run
     mark, result = _RESULTS[run.reading.result], how_it_went(run.reading)
-    if each.changed == (ANYWHERE,):
+    if ANYWHERE in each.changed:
         result = say("{result}, but a later command may have edited files", result=result)
-    elif each.changed and each.changed[0].endswith("/"):
+    elif each.changed and all(path.endswith("/") for path in each.changed):
         result = say(
             "{result}, but something in {folders} was added or removed afterwards",
             result=result,

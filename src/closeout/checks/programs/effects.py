@@ -28,6 +28,7 @@ _UNPACKERS = names("patch apply_patch applypatch tar unzip gunzip gzip rsync dd 
 _GIT_READS = names(
     """status add commit push fetch branch tag remote config rev-parse rev-list ls-files ls-tree
     ls-remote describe shortlog reflog check-ignore merge-base symbolic-ref for-each-ref init
+    check-ref-format
     diff-tree diff-index name-rev count-objects version help show-ref"""
 )
 _GIT_QUOTES = names("diff log show grep blame cat-file")
@@ -64,6 +65,8 @@ class Effect(Record, frozen=True):
 
 
 def is_setup(words: Sequence[str]) -> bool:
+    if not {"--dry-run", "--help", "-h"}.isdisjoint(words):
+        return False
     return bool(_SETUP.match(" ".join(word for word in words[:8] if not word.startswith("-"))))
 
 

@@ -1,0 +1,28 @@
+"""Edits to prose, which outdate a run but not what an agent says of the code."""
+
+import re
+from collections.abc import Iterable
+
+from closeout.domain.evidence import Check
+
+_PROSE = re.compile(r"\.(?:mdx?|rst|adoc)$", re.IGNORECASE)
+_READ_BY_CODE = re.compile(
+    r"(?:^|/)_*(?:src|lib|app|tests?|spec|testdata|fixtures?|golden|snapshots?|templates?|prompts?"
+    r"|content|assets|resources)_*/",
+    re.IGNORECASE,
+)
+_NOTES = re.compile(r"(?:^|/)(?:\.planning|\.context|plans|thoughts)/")
+_READS_PROSE = re.compile(r"doc(?!ker)|readme|markdown|prettier|\.(?:md|rst)", re.IGNORECASE)
+
+
+def is_prose(path: str) -> bool:
+    """A document for people, away from where a program or a test would keep its input."""
+    return bool(_PROSE.search(path)) and not _READ_BY_CODE.search(path)
+
+
+def cannot_affect(check: Check, paths: Iterable[str]) -> bool:
+    """A lint or build task may cover the documents too, though hardly an agent's working notes."""
+    of_code = check.kind in ("test", "typecheck") or bool(check.runner)
+    return not _READS_PROSE.search(check.label) and all(
+        is_prose(path) and (of_code or _NOTES.search(path)) for path in paths
+    )
