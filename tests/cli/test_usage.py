@@ -98,7 +98,9 @@ def test_hints_name_what_is_typed_in_the_host(desk, name):
     assert "closeout verify works" in reply("verify")
     assert f"  {name} verify" in reply("help")
     assert "install" not in reply("help")
-    assert "`closeout status" in answer(desk.ctx, "verify").text  # it says: in a terminal
+    brief = answer(desk.ctx, "verify", name=name).text
+    assert f"→ {name} criterion confirm 1" in brief
+    assert "`closeout status" in brief  # it says: in a terminal
 
 
 def test_help_for_run_runs_nothing(desk, capsys):
@@ -150,3 +152,10 @@ def test_bash_completes_commands_options_and_ids(desk):
         [shutil.which("bash"), "-c", script], cwd=desk.root, env=desk.env, capture_output=True
     )
     assert done.stdout.decode().splitlines() == ["verify", "--min-passed", id, "1"]
+
+
+def test_doctor_prints_its_findings_and_nothing_else(desk):
+    desk.closeout("install claude-code")
+    argv = [sys.executable, "-m", "closeout", "doctor"]
+    done = subprocess.run(argv, cwd=desk.root, capture_output=True, encoding="utf-8")
+    assert (done.returncode, done.stderr) == (0, "")

@@ -88,6 +88,16 @@ def test_the_setting_wins_over_the_locale(monkeypatch, setting, variables, chose
     assert language.chosen(setting) == chosen
 
 
+def test_only_a_latin_value_is_set_off_from_chinese():
+    whys = [
+        say("{files} changed afterwards", files="a.py"),
+        say("the workspace changed afterwards"),
+    ]
+    texts = [say("{result}, but {why}", result="1", why=why) for why in whys]
+    shown = [text.render(language.translator("zh")) for text in texts]
+    assert shown == ["1，但 a.py 此后有改动", "1，但工作区此后有改动"]
+
+
 @pytest.mark.parametrize(
     ("errors", "warnings", "english", "chinese"),
     [

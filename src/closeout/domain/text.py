@@ -23,6 +23,8 @@ _SINGULAR = {
     "warnings": "warning",
 }
 _COUNTED = rf"\{{(\w+)\}} ({'|'.join(_SINGULAR)})\b"
+# A Latin word is set off from a Chinese one by a space, and only a value tells which comes.
+_AFTER_CHINESE = r"(?<=[\u4e00-\u9fff])\{(\w+)\}"
 
 
 class Text(Record, frozen=True, array_like=True):
@@ -38,6 +40,10 @@ class Text(Record, frozen=True, array_like=True):
         if ones := [name for name, value in values.items() if value in (1, "1")]:
             template = re.sub(
                 _COUNTED, lambda m: f"1 {_SINGULAR[m[2]]}" if m[1] in ones else m[0], template
+            )
+        if not template.isascii():
+            template = re.sub(
+                _AFTER_CHINESE, lambda m: " " * str(values[m[1]])[:1].isascii() + m[0], template
             )
         return template.format_map(values)
 

@@ -209,7 +209,10 @@ def _rows(
     symbol, style = words.MARK[result.status]
     mark = Span(f"{symbol} {number}", style)
     if brief:
-        return [[mark, criterion.spec.kind, _brief_reason(criterion, result)]]
+        row: list[Cell] = [mark, criterion.spec.kind, _brief_reason(criterion, result)]
+        # A command to run would be in the user's words; a step of ours is not.
+        step = result.user_step if result.status == "unknown" else None
+        return [row, ["", "", say("→ {step}", step=step)] if step else []]
     reason, *below = explained(result, now)
     rows: list[list[Cell]] = [["", "", cell] for cell in below]
     return [[mark, labelled(criterion), reason], *rows]

@@ -1,6 +1,7 @@
 """For `doctor`: starting what the host would start, and seeing that it answers."""
 
 import json
+import logging
 import subprocess
 from pathlib import Path
 
@@ -85,6 +86,8 @@ async def _ask_server(entry: Json) -> tuple[list[str], str]:
     from mcp import Client, StdioServerParameters
     from mcp.types import TextContent
 
+    # The SDK warns of a call to a tool that is not listed, as the hooks' tool is on purpose.
+    logging.getLogger("client").setLevel(logging.ERROR)
     launch = StdioServerParameters(
         command=entry["command"], args=entry["args"], env=entry.get("env")
     )
