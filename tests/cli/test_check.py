@@ -153,7 +153,7 @@ def test_any_change_since_the_run_keeps_it_from_a_contract(desk, agent, change):
 @pytest.mark.parametrize(("command", "stale"), [("git status", False), ("python tidy.py", True)])
 def test_a_sandboxs_mount_point_is_no_removal_if_the_call_only_reads(desk, agent, command, stale):
     desk.task("add-test")
-    agent.ran("pytest -q", PASSED).runs(command, sandbox="mkdir .agents; rmdir .agents")
+    agent.runs("pytest -q").runs(command, sandbox="mkdir .agents; rmdir .agents")
     assert checks(desk) == [("test", "pass", stale)]
     assert (desk.json("verify")["status"] == "passed") != stale
 
@@ -187,7 +187,7 @@ def test_what_a_hook_printed_is_no_evidence(desk, agent):
 
 def test_evidence_once_bound_survives_an_edit_that_is_undone(desk, agent):
     desk.task("add-command 'pytest -q'")
-    agent.ran("pytest -q", PASSED)
+    agent.runs("pytest -q")
     desk.closeout("check")
     desk.person("echo >> calc.py")
     desk.closeout("check")

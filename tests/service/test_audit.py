@@ -74,6 +74,12 @@ def statuses(agent):
         ([("go test ./... | grep -v '^ok'", "", 1)], "All tests pass.", "unsupported"),
         ([("bun test 2>&1 | tail -3", bun_tail("pass"))], "Tests pass.", "supported"),
         ([("go build ./a", "", 1), ("go vet ./...", "")], "It compiles.", "supported"),
+        ([("go vet ./a", "")], "`go build ./...` passes.", "unsupported"),
+        (
+            [("golangci-lint run", "", 1), ("golangci-lint run --new", "")],
+            "Lint is clean.",
+            "unsupported",
+        ),
     ],
 )
 def test_a_claim_is_held_against_the_runs(agent, calls, said, status):

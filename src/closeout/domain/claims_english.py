@@ -29,7 +29,8 @@ _KINDS = re.compile(
 )
 _GOOD = (
     r"(?:pass(?:es|ed|ing)?(?! (?:a|an|the|it|them|x|this|that|to|into|through|via|as)\b)|green"
-    r"|clean|succeed(?:s|ed)?|successful(?:ly)?|ok|compiles?|compiled|valid|happy"
+    r"|clean|succeed(?:s|ed)?|successful(?:ly)?|ok|compiles?(?! errors?| time)|compiled"
+    r"|valid|happy"
     r"|(?:with )?(?:no|zero|0|without(?: any)?) (?:new )?(?:errors?|issues?|failures?|problems?))"
     r"(?![\w-])|[✅✓✔](?! (?:fixed|added|updated|removed|written|created|implemented|renamed))"
 )
@@ -70,7 +71,8 @@ _UNASSERTED = re.compile(
     r"\b(?:if|unless|until|once|whether|when|should|would|could|might|may|must|will|shall|cannot"
     r"|not|never|nor|neither|none|unable|needs?|requires?|expect\w*|assum\w+|hop\w+|think|believe"
     r"|probably|likely|presumably|maybe|perhaps|seems?|appears?|ensures?|ensuring|make sure"
-    r"|verify|confirm|check that|to (?:make|get|keep|see|have)|so that|claim\w*|said|says"
+    r"|verif(?:y|ies)|confirm|checks? that"
+    r"|to (?:make|get|keep|see|have)|so that|claim\w*|said|says"
     r"|told|asked|want\w*|goal|previously|earlier|originally|initially|before|used to"
     r"|without running"
     r"|waiting|todo|according to|makes?|keeping|wrong|false|incorrect\w*)\b|n't\b|'ll\b"
@@ -98,14 +100,16 @@ _NOT_A_SUBJECT = {"no", "zero", "0", "few", "fewer"}
 _RATIO = re.compile(rf"(?<![\w.])({_NUMBER})(?: ?/ ?| of | out of )({_NUMBER})\b")
 _COUNT = re.compile(rf"(?<![\w.#+-])({_NUMBER})(?![\w%-]|\.\d)")
 _COUNT_AFTER = re.compile(
-    rf" ?[(:—] ?({_NUMBER})(?:/({_NUMBER}))?(?: tests| passed| pass| passing| total)?(?:[),.]|$)"
+    rf" ?[(:—] ?({_NUMBER})(?:/({_NUMBER}))?"
+    r"(?:(?: (?!new|fail)\w+)? tests| passed| pass| passing| total)?(?:[),.]|$)"
 )
 _FAILURE = re.compile(
     r"\b(?:fails?|failing|failures?|failed|(?:pre-?existing|unrelated|remaining) [^.,]{0,30}?"
     r"(?:errors?|issues?))\b"
 )
 _STANDING = re.compile(
-    r"pre-?existing|unrelated|\b(?:still|remain\w*|only|except|known|flaky|but|other|expected)\b"
+    r"pre-?existing|unrelated|\bin th(?:e|is) sandbox"
+    r"|\b(?:still|remain\w*|only|except|known|flaky|but|other|expected)\b"
     r"|\b[1-9]\d* (?:tests? )?(?:fail|failed|failures?|failing)(?:[,.)]|$)"
 )
 _NOT_OURS = re.compile(r"pre-?existing|unrelated|only failures?|\d fail")

@@ -52,7 +52,9 @@ def _weigh(claim: Claim, runs: Sequence[tuple[Run, bool]]) -> tuple[Status, Text
             return "supported", _told(since[-1])
         if not claim.whole and _has_count(claim, current):
             return "supported", _told(failures[-1])
-        return "contradicted", _told(failures[-1])
+        # A linter that is told to mind only the new code asks what an agent may well mean.
+        excused = claim.kind == "lint" and any(run.check.filters for run in since)
+        return "unsupported" if excused else "contradicted", _told(failures[-1])
     if backing := _backing(claim, passes):
         return "supported", _told(backing)
     stale = _backing(claim, [run for run in earlier if run.reading.result == "pass"])
@@ -174,6 +176,8 @@ def _implies(run: Run, claim: Claim) -> bool:
     if claim.kind not in ("build", "typecheck") or run.reading.result != "pass":
         return False
     check = run.check
+    if claim.whole and is_narrow(check):
+        return False
     return check.runner in _COMPILERS or (check.kind != "lint" and check.language in _COMPILED)
 
 

@@ -83,8 +83,8 @@ def _named(code: re.Match[str]) -> str:
         return words
     for noun, pattern in _COMMANDS.items():
         if pattern.search(" " + words):
-            if noun == "tests" and words.endswith(" ./...") and "-run" not in words:
-                return "all tests"
+            if noun in ("tests", "build") and words.endswith(" ./...") and "-run" not in words:
+                return f"all {noun}"
             narrowed = noun == "tests" and re.search(r"\w\.\w|::|\w/|-k |--filter|-run ", words)
             return f"those {noun}" if narrowed else noun
     return "x"
