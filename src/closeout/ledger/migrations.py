@@ -11,6 +11,10 @@ def _first(db: sqlite3.Connection) -> None:
     db.execute("INSERT INTO meta VALUES ('salt', ?)", (os.urandom(16).hex(),))
 
 
+def _artifacts_by_time(db: sqlite3.Connection) -> None:
+    db.execute("CREATE INDEX artifacts_by_time ON artifacts (workspace, at)")
+
+
 # `body` is a record as JSON. The other columns repeat what is searched for.
 _TABLES = """
 CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL);
@@ -110,4 +114,4 @@ CREATE TABLE set_aside (
 )
 """
 
-MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = [_first]
+MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = [_first, _artifacts_by_time]
