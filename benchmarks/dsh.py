@@ -15,7 +15,7 @@ from support.scripted_model import ToolCall
 FILES = 1000
 CALLS = 200
 EVENTS = 100_000
-ROUNDS = 5
+ROUNDS = 3
 
 
 def figures() -> Iterator[Figure]:

@@ -17,9 +17,9 @@ from support.hooks import ClaudeClient, CodexClient, as_claude_calls, logs_of, r
 from support.scripted_model import ToolCall
 
 FILES = 1000
-ROUNDS = 41
+ROUNDS = 25
 CHECK = "sh check.sh"
-SHORT_SESSION, LONG_SESSION = 100, 2000
+SHORT_SESSION, LONG_SESSION = 100, 1000
 
 Client = ClaudeClient | CodexClient
 

@@ -46,6 +46,7 @@ class Desk:
         """The last `FEW` tasks are really done. The others are older copies of one that was."""
         self.task()
         self._copy(tasks - FEW)
+        self.co.close()  # it opens again with its usual page cache
         for _ in range(FEW - 1):
             self.task()
 
@@ -54,6 +55,7 @@ class Desk:
         contract, _, verification = next(self.co.listed())
         used = runs.used_by(ledger, contract.id)
         state = sessions.get(ledger, used[0].session)
+        ledger.execute("PRAGMA cache_size = -600000")
         with ledger.transaction():
             for number in range(times):
                 at = contract.created - (times - number) * MINUTE_MS

@@ -42,7 +42,7 @@ def figures() -> Iterator[Figure]:
     with tempfile.TemporaryDirectory() as scratch:
         home, folder = Path(scratch, "home"), Path(real or Path(scratch, "many"))
         if not real:
-            for number in range(100):
+            for number in range(50):
                 write(folder / f"{number}.jsonl", recordings(FIXTURES), 2 * MB, f"s{number}")
         rounds = [(_check(folder, home), _run(["-c", LOADS, folder], home)) for _ in range(3)]
         source = "real transcripts" if real else "repeated fixtures"

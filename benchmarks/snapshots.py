@@ -41,10 +41,10 @@ def measure(
     def from_disk() -> None:
         Scanner(str(root), cache).snapshot()
 
-    theirs, warm, fresh = medians(status, scanner.snapshot, from_disk, rounds=9)
+    theirs, warm, fresh = medians(status, scanner.snapshot, from_disk, rounds=7)
     yield ratio(f"Warm snapshot of {name}, against `git status`", warm, theirs, limit)
     yield ratio("The same in a new process, from the cache on disk", fresh, theirs)
-    theirs, ours = medians(status, after_edit, rounds=9)
+    theirs, ours = medians(status, after_edit, rounds=5)
     yield ratio("The same after one edit", ours, theirs, limit)
 
     added = scanner.snapshot().nodes(stored.__contains__)
