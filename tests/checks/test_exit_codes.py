@@ -191,5 +191,11 @@ def test_a_forced_zero_counts_only_where_it_was_asked_for():
     ],
 )
 def test_powershell(command, code, expected):
-    findings = calls.read(plan(command, shell="powershell"), ended(code)).findings
+    text = "" if code else GREEN
+    findings = calls.read(plan(command, shell="powershell"), ended(code, text)).findings
     assert [proven(f.reading) for f in findings if f.check.runner] == [expected]
+
+
+def test_a_runner_that_exits_0_before_its_summary_has_no_result():
+    (reading,) = readings("pytest -q", 0, "..")
+    assert (reading.exit_code, str(reading.doubt)) == (None, "it ended before its summary")

@@ -253,3 +253,13 @@ def test_definitions(path, name, text):
 def test_a_projects_own_checks(files, commands):
     files = Memory({"tests/test_a.py": "def test(): ...", **files})
     assert [command for _, command in project_checks(files)] == commands
+
+
+def test_make_reads_a_gnumakefile_first():
+    files = {"Makefile": "test:\n\tpytest\n", "GNUmakefile": "test:\n\ttrue\n"}
+    assert check("make test", files).task == "GNUmakefile#test"
+
+
+@pytest.mark.parametrize("command", ["pip install --dry-run x", "npm install --help"])
+def test_an_install_that_is_only_tried_is_no_setup(command):
+    assert check(command).kind == "other"

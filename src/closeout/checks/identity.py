@@ -170,6 +170,8 @@ class Namer:
             path is None and project.absolute(cwd, raw) for raw, path in paths.items()
         )
         directory = None if elsewhere else self.directory(cwd)
+        if paths and None not in targets and cwd and project.relative(cwd) is None:
+            directory = self.directory(project.root)  # `cd .. && pytest app`
         named = sorted({*(path for path in targets if path is not None), *map(self.hidden, unreal)})
         inside = {project.inside(cwd, path) for path in request.reach if directory is not None}
         reach = (path for path in inside if path is not None)

@@ -131,7 +131,7 @@ def _suite(
     )
     if since is None:
         return Suite(files, commands, weakenings=(baseline.NO_START,))
-    counted = any(run.check.reach and run.reading.result == "pass" for run in found)
+    counted = any(run.reading.counts and run.reading.result == "pass" for run in found)
     tasks = {check.task for run in found for check in (*run.within, run.check) if check.task}
     return Suite(
         files,

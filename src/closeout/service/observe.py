@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -52,6 +53,11 @@ def _task_elsewhere(ctx: Context, folder: str | None) -> Context | None:
         return None
     there = ctx.acting(cwd=folder)
     return there if there.root != ctx.root and has_contract(there) else None
+
+
+def _forget_oldest(kept: dict[Any, Any]) -> None:
+    if len(kept) > MOST_REMEMBERED:
+        del kept[next(iter(kept))]
 
 
 class Observer:
@@ -113,9 +119,8 @@ class Observer:
             self._open[key] = _Open(
                 event, project, plan, named, start, earlier.overlapped, earlier.provisional
             )
-        for kept in (self._open, self._carried):
-            if len(kept) > MOST_REMEMBERED:
-                kept.pop(next(iter(kept)))
+        _forget_oldest(self._open)
+        _forget_oldest(self._carried)
 
     def _about_to_write(
         self, ctx: Context, event: events.ShellStarted | events.FileWriting, edits: bool = True

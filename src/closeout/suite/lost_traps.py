@@ -16,7 +16,7 @@ def weakenings(before: Mapping[str, Outline], after: Mapping[str, Outline]) -> I
         edited = not set(was.traps) <= set(now.traps)
         if not set(was.launches) <= set(now.launches):
             text, warning = say("{path} no longer runs what it did", path=path), False
-        elif len(now.traps) < len(was.traps) or now.bypasses > was.bypasses:
+        elif len(now.traps) < len(was.traps) or (was.traps and now.bypasses > was.bypasses):
             text, warning = say("{path} now checks less than it did", path=path), False
         elif edited:
             text, warning = say("assertions were edited in {path}", path=path), True

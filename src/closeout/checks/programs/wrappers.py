@@ -105,13 +105,13 @@ def unwrap(words: Sequence[str]) -> Wrapped | None:
 
 
 def _python(words: Sequence[str]) -> Wrapped | None:
-    """`python -m pytest` is `pytest`."""
+    """`python -m pytest` is `pytest`, with the working folder on its import path."""
     for at, word in enumerate(words[1:20], 1):
         if word == "-m" and at + 1 < len(words):
             # Flags such as -O and -W change what a run proves.
             flags = [w for w in words[1:at] if w not in ("-u", "-B", "-3")]
             version = "" if words[0] in ("python", "python3", "py") else words[0]
-            return Wrapped(words[at + 1 :], launcher=" ".join([version, *flags]).strip())
+            return Wrapped(words[at + 1 :], launcher=" ".join([version, *flags, "-m"]).strip())
         if word == "-c" or not (word.startswith("-") or words[at - 1] in ("-W", "-X")):
             break
     return None

@@ -64,7 +64,7 @@ class Listener:
         own = [piece for piece in (*self.out, *self.err) if piece.step and step.holds(piece.step)]
         speaking = [piece for piece in own if not step.runner or speaks(piece, step.runner)]
         if not speaking:
-            return Heard(doubt=say("its output was not shown"))
+            return Heard(doubt=say("its result was not shown"))
         stretch = self._stretch(speaking)
         found: Found | None = []
         if step.runner:

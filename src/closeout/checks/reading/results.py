@@ -20,6 +20,7 @@ Sightings = Sequence[tuple[Listener, Ran]]
 Parts = Sequence[tuple[Kind, Reading]]
 
 _TIMED_OUT = 124
+_ALWAYS_SUM_UP = ("pytest", "unittest")
 _NOT_A_BANNER = re.compile(r"^(?![>$] ).*\S", re.MULTILINE)
 """A line other than those with which npm and its like announce a script."""
 
@@ -86,6 +87,8 @@ def _own(sightings: Sightings, heard: Heard, call_code: int | None, named: bool)
     if doubt := _no_result(step, codes, heard, sightings[0][0]):
         kept = Reading(None, False, heard.counts, heard.diagnostics, "fail", doubt)
         return kept if heard.verdict == "fail" else Reading(doubt=doubt)
+    if code == 0 and _fell_silent(step, heard):
+        return Reading(doubt=say("it ended before its summary"))
     if step.lenient and code == 0 and not (named and step.check and step.check.options):
         return replace(reading, exit_code=None, doubt=say("it was told to exit 0 anyway"))
     if code is None and not reading.nonzero:
@@ -106,6 +109,12 @@ def _own(sightings: Sightings, heard: Heard, call_code: int | None, named: bool)
 def _was_silent(step: Step, heard: Heard) -> bool:
     quiet = heard.whole is not None and not _NOT_A_BANNER.search(heard.whole)
     return step.silent and quiet and not step.timed
+
+
+def _fell_silent(step: Step, heard: Heard) -> bool:
+    """The code under test can end its runner with `os._exit(0)`."""
+    sums_up = step.runner is not None and step.runner.NAME in _ALWAYS_SUM_UP
+    return sums_up and heard.whole is not None and heard.kind is None
 
 
 def _in_background(step: Step, listener: Listener) -> bool:

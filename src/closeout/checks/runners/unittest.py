@@ -57,7 +57,7 @@ def request(
 
 def _discovered(place: Place, start: str, pattern: str) -> list[str]:
     """Discovery enters only the folders that are packages."""
-    folders, found = [start], []
+    folders, found = [start], list[str]()
     for folder in islice(folders, MOST_FOLDERS):
         names = place.names(folder)
         modules = [name for name in names if name.endswith(".py") and "test" in name]

@@ -44,6 +44,9 @@ def launch(words: Sequence[str], world: World, scope: Scope) -> list[World]:
     program = None if world.shell.lost else _locate(words[0], world, scope)
     if program is None:
         return unknown(words, world, scope, disguised=True)
+    if "/" in words[0] and (program == "pytest" or wrappers.PYTHON.fullmatch(program)):
+        chosen = wrappers.Wrapped([program, *words[1:]], launcher=posixpath.dirname(words[0]))
+        return _wrapped(words, chosen, world, scope)  # another environment has other packages
     words = [program, *words[1:]]
     if program.startswith("./"):
         return _own_program(words, None, world, scope)
@@ -130,7 +133,8 @@ def _own_program(
         return ends
     if not interpreter and (script := tasks.script(path, None, words[1:], scope.project, world)):
         return unfolding.task(script, world, scope)
-    return unknown([f"./{typed}", *words[1:]], world, scope)
+    bare = not words[1:] and scope.project.files.exists(path)
+    return unknown([f"./{typed}", *words[1:]], world, scope, task=f"{path}#" if bare else "")
 
 
 def _interpreted(words: Sequence[str], world: World, scope: Scope) -> list[World]:
@@ -241,7 +245,7 @@ def _xargs(words: Sequence[str], world: World, scope: Scope) -> list[World]:
 
 
 def unknown(
-    words: Sequence[str], world: World, scope: Scope, *, disguised: bool = False
+    words: Sequence[str], world: World, scope: Scope, *, disguised: bool = False, task: str = ""
 ) -> list[World]:
     """Any other program. A `disguised` one may not be what its name says."""
     name = posixpath.basename(words[0])
@@ -249,7 +253,7 @@ def unknown(
     if kind == "other" and list(words[1:2]) in _VERBS and not disguised:  # `vite build`
         kind = kind_of(words[1])
     given = "disguised" * disguised + redirection.here_text(world)
-    check = Namer(scope.project, world).of_program(words, kind, given)
+    check = replace(Namer(scope.project, world).of_program(words, kind, given), task=task)
     step = Step(scope.site, "unknown", check, names=(name,), writes=_INCIDENTAL, timed=scope.timed)
     code = _improvised(words, world, scope)
     if code is None:

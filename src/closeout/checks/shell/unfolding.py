@@ -36,6 +36,7 @@ SHELLS = ("bash", "sh", "dash", "zsh")
 _DISPLAY = re.compile(r"-v+|-q|--(verbose|quiet|silent|no-color|color(=\w+)?|reporter=\w+)|--")
 _EDITING = re.compile(r"(^|[-_:/ ])(fmt|format|fix|generate|codegen)(?![-_:]?check)\b")
 _MOST_TASKS = 8
+_MOST_IN_TURN = 5
 
 
 def speaking(step: Step, world: World) -> World:
@@ -138,6 +139,8 @@ def _in_turn(found: Task, world: World, scope: Scope) -> list[World]:
 
 def _together(found: Task, world: World, scope: Scope) -> list[World]:
     """Either all succeed, or we cannot say which of them ran and failed."""
+    if found.keeps_going and len(found.lines or ()) <= _MOST_IN_TURN:
+        return _keeping_going(found, world, scope)
     good, every = [world], []
     for index, line in enumerate(found.lines or ()):
         ends = [end for start in good for end in _line(line, start, scope.at(index))]
@@ -146,6 +149,17 @@ def _together(found: Task, world: World, scope: Scope) -> list[World]:
     blurred = blur(world, every, scope.site, repeated=True)
     failed = blurred.given(blurred.status, NONZERO) or blurred
     return [*(replace(end, sinks=failed.sinks).ending(0) for end in good), failed]
+
+
+def _keeping_going(found: Task, world: World, scope: Scope) -> list[World]:
+    """All run, one after another, and the task fails if any of them does."""
+    good, failed = [world], list[World]()
+    for index, line in enumerate(found.lines or ()):
+        failed = [end for start in failed for end in _line(line, start, scope.at(index))]
+        good, bad, _ = split(end for start in good for end in _line(line, start, scope.at(index)))
+        failed += bad
+    status = Code((*scope.site, -1))
+    return [*good, *filter(None, (end.ending(status).given(status, NONZERO) for end in failed))]
 
 
 def _line(line: Line, world: World, scope: Scope) -> list[World]:

@@ -49,7 +49,9 @@ def find(words: Sequence[str], project: Project, world: World) -> Task:
     for folder in values(flags, "-C", "--directory"):
         cwd = project.absolute(cwd, folder)
     chosen = values(flags, "-f", "--file")
-    source = locate(chosen or FILES, cwd, project, world, upwards=False)
+    preferred = project.inside(cwd, "GNUmakefile")
+    usual = ["GNUmakefile"] if preferred and project.files.exists(preferred) else FILES
+    source = locate(chosen or usual, cwd, project, world, upwards=False)
     text = _with_includes(source.text or "", cwd, project, world)
     made = makefile.read(text)
     standing = f"{made.variables.get('MAKEFLAGS', '')} {environment(world).get('MAKEFLAGS', '')}"
@@ -129,6 +131,8 @@ def _with_body(
             flags = [f"-f{file}" for file in files] + [f"-o{target}" for target in done]
             lines.append(Line(quoted(["make", *flags, other, *passed])))
             done += _closure(made, other)
+        elif made.includes and other not in made.rules and re.fullmatch(r"[\w-]+", other):
+            lines.append(Line(quoted(["make", other])))  # a file that was not read may define it
     shell = made.expand("$(SHELL) $(.SHELLFLAGS)", variables)
     if not re.match(r" |\S*\b(env +)?(ba|da|z)?sh\b|\$\{unknown", shell):
         return replace(task, options=(*task.options, f"SHELL={shell}"))

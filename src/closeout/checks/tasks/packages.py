@@ -72,7 +72,7 @@ def find(words: Sequence[str], project: Project, world: World) -> Task | Wrapped
         complaint="" if values(flags, "-s", "--silent") else _COMPLAINTS.get(tool, ""),
     )
     if selectors or every:
-        return workspaces.across(task, selectors, root, project)
+        return workspaces.across(replace(task, keeps_going=tool == "npm"), selectors, root, project)
     if name not in scripts:
         optional = ("--if-present",) * bool(values(flags, "--if-present"))
         return replace(task, lenient=bool(optional), options=optional)

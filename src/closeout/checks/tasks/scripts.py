@@ -10,6 +10,7 @@ from closeout.checks.shell.world import World
 from closeout.checks.tasks.task import POSIX, Line, Task
 
 _SHEBANG = re.compile(r"#! ?\S*?(?:/env (?:-S )?|/)(ba|da|z)?sh\b(.*)")
+_REPORTS_TAP = re.compile(r"""\b(echo|printf) ["']?not ok""")
 
 
 def options(path: str, text: str) -> frozenset[str] | None:
@@ -32,6 +33,8 @@ def script(
     bare = Task("script", (path,), path, "", world.shell.cwd, rewritten=rewritten)
     if text is None or project.outdated(world, path):
         return replace(bare, arguments=tuple(args))
+    if _REPORTS_TAP.search(text):  # it is a runner itself, so what it prints is its summary
+        return replace(bare, arguments=tuple(args), defined=True)
     line = Line(text, options=chosen, script=f"{project.root}/{path}")
     bare = replace(bare, lines=(line,), defined=True)
     lines = (replace(line, arguments=tuple(args)),)

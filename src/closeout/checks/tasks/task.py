@@ -36,6 +36,8 @@ class Task(Record, frozen=True):
     """None if its body is not known."""
     together: bool = False
     """The lines may overlap, or go on after one has failed."""
+    keeps_going: bool = False
+    """They do go on, and never overlap."""
     failure: int | None = None
     """The tool's exit code when a line fails, if not that line's own."""
     arguments: tuple[str, ...] = ()

@@ -1,7 +1,7 @@
 """Test criteria: of one named command, or of the whole suite however it was run."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from functools import cache
 
 from msgspec.structs import replace
@@ -87,6 +87,7 @@ def _judge_suite(criterion: Criterion, spec: TestReport, facts: Facts) -> Judgem
     suite = facts.suite
     runs = [r for r in facts.runs if r.check.kind == "test" and r.check.directory is not None]
     opened = {(run.call, task) for run in runs for task in run.within}
+    troubled = {(run.call, run.check) for run in runs if _failed_unexplained(run)}
     runs = [run for run in runs if (run.call, run.check) not in opened]
     files_of = cache(lambda check: files_run(check, suite.files))  # most runs repeat a check
     covers = {run.id: _coverage(run, suite, files_of) for run in runs}
@@ -94,6 +95,7 @@ def _judge_suite(criterion: Criterion, spec: TestReport, facts: Facts) -> Judgem
         id for id, files in covers.items() if files is not None and len(files) == len(suite.files)
     }
     votes = [soundness(run, spec, facts, whole=run.id in whole) for run in runs]
+    votes = [_doubted(vote, troubled) for vote in votes]
     sound = [vote.run for vote in current(votes, criterion, facts) if vote.says == "pass"]
 
     chosen: list[Run] = []
@@ -131,6 +133,22 @@ def _judge_suite(criterion: Criterion, spec: TestReport, facts: Facts) -> Judgem
     return weigh(criterion, facts, [explained(vote) for vote in votes] or misses, proof, answers)
 
 
+def _failed_unexplained(run: Run) -> bool:
+    counts = run.reading.counts
+    return run.reading.nonzero and not (counts and counts.failed)
+
+
+def _doubted(vote: Vote, troubled: Container[tuple[str, Check]]) -> Vote:
+    """A green summary is no pass if that very run may be what made its task fail."""
+    run = vote.run
+    if vote.says == "pass" and run.reading.exit_code is None:
+        for task in run.within:
+            if (run.call, task) in troubled:
+                why = say("{command} failed", command=task.label)
+                return Vote(run, "nothing", say("{result}, but {why}", result=vote.reason, why=why))
+    return vote
+
+
 def _preference(run: Run, files: frozenset[str] | None) -> tuple[int, bool, bool, int]:
     counts = run.reading.counts
     exact = bool(counts and counts.unit == "tests" and not counts.partial)
@@ -144,7 +162,8 @@ def _coverage(
     check = run.check
     declared = _is_the_projects_own(run, suite)
     if not check.runner:
-        return frozenset(suite.files) if declared and not run.within else None
+        sure = declared and (not check.task.endswith("#") or _counts_enough(run, suite))
+        return frozenset(suite.files) if sure and not run.within else None
     if check.filters and not declared:
         return None
     if not suite.files:
@@ -153,6 +172,13 @@ def _coverage(
     if check.runner in _MISSES_THE_REST and not declared:
         files = frozenset(all_within(files, check.reach))
     return files if files and (declared or _is_the_right_runner(run, files, suite)) else None
+
+
+def _counts_enough(run: Run, suite: Suite) -> bool:
+    """Only its name says that a script runs everything, so its counts must bear that out."""
+    counts = run.reading.counts
+    least = sum(suite.sizes.get(path, 1) for path in suite.files)
+    return counts is not None and counts.passed + counts.failed + counts.skipped >= least
 
 
 def _is_the_projects_own(run: Run, suite: Suite) -> bool:
