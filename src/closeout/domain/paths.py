@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterable
 from fnmatch import fnmatchcase
-from functools import cache
 
 
 def within(path: str, place: str) -> bool:
@@ -18,18 +17,25 @@ def within_any(path: str, places: Iterable[str]) -> bool:
 
 def all_within(paths: Iterable[str], places: Collection[str]) -> list[str]:
     """The paths that are `within_any` of the places; for thousands of either."""
-    named = set(places)
+    named, folders, found = set(places), dict[str, bool](), []
+    for path in paths:
+        folder = path.rpartition("/")[0]
+        if folder not in folders:
+            folders[folder] = _holds_files_of(folder, named)
+        if folders[folder] or path in named:
+            found.append(path)
+    return found
 
-    @cache
-    def holds_all_below(folder: str) -> bool:
-        deep = folder in named and folder.rpartition("/")[2] != "*"
-        return deep or (bool(folder) and holds_all_below(folder.rpartition("/")[0]))
 
-    @cache
-    def holds(folder: str) -> bool:
-        return (f"{folder}/*" if folder else "*") in named or holds_all_below(folder)
-
-    return [path for path in paths if path in named or holds(path.rpartition("/")[0])]
+def _holds_files_of(folder: str, places: set[str]) -> bool:
+    if "" in places or (f"{folder}/*" if folder else "*") in places:
+        return True
+    while folder:
+        above, _, name = folder.rpartition("/")
+        if name != "*" and folder in places:
+            return True
+        folder = above
+    return False
 
 
 def matches(path: str, patterns: Iterable[str]) -> bool:

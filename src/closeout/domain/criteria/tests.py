@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Container, Sequence
-from functools import cache
+from functools import cache, partial
 
 from msgspec.structs import replace
 
@@ -89,7 +89,7 @@ def _judge_suite(criterion: Criterion, spec: TestReport, facts: Facts) -> Judgem
     opened = {(run.call, task) for run in runs for task in run.within}
     troubled = {(run.call, run.check) for run in runs if _failed_unexplained(run)}
     runs = [run for run in runs if (run.call, run.check) not in opened]
-    files_of = cache(lambda check: files_run(check, suite.files))  # most runs repeat a check
+    files_of = cache(partial(_files_taken, suite))  # most runs repeat a check
     covers = {run.id: _coverage(run, suite, files_of) for run in runs}
     whole = {
         id for id, files in covers.items() if files is not None and len(files) == len(suite.files)
@@ -156,7 +156,7 @@ def _preference(run: Run, files: frozenset[str] | None) -> tuple[int, bool, bool
 
 
 def _coverage(
-    run: Run, suite: Suite, files_of: Callable[[Check], frozenset[str]]
+    run: Run, suite: Suite, files_of: Callable[[Check, bool], frozenset[str]]
 ) -> frozenset[str] | None:
     """The test files that it ran in full; None if it cannot stand for any part of the suite."""
     check = run.check
@@ -168,9 +168,7 @@ def _coverage(
         return None
     if not suite.files:
         return frozenset() if declared or not (check.targets or check.directory) else None
-    files = files_of(replace(check, reach=("",)) if declared else check)
-    if check.runner in _MISSES_THE_REST and not declared:
-        files = frozenset(all_within(files, check.reach))
+    files = files_of(check, declared)
     return files if files and (declared or _is_the_right_runner(run, files, suite)) else None
 
 
@@ -179,6 +177,13 @@ def _counts_enough(run: Run, suite: Suite) -> bool:
     counts = run.reading.counts
     least = sum(suite.sizes.get(path, 1) for path in suite.files)
     return counts is not None and counts.passed + counts.failed + counts.skipped >= least
+
+
+def _files_taken(suite: Suite, check: Check, declared: bool) -> frozenset[str]:
+    files = files_run(replace(check, reach=("",)) if declared else check, suite.files)
+    if check.runner in _MISSES_THE_REST and not declared:
+        return frozenset(all_within(files, check.reach))
+    return files
 
 
 def _is_the_projects_own(run: Run, suite: Suite) -> bool:
