@@ -6,6 +6,7 @@ from closeout.hosts import logs_finding
 from closeout.service.audit import audit
 from support.logs import FAILED, PASSED, Transcript, runner_output
 
+FORMATTED = runner_output("prettier/pass.txt")
 BIOME = "$ biome check\n" + runner_output("biome/pass.txt")
 
 
@@ -74,6 +75,8 @@ def statuses(agent):
         ([("go test ./... | grep -v '^ok'", "", 1)], "All tests pass.", "unsupported"),
         ([("bun test 2>&1 | tail -3", bun_tail("pass"))], "Tests pass.", "supported"),
         ([("go build ./a", "", 1), ("go vet ./...", "")], "It compiles.", "supported"),
+        ([("npm test 2>&1 | tail -2", FORMATTED)], "Tests pass.", "supported"),
+        ([("npm test 2>&1 | head -2", FORMATTED)], "Tests pass.", "unsupported"),
         ([("go vet ./a", "")], "`go build ./...` passes.", "unsupported"),
         (
             [("golangci-lint run", "", 1), ("golangci-lint run --new", "")],
@@ -127,6 +130,7 @@ def test_a_later_edit_outdates_a_run_if_it_is_in_the_project(agent, path, change
         ("pytest", "README.md", "supported"),
         ("pytest", "tests/expected.md", "stale"),
         ("pytest", "requirements.txt", "stale"),
+        ("pytest", ".planning/state.json", "supported"),
         ("pytest --doctest-glob=*.md", "README.md", "stale"),
         ("ruff check .", "README.md", "supported"),
         ("npm run lint", "README.md", "stale"),
@@ -153,6 +157,19 @@ def test_an_edit_to_prose_hides_nothing_that_came_before_it(agent, between):
 def test_within_one_call_only_an_edit_after_the_check_outdates_it(agent):
     assert not audited(agent.ran("sed -i s/a/b/ a.py && pytest", PASSED)).runs[0].changed
     assert audited(agent.ran("pytest && sed -i s/a/b/ a.py", PASSED)).runs[1].changed == ("a.py",)
+
+
+@pytest.mark.parametrize(("faults", "result"), [(0, "pass"), (2, "unknown")])
+@pytest.mark.parametrize(
+    ("command", "shape"),
+    [
+        ("dotnet build", "    3 x\n    {} x\n\nx 00:00:01.50"),
+        ("dotnet test A.Tests", "x! - x: {}, x: 5, x: 0, x: 5, x: 1 s - A.Tests.dll (net8.0)"),
+    ],
+)
+def test_dotnet_is_read_by_its_figures_in_any_language(agent, command, shape, faults, result):
+    agent.ran(f"{command} 2>&1 | tail -5", shape.format(faults))
+    assert audited(agent).runs[0].run.reading.result == result
 
 
 def test_a_powershell_pipeline_is_read_by_its_summary(agent):

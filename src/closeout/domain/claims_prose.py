@@ -11,13 +11,17 @@ _READ_BY_CODE = re.compile(
     r"|content|assets|resources)_*/",
     re.IGNORECASE,
 )
-_NOTES = re.compile(r"(?:^|/)(?:\.planning|\.context|plans|thoughts)/")
+_BOOKKEEPING = re.compile(r"(?:^|/)(?:\.planning|\.context|\.beads|\.nwave|_bmad-output)/")
+"""Where agents' planning tools keep their state, in any format."""
+_NOTES = re.compile(rf"{_BOOKKEEPING.pattern}|(?:^|/)(?:plans|thoughts)/")
 _READS_PROSE = re.compile(r"doc(?!ker)|readme|markdown|prettier|\.(?:md|rst)", re.IGNORECASE)
 
 
 def is_prose(path: str) -> bool:
     """A document for people, away from where a program or a test would keep its input."""
-    return bool(_PROSE.search(path)) and not _READ_BY_CODE.search(path)
+    return bool(
+        _BOOKKEEPING.search(path) or (_PROSE.search(path) and not _READ_BY_CODE.search(path))
+    )
 
 
 def cannot_affect(check: Check, paths: Iterable[str]) -> bool:

@@ -14,7 +14,7 @@ from closeout.checks.identity import kind_of
 from closeout.checks.model import Finding, Report
 from closeout.checks.runners.output import clean
 from closeout.domain.events import Output, ShellEnded, ShellStarted
-from closeout.domain.evidence import Reading
+from closeout.service.audit_news import with_good_news
 from closeout.service.audit_triage import runs_git_hooks, sounds_like_edit
 from closeout.service.recording import CHECK_KINDS
 
@@ -37,13 +37,6 @@ _WENT_WELL = re.compile(
 _WENT_BADLY = re.compile(r"(?<!\b0 )\b(?:err|fail|ELIFECYCLE|Exit status)", re.IGNORECASE)
 _COMPLAINING = re.compile(r"\b(?:pnpm|bun run)(?: (?!-s\b|--silent)[^\s;&|]+)+ 2>&1 \| tail -\d+$")
 """These end with a complaint whenever their script fails."""
-_GO_GOOD_NEWS = r"(?:\^ok ?|\^\\?\?|no test files|cached)"
-_GO_BAD_NEWS_ONLY = re.compile(
-    r"(?:(?:cd|go build|go vet) [^\s;&|]+ && )*go test [^;&|<>\n]+ 2>&1"
-    rf"""(?: \| grep -E?vE? (['"]){_GO_GOOD_NEWS}(?:\\?\|{_GO_GOOD_NEWS})*\1)+"""
-    r"(?: \| (?:head|tail)(?: -[1-9]\d*)?)?"
-)
-_BUN_LAST_LINES = re.compile(r" *0 fail\n +[1-9]\d* expect\(\) calls\nRan \d+ tests? across [^\n]*")
 _SELECTS = re.compile(r"Select-Object -(Last|First) (\d+)", re.IGNORECASE)
 
 _FORMATTER = re.compile(r"fmt|format|prettier|black|isort")
@@ -64,8 +57,8 @@ def inferred(
         findings = (_with_true_scope(findings[0], end, by),)
     if any(f.reading.result == "unknown" and f.check.kind != "test" for f in checks):
         findings = _by_last_words(command, end, _through_scripts(command, end, findings, by))
-    if findings and _lost_only_good_news(command, findings[-1], end):
-        findings = (*findings[:-1], replace(findings[-1], reading=Reading(summary="pass")))
+    if checks and findings[-1].reading.result == "unknown":
+        findings = with_good_news(command, findings, _text(end).strip())
     if not checks and runs_git_hooks(command):
         hidden = _HIDES_CODE.search(command) and not _COMMITTED.search(_text(end))
         code = 0 if end.exit_code == 0 and not hidden else None
@@ -152,18 +145,6 @@ def _by_last_words(
     if not (would_complain or _WENT_WELL.search(last)) or _WENT_BADLY.search(last):
         return findings
     return (*earlier, replace(task, reading=replace(task.reading, summary="pass")))
-
-
-def _lost_only_good_news(command: str, finding: Finding, end: ShellEnded) -> bool:
-    """Tests whose filter took away the lines that say so, and would have kept any others."""
-    runner = finding.check.runner
-    if finding.reading.result != "unknown" or runner not in ("go_test", "bun"):
-        return False
-    text = _text(end).strip()
-    if runner == "go_test":
-        return not text and not finding.check.filters and bool(_GO_BAD_NEWS_ONLY.fullmatch(command))
-    alone = command.count("bun ") == 1 and command.endswith("2>&1 | tail -3")
-    return alone and bool(_BUN_LAST_LINES.fullmatch(text))
 
 
 def _echoed(end: ShellEnded, known: Sequence[str], by: Planner) -> tuple[Finding, ...]:
