@@ -201,3 +201,11 @@ def test_run_streams_the_output_and_exits_with_the_code(desk):
 def test_an_error_is_json_too(desk):
     answer = desk.closeout("verify --json")
     assert json.loads(answer.text)["error"]["code"] == "contract-not-found"
+
+
+def test_another_session_takes_a_task_over_unless_it_has_its_own(desk):
+    id = desk.json("new goal", session="earlier")["id"]
+    desk.tell(TurnEnded, "1")
+    assert desk.json(f"status {id}")["execution"] == "ended"
+    desk.closeout("new other", session=desk.session.id)
+    assert desk.json(f"status {id}")["execution"] == "active"

@@ -3,6 +3,8 @@
 from closeout.domain.sessions import SessionState, Turn
 from closeout.ledger.database import Ledger, encode
 
+EVER = 2**62
+
 
 def get(ledger: Ledger, id: str) -> SessionState | None:
     return ledger.record(SessionState, "SELECT body FROM sessions WHERE id = ?", id)
@@ -34,7 +36,7 @@ def put_turn(ledger: Ledger, workspace: str, turn: Turn) -> None:
 
 
 def last_turn(
-    ledger: Ledger, workspace: str, session: str | None, start: int = 0, end: int = 2**62
+    ledger: Ledger, workspace: str, session: str | None, start: int = 0, end: int = EVER
 ) -> Turn | None:
     """The session's last turn in this time or, without a session, the workspace's."""
     column, value = ("session", session) if session else ("workspace", workspace)

@@ -6,7 +6,7 @@ from closeout.domain.contract import Contract, Disposition
 from closeout.domain.errors import CloseoutError
 from closeout.domain.evidence import JudgedClaim
 from closeout.domain.sessions import SessionState, Turn
-from closeout.ledger import runs, sessions
+from closeout.ledger import contracts, runs, sessions
 from closeout.service.context import Context
 from closeout.service.freshness import outdating
 from closeout.service.project import HOOK_SECONDS
@@ -14,12 +14,16 @@ from closeout.workspace.snapshot import Snapshot
 
 
 def last_turn(ctx: Context, contract: Contract, disposition: Disposition) -> Turn | None:
+    """The latest turn of the task's own session, or of one that took the task over."""
     start = contract.started or contract.created
-    if disposition.closed:
-        return sessions.last_turn(
-            ctx.ledger, contract.workspace, contract.session, start, disposition.at
-        )
-    return sessions.last_turn(ctx.ledger, contract.workspace, contract.session, start)
+    end = disposition.at if disposition.closed else sessions.EVER
+    latest = sessions.last_turn(ctx.ledger, contract.workspace, None, start, end)
+    if latest is None or contract.session in (None, latest.session):
+        return latest
+    theirs = contracts.newest(ctx.ledger, contract.author, contract.workspace, latest.session)
+    if theirs and theirs.id == contract.id:
+        return latest
+    return sessions.last_turn(ctx.ledger, contract.workspace, contract.session, start, end)
 
 
 def claims(
