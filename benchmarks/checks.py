@@ -15,7 +15,7 @@ TYPICAL = {
     "a call that only reads": "git status --short && cat calc.py",
     "a piped check": "python -m pytest -q 2>&1 | tail -5",
     "a check with a printed code": 'cd tests && pytest -q; echo "rc=$?"',
-    "a task": "npm test 2>&1 | tail -20",
+    "a project task": "npm test 2>&1 | tail -20",
 }
 LARGE = {"a runner": "pytest -v 2>&1 | tee out.log", "an unknown program": "./ci"}
 
@@ -38,8 +38,8 @@ def figures() -> Iterator[Figure]:
 
         green = RECORDED.read_text()
         for name, command in TYPICAL.items():
-            yield Figure(f"analyse {name}", analyse(command, f"{green}rc=0\n"), "ms", 1)
+            yield Figure(f"Analyse {name}", analyse(command, f"{green}rc=0\n"), "ms", 1)
         line = "tests/test_calc.py::test_add \x1b[32mPASSED\x1b[0m [ 33%]\n"
         large = line * (10_000_000 // len(line)) + green
         for name, command in LARGE.items():
-            yield Figure(f"read 10 MB of output from {name}", analyse(command, large), "ms", 100)
+            yield Figure(f"Read 10 MB of output from {name}", analyse(command, large), "ms", 100)

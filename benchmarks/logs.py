@@ -51,16 +51,23 @@ def figures() -> Iterator[Figure]:
                 statistics.median(getattr(cost, clock) for cost in costs) * 1000
                 for costs in zip(*rounds, strict=True)
             )
-            yield ratio(f"check against json.loads, {source}, {clock} time", ours, theirs, limit)
-        yield Figure(f"check's largest process, {source}", rounds[0][0].megabytes, "MB", 150)
+            yield ratio(
+                f"`check` against `json.loads`, {source}, {clock} time", ours, theirs, limit
+            )
+        yield Figure(f"Memory of its largest process, {source}", rounds[0][0].megabytes, "MB", 150)
 
         log, costs = Path(scratch, "one.jsonl"), []
         for size in (largest // 4, largest):
             write(log, recordings(folder if real else FIXTURES), size, "one")
             costs.append(_check(log, home))
         name = f"a log of {largest // MB} MB"
-        yield ratio(f"{name} against a quarter of it", costs[1].cpu * 1000, costs[0].cpu * 1000, 5)
-        yield Figure(f"check's memory on {name}", costs[1].megabytes, "MB", 150)
+        yield ratio(
+            f"`check` on {name}, against a quarter of it",
+            costs[1].cpu * 1000,
+            costs[0].cpu * 1000,
+            5,
+        )
+        yield Figure(f"Its memory on {name}", costs[1].megabytes, "MB", 150)
 
 
 def recordings(folder: Path) -> list[Path]:
