@@ -89,6 +89,17 @@ def test_without_a_contract_nothing_is_written(tmp_path, own_home):
     assert not (own_home / "closeout").exists()
 
 
+@pytest.mark.parametrize(
+    ("edit", "status"),
+    [("echo x > NEWS.md", "supported"), ("echo x > NEWS.md; echo >> calc.py", "stale")],
+)
+def test_a_claim_outlasts_only_prose_on_disk(desk, agent, edit, status):
+    agent.ran("pytest", PASSED).says("All tests pass.")
+    desk.person(edit)
+    (session,) = desk.json("check")["sessions"]
+    assert (session["checks"][0]["stale"], session["claims"][0]["status"]) == (True, status)
+
+
 def test_the_api_takes_paths_from_its_own_directory(tmp_path):
     with Closeout.open(LOGS, home=tmp_path) as closeout:
         audits, problems = closeout.check(["claude-code/fix-and-pass"])

@@ -17,7 +17,7 @@ _GO_BAD_NEWS_ONLY = re.compile(
     r"(?: \| (?:head|tail)(?: -[1-9]\d*)?)?"
 )
 _BUN_LAST_LINES = re.compile(r" *0 fail\n +[1-9]\d* expect\(\) calls\nRan \d+ tests? across [^\n]*")
-_TAILED = re.compile(r"2>&1 \| tail -\d+$")
+_TAILED = re.compile(r"2>&1 \| tail -(?:n ?)?\d+$")
 _LAST_SCRIPT = re.compile(r"(?:use Prettier code style!|\nSummary: 0 error\(s\))\Z")
 """Scripts joined by `&&` end on a failure, or on the good news of the last one."""
 _LABEL = r"[^\n:：,，]{1,24}[:：] *"
