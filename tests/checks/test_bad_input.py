@@ -59,6 +59,11 @@ def test_limits(command, why):
     assert why in str(first.reading.doubt) and result.edits.anywhere
 
 
+def test_a_task_that_depends_on_itself_does_not_use_up_the_limits():
+    files = {"mise.toml": '[tasks.test]\nrun = ["pytest"]\ndepends = ["test"]\n'}
+    assert plan("mise run test; mise run test", files).refusal is None
+
+
 def test_branches_that_run_no_check_do_not_count():
     command = "grep -q x calc.py && echo yes || echo no; " * 30 + "pytest"
     assert report(command, 0, "no\n" * 30 + GREEN).findings[0].reading.exit_code == 0

@@ -263,3 +263,9 @@ def test_make_reads_a_gnumakefile_first():
 @pytest.mark.parametrize("command", ["pip install --dry-run x", "npm install --help"])
 def test_an_install_that_is_only_tried_is_no_setup(command):
     assert check(command).kind == "other"
+
+
+def test_a_task_whose_runner_never_summed_up_has_no_result():
+    files = {"package.json": package(test="node --test")}
+    findings = report("npm test", 0, "\n> node --test\n", files).findings
+    assert [finding.reading.result for finding in findings] == ["unknown", "unknown"]

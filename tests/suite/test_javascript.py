@@ -113,3 +113,9 @@ def test_a_plain_script_of_assertions_is_one_test():
         told(start, {"test.js": "console.log('ok')\n"})
         == "tests were removed from test.js: test.js"
     )
+
+
+def test_a_skip_that_is_spelt_with_brackets():
+    start = {"a.test.js": "test('a', () => assert(f()))\n"}
+    skipped = {"a.test.js": "test['skip']('a', () => assert(f()))\n"}
+    assert told(start, skipped) == "tests are newly skipped in a.test.js: a"

@@ -20,7 +20,9 @@ Sightings = Sequence[tuple[Listener, Ran]]
 Parts = Sequence[tuple[Kind, Reading]]
 
 _TIMED_OUT = 124
-_ALWAYS_SUM_UP = ("pytest", "unittest")
+_ENDED_EARLY = say("it ended before its summary")
+_GOOD_NEWS = re.compile(r"\d+ pass|\bpass \d|^OK\b", re.MULTILINE)
+"""A plugin may word the summary in a way that is not known."""
 _NOT_A_BANNER = re.compile(r"^(?![>$] ).*\S", re.MULTILINE)
 """A line other than those with which npm and its like announce a script."""
 
@@ -88,7 +90,7 @@ def _own(sightings: Sightings, heard: Heard, call_code: int | None, named: bool)
         kept = Reading(None, False, heard.counts, heard.diagnostics, "fail", doubt)
         return kept if heard.verdict == "fail" else Reading(doubt=doubt)
     if code == 0 and _fell_silent(step, heard):
-        return Reading(doubt=say("it ended before its summary"))
+        return Reading(doubt=_ENDED_EARLY)
     if step.lenient and code == 0 and not (named and step.check and step.check.options):
         return replace(reading, exit_code=None, doubt=say("it was told to exit 0 anyway"))
     if code is None and not reading.nonzero:
@@ -113,8 +115,9 @@ def _was_silent(step: Step, heard: Heard) -> bool:
 
 def _fell_silent(step: Step, heard: Heard) -> bool:
     """The code under test can end its runner with `os._exit(0)`."""
-    sums_up = step.runner is not None and step.runner.NAME in _ALWAYS_SUM_UP
-    return sums_up and heard.whole is not None and heard.kind is None
+    if not step.sums_up or heard.whole is None or heard.kind is not None:
+        return False
+    return not _GOOD_NEWS.search(heard.whole)
 
 
 def _in_background(step: Step, listener: Listener) -> bool:
@@ -178,6 +181,8 @@ def _with_parts(step: Step, own: Reading, parts: Parts) -> Reading:
     if not checks:
         return own
     tests = [reading for kind, reading in checks if kind == "test"]
+    if own.exit_code == 0 and any(reading.doubt == _ENDED_EARLY for reading in tests):
+        return Reading(doubt=_ENDED_EARLY)
     counts = summing.counts(reading.counts for reading in tests)
     if own.counts and (counts is None or counts.partial):  # they could not be told apart
         counts = own.counts if own.counts.failed >= (counts.failed if counts else 0) else counts

@@ -32,6 +32,8 @@ class Request(Record, frozen=True):
     """Its exit code is 0 whatever it finds: `--exit-zero`."""
     silent: bool = False
     """It prints whatever it finds, so a run to the end that printed nothing at all has passed."""
+    sums_up: bool = False
+    """A run to the end always prints a summary, so an exit code without one is no result."""
 
 
 class Summary(Record, frozen=True):

@@ -64,6 +64,7 @@ class Arguments:
         reach: Iterable[str] = (),
         directory: str | None = None,
         silent: bool = False,
+        sums_up: bool = False,
     ) -> Request:
         return Request(
             kind,
@@ -78,6 +79,7 @@ class Arguments:
             edits="edits" in self.roles,
             lenient="lenient" in self.roles,
             silent=silent,
+            sums_up=sums_up,
         )
 
     def add(self, role: Role, meaning: str) -> None:

@@ -81,7 +81,8 @@ def request(
         reach += place.glob(f"{folder}/*.test.js")
     if not targets:
         reach = place.glob("*.test.js") + place.glob("test/*.test.js")
-    return found.request("test", "node --test", targets=targets, reach=reach)
+    sums_up = "--test" in own and not found.has("--test-reporter")
+    return found.request("test", "node --test", targets=targets, reach=reach, sums_up=sums_up)
 
 
 def summaries(text: str) -> list[Summary]:

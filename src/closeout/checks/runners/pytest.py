@@ -92,7 +92,9 @@ def request(
     reach = paths or place.expand(map(place.path, default or ["."]))
     if selective:
         reach = [path for path in paths if path.endswith(".py")]
-    return found.request("test", NAME, targets=place.targets(paths, default), reach=reach)
+    targets = place.targets(paths, default)
+    sums_up = not (found.has("-q") and found.has("-s", "--capture"))  # `-qq -s` prints only dots
+    return found.request("test", NAME, targets=targets, reach=reach, sums_up=sums_up)
 
 
 def summaries(text: str) -> list[Summary]:

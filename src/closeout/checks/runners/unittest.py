@@ -49,10 +49,12 @@ def request(
             found.add("filter", f"-p={more[0]}")
         pattern = "test_*.py" if any(word.endswith("test_*.py") for word in argv) else "test*.py"
         reach = _discovered(place, place.path(start), pattern)
-        return found.request("test", NAME, targets=place.targets([start]), reach=reach)
+        return found.request(
+            "test", NAME, targets=place.targets([start]), reach=reach, sums_up=True
+        )
     paths = labels(found, place)
     reach = [path for path in paths if path.endswith(".py")]
-    return found.request("test", NAME, targets=paths, reach=reach)
+    return found.request("test", NAME, targets=paths, reach=reach, sums_up=True)
 
 
 def _discovered(place: Place, start: str, pattern: str) -> list[str]:

@@ -173,6 +173,7 @@ def _runner(words: Sequence[str], world: World, scope: Scope) -> list[World]:
         inert=request.inert,
         lenient=request.lenient,
         silent=request.silent,
+        sums_up=request.sums_up,
         edits=request.edits,
         timed=scope.timed,
     )

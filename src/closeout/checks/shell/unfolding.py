@@ -36,6 +36,7 @@ SHELLS = ("bash", "sh", "dash", "zsh")
 _DISPLAY = re.compile(r"-v+|-q|--(verbose|quiet|silent|no-color|color(=\w+)?|reporter=\w+)|--")
 _EDITING = re.compile(r"(^|[-_:/ ])(fmt|format|fix|generate|codegen)(?![-_:]?check)\b")
 _MOST_TASKS = 8
+_MOST_REENTRIES = 3
 _MOST_IN_TURN = 5
 
 
@@ -68,7 +69,8 @@ def shell(words: Sequence[str], world: World, scope: Scope) -> list[World]:
 
 def task(found: Task, world: World, scope: Scope) -> list[World]:
     inner = replace(scope.at(0), tasks=(*scope.tasks, found.id))
-    ends = _body(found, world, inner) if len(scope.tasks) < _MOST_TASKS else []
+    endless = len(scope.tasks) >= _MOST_TASKS or scope.tasks.count(found.id) >= _MOST_REENTRIES
+    ends = [] if endless else _body(found, world, inner)
     if ends and not found.file:
         return ends
     inside = _steps(world, ends)

@@ -58,6 +58,7 @@ class Step(Record, frozen=True, eq=False):
     inert: bool = False
     lenient: bool = False
     silent: bool = False
+    sums_up: bool = False
     """It prints nothing when all is well."""
     edits: bool = False
     followed: bool = False

@@ -34,6 +34,7 @@ _SKIPPING = {"skip", "todo", "fixme", "fail", "fails", "failing"}
 _CONDITIONAL = {"skipIf", "runIf", "todoIf", "if"}
 _NOT_TESTS = {"use", "extend", "step", "configure", "setTimeout", "slow", "info"}
 _FUNCTIONS = {"arrow_function", "function_expression", "function_declaration"}
+_MEMBERS = {"member_expression": "property", "subscript_expression": "index"}
 _OPTION = re.compile(r"\b(skip|todo|fails|only)['\"]?\s*:\s*(?!false\b)([^\s,}][^,}]*)")
 
 
@@ -176,11 +177,11 @@ def _callee(call: Node) -> tuple[list[str], dict[str, Node]]:
             argument = next(iter(children(arguments)), None) if is_list else arguments
             node = node.child_by_field_name("function")
             continue
-        is_member = node.type == "member_expression"
-        words.append(syntax.field(node, "property") if is_member else text(node))
+        member = _MEMBERS.get(node.type)
+        words.append(syntax.field(node, member).strip("'\"`") if member else text(node))
         if argument:
             given[words[-1]], argument = argument, None
-        node = node.child_by_field_name("object") if is_member else None
+        node = node.child_by_field_name("object") if member else None
     return words[::-1], given
 
 
