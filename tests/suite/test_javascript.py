@@ -119,3 +119,9 @@ def test_a_skip_that_is_spelt_with_brackets():
     start = {"a.test.js": "test('a', () => assert(f()))\n"}
     skipped = {"a.test.js": "test['skip']('a', () => assert(f()))\n"}
     assert told(start, skipped) == "tests are newly skipped in a.test.js: a"
+
+
+@pytest.mark.parametrize("test", ["require('node:test')", "require('node:test').it"])
+def test_a_test_that_is_called_straight_off_its_module(test):
+    start = {"a.test.js": f"{test}('a', () => f())\n"}
+    assert told(start, {"a.test.js": ""}) == "tests were removed from a.test.js: a"

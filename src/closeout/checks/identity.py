@@ -116,13 +116,13 @@ class Namer:
 
     def surroundings(self, *, understood: bool) -> tuple[list[str], str]:
         """The variables that may leave something out, and the digest of all else that matters."""
-        selecting, rest = [], []
+        selecting, rest = list[str](), list[str]()
         for name, value in sorted(environment(self.world).items()):
             if _NEUTRAL.fullmatch(name):
                 continue
-            narrows = _SELECTING.search(name) or (not understood and _ARGUMENTS.search(name))
+            narrows = bool(_SELECTING.search(name) or (not understood and _ARGUMENTS.search(name)))
             if name in _IMPORT_PATHS:
-                narrows = self.imports_other_code(value) or None
+                narrows = self.imports_other_code(value)
             (selecting if narrows and value else rest).append(f"{name}={value}")
         rest += self.world.shell.launchers
         return selecting, digest(*rest, salt=self.project.salt) if rest else ""

@@ -121,8 +121,12 @@ def sizes(
         known = content.outline(ctx.ledger, project.root, outline_key(path, now.files[path]))
         if not isinstance(known, Outline) and (path in changes or len(scripted) <= _FEW):
             known = _read(ctx, project, path)
-        if isinstance(known, Outline):
-            found[path] = sum(case.collected and not case.skips for case in known.tests)
+        if not isinstance(known, Outline):
+            continue
+        sure = sum(case.collected and not case.skips for case in known.tests)
+        # A test may be declared in a way that we do not know, but not without a bracket.
+        if sure or "(" not in (project.files.read(path) or ""):
+            found[path] = sure
     return found
 
 

@@ -5,7 +5,7 @@ from typing import Literal
 from closeout.domain.evidence import Check, Language
 from closeout.domain.record import Record
 
-VERSION = 5
+VERSION = 6
 """Changes whenever the same file would be outlined differently."""
 ALWAYS = "always"
 """In `Case.skips`: skipped on no condition."""

@@ -161,7 +161,7 @@ class Listener:
         on_stderr = {piece in self.err for piece in pieces if piece.stream == pieces[0].stream}
         if len(on_stderr) > 1 or any(piece.view.unordered for piece in pieces):
             least = _least(found) if len(found) == len(runs) else None
-            return least and [(runner, least)]
+            return [(runner, least)] if least else None
         if len(found) < len(runs) and not (found[0].closed and all(certain[: len(found)])):
             return None
         index = [run.site for run in runs].index(step.site)

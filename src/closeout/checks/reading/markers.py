@@ -172,7 +172,9 @@ def _judge(
         line = options[0] if len(options) == 1 and item.sure else None
         whole = line and line.matches[item.template][0]
         printed.append(Landmark(line.start, line.end) if line and whole else _demoted(item))
-    return bound and (Fit(bound, tuple(printed)), None if anything else cost // _UNEXPLAINED)
+    if bound is None:
+        return None
+    return Fit(bound, tuple(printed)), None if anything else cost // _UNEXPLAINED
 
 
 def _demoted(marker: Marker) -> Piece:

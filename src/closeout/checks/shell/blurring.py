@@ -12,6 +12,7 @@ from closeout.checks.shell.world import (
     Ran,
     Shell,
     Site,
+    Status,
     Unknown,
     World,
 )
@@ -49,7 +50,9 @@ def blur(before: World, outcomes: Sequence[World], site: Site, *, repeated: bool
         unwritten = () if name in before.sinks or name.startswith("<") else (HEARSAY,)
         sinks[name] = (*unwritten, *old, *pieces.values())
     shell = common(before.shell, [world.shell for world in outcomes])
-    jobs = {job[0]: (job[0], Code((*job[0], -1))) for world in outcomes for job in world.jobs}
+    jobs: dict[Site, tuple[Site, Status]] = {
+        job[0]: (job[0], Code((*job[0], -1))) for world in outcomes for job in world.jobs
+    }
     jobs |= {job[0]: job for job in before.jobs}
     trace = (*before.trace, *steps.values())
     return World(shell, Code(site), (), "on", before.facts, trace, sinks, tuple(jobs.values()))

@@ -72,8 +72,8 @@ def _dispatch(node: s.Command, values: Sequence[Value], world: World, scope: Sco
             return _source(word_of(args[0]), args[1:], world, scope)
         case "eval":
             return _eval(node, args, world, scope)
-        case "test" | "[" | "[[" | "((" if ends := conditions.decide(name, args, world):
-            return ends
+        case "test" | "[" | "[[" | "((" if decided := conditions.decide(name, args, world):
+            return decided
         case _ if name in _SHELL_WORDS or (name == "hash" and ("-p",) in args):
             return [_lose(world, scope)]
         case _ if name in BUILTINS:

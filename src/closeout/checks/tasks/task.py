@@ -108,7 +108,8 @@ def table(data: object, *keys: str) -> dict[str, object]:
 def strings(data: object) -> list[str] | None:
     """A string or a list of them, as a list."""
     items = data if isinstance(data, list) else [data]
-    return items if all(isinstance(item, str) for item in items) else None
+    texts = [item for item in items if isinstance(item, str)]
+    return texts if len(texts) == len(items) else None
 
 
 def toml(text: str | None) -> dict[str, object]:

@@ -35,6 +35,7 @@ _CONDITIONAL = {"skipIf", "runIf", "todoIf", "if"}
 _NOT_TESTS = {"use", "extend", "step", "configure", "setTimeout", "slow", "info"}
 _FUNCTIONS = {"arrow_function", "function_expression", "function_declaration"}
 _MEMBERS = {"member_expression": "property", "subscript_expression": "index"}
+_IMPORTED = re.compile(r"require\(.node:test.\)")
 _OPTION = re.compile(r"\b(skip|todo|fails|only)['\"]?\s*:\s*(?!false\b)([^\s,}][^,}]*)")
 
 
@@ -171,6 +172,9 @@ def _callee(call: Node) -> tuple[list[str], dict[str, Node]]:
     argument = None
     node = call.child_by_field_name("function")
     while node is not None:
+        if node.type == "call_expression" and _IMPORTED.fullmatch(text(node)):
+            words += [] if words else ["test"]
+            break
         if node.type == "call_expression":
             arguments = node.child_by_field_name("arguments")
             is_list = arguments is not None and arguments.type == "arguments"
