@@ -3,9 +3,10 @@
 import json
 import random
 
-from closeout.hosts import logs_finding, logs_lines
-from closeout.hosts.logs_batches import audit_one
-from closeout.service.audit import Places
+from closeout.hosts.logs import finding
+from closeout.hosts.logs.batches import audit_one
+from closeout.hosts.logs.lines import lines
+from closeout.service.audit.sessions import Places
 from support.logs import LOGS
 
 LONGEST = 40_000
@@ -16,8 +17,8 @@ _ODD += [[], {}, [None], [{}], "0001-01-01T00:00:00+23:00", "9999-12-31T23:59:59
 
 def seeds():
     for path in sorted(LOGS.rglob("*.jsonl*")):
-        lines = [json.loads(line) for line in logs_lines.lines(path) if line.strip()]
-        yield b"".join(json.dumps(_shortened(line)).encode() + b"\n" for line in lines)
+        records = [json.loads(line) for line in lines(path) if line.strip()]
+        yield b"".join(json.dumps(_shortened(each)).encode() + b"\n" for each in records)
 
 
 def _shortened(value):
@@ -67,7 +68,7 @@ def prepare(folder):
 
     def feed(data):
         path.write_bytes(data)
-        for log in logs_finding.named([path], []):
+        for log in finding.named([path], []):
             audit_one(log, Places())
 
     return feed

@@ -36,8 +36,8 @@ from closeout.domain.notes import (
 )
 from closeout.domain.verification import Judgement, Outcome, Verification
 from closeout.domain.verifiers import Question, Verifier
-from closeout.hosts import logs_checking
-from closeout.hosts.logs_checking import Checked
+from closeout.hosts.logs import checking
+from closeout.hosts.logs.checking import Checked
 from closeout.insights.calibration import Calibration
 from closeout.insights.cost import Cost
 from closeout.insights.skills import Skills
@@ -55,7 +55,7 @@ from closeout.service import (
     verifiers,
     verifying,
 )
-from closeout.service.audit import Audit
+from closeout.service.audit.sessions import Audit
 from closeout.service.context import Context, connect
 from closeout.service.importing import ContractImport
 from closeout.service.importing_store import StoreImport
@@ -133,7 +133,7 @@ class Closeout(Context):
     confirm_criterion = criteria.confirm
     waive = criteria.waive
     run = running.run
-    check = logs_checking.check
+    check = checking.check
     verify = active.verify
     set_auto_run = active.set_auto_run
     register_verifier = verifiers.register

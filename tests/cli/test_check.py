@@ -10,7 +10,7 @@ import pytest
 
 from closeout import Closeout
 from closeout.domain import events
-from closeout.hosts import logs_batches, logs_finding
+from closeout.hosts.logs import batches, finding
 from closeout.service.replay import replay
 from support.desk import Desk
 from support.logs import FAILED, LOGS, PASSED, Transcript
@@ -108,12 +108,12 @@ def test_the_api_takes_paths_from_its_own_directory(tmp_path):
 
 
 def test_workers_give_the_same_as_one_process(monkeypatch):
-    monkeypatch.setattr(logs_batches, "BYTES_PER_WORKER", 1)
-    monkeypatch.setattr(logs_batches, "BATCH_BYTES", 100_000)
+    monkeypatch.setattr(batches, "BYTES_PER_WORKER", 1)
+    monkeypatch.setattr(batches, "BATCH_BYTES", 100_000)
     monkeypatch.setenv("PYTHONSAFEPATH", "")
 
     def audits(workers):
-        done = logs_batches.audit_all(logs_finding.named([LOGS], []), workers, lambda _: None)
+        done = batches.audit_all(finding.named([LOGS], []), workers, lambda _: None)
         return [each.audit for each in done]
 
     assert audits(2) == audits(1)

@@ -18,12 +18,12 @@ from closeout.domain.events import (
     Tokens,
     TurnEnded,
 )
-from closeout.hosts import logs_finding, logs_lines
 from closeout.hosts.claude_code import results as claude_results
 from closeout.hosts.claude_code.log import ClaudeCodeReader
 from closeout.hosts.codex.log import CodexReader
 from closeout.hosts.dsh import results as dsh_results
-from closeout.hosts.logs_lines import Tail
+from closeout.hosts.logs import finding
+from closeout.hosts.logs.lines import Tail
 from support.logs import LOGS, endings, only, recorded
 
 ROLLOUT = next((LOGS / "codex/fix-and-pass").iterdir())
@@ -242,11 +242,11 @@ def test_unknown_events_and_halves_of_surrogate_pairs_do_no_harm(tmp_path):
 
 
 def test_damaged_and_oversized_lines_are_counted_and_the_rest_is_read(tmp_path, monkeypatch):
-    monkeypatch.setattr(logs_lines, "LINE_LIMIT", 20_000)
+    monkeypatch.setattr("closeout.hosts.logs.lines.LINE_LIMIT", 20_000)
     lines = ROLLOUT.read_bytes().splitlines(True)
     lines[3:3] = [b"\xff\0{\n", json.dumps({"type": "x" * 30_000}).encode() + b"\n"]
     (tmp_path / "log.jsonl").write_bytes(b"".join(lines))
-    (log,) = logs_finding.named([tmp_path], [])
+    (log,) = finding.named([tmp_path], [])
     assert endings(list(log.events())) == [1, 0, 0, 0]
     assert "log.jsonl: damaged or oversized lines" in str(log.problems[0])
 
@@ -261,7 +261,7 @@ def test_bad_files_are_named_and_the_others_are_read(tmp_path):
     (tmp_path / "data.jsonl").write_text('{"id": 1}\n')
     (tmp_path / "empty.jsonl").touch()
     problems = []
-    assert len(logs_finding.named([tmp_path], problems)) == 1
+    assert len(finding.named([tmp_path], problems)) == 1
     broken, future, noise = sorted(map(str, problems))
     assert "broken.jsonl.zstd could not be read" in broken
     assert "future.jsonl could not be read: DSH log format 9" in future
@@ -277,11 +277,11 @@ def test_bad_files_are_named_and_the_others_are_read(tmp_path):
     ],
 )
 def test_a_named_file_brings_its_subagents(case, pattern):
-    (log,) = logs_finding.named((LOGS / case).glob(pattern), [])
+    (log,) = finding.named((LOGS / case).glob(pattern), [])
     assert [file.session.parent for file in log.subagents] == [log.file.session.id]
 
 
 def test_of_a_migrated_session_only_the_newest_format_is_read(tmp_path):
     shutil.copy(PLAIN, tmp_path)
     shutil.copy(COMPRESSED, tmp_path)
-    assert [log.file.path.name for log in logs_finding.named([tmp_path], [])] == [COMPRESSED.name]
+    assert [log.file.path.name for log in finding.named([tmp_path], [])] == [COMPRESSED.name]

@@ -2,8 +2,8 @@
 
 import pytest
 
-from closeout.hosts import logs_finding
-from closeout.service.audit import audit
+from closeout.hosts.logs import finding
+from closeout.service.audit.sessions import audit
 from support.logs import FAILED, PASSED, Transcript, runner_output
 
 FORMATTED = runner_output("prettier/pass.txt")
@@ -20,7 +20,7 @@ def agent(tmp_path):
 
 
 def audited(agent):
-    (log,) = logs_finding.named([agent.path], [])
+    (log,) = finding.named([agent.path], [])
     return audit(log.file.session, log.events())
 
 

@@ -157,7 +157,7 @@ class Harness(Dsh):
 
 def logged(host):
     """Every event in DSH's logs."""
-    from closeout.hosts.logs_lines import lines
+    from closeout.hosts.logs.lines import lines
 
     files = (host.home / ".dsh/sessions").rglob("session*.jsonl*")
     return [json.loads(line) for file in files for line in lines(file)]

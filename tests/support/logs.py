@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from closeout.domain import events
-from closeout.hosts import logs_finding
+from closeout.hosts.logs import finding
 
 FIXTURES = Path(__file__).parent.parent / "fixtures"
 LOGS = FIXTURES / "logs"
@@ -19,7 +19,7 @@ FAILED = (FIXTURES / "calls/pytest-1-failed.txt").read_text(encoding="utf-8")
 def recorded(case):
     """Each session's events, oldest session first."""
     problems = []
-    logs = logs_finding.named([LOGS / case], problems)
+    logs = finding.named([LOGS / case], problems)
     sessions = [list(log.events()) for log in logs]
     assert problems + [problem for log in logs for problem in log.problems] == []
     return sessions

@@ -28,11 +28,11 @@ def check(invocation: Invocation, logs: tuple[Path, ...], everything: bool) -> i
     It reads the session's log: what was proved, and what was claimed? Exits 1 if a claim is
     contradicted.
     """
-    from closeout.hosts import logs_checking
+    from closeout.hosts.logs import checking
     from closeout.views import audit as view
 
     ctx = invocation.context
-    audits, problems = logs_checking.check(
+    audits, problems = checking.check(
         ctx, logs, everything=everything, workers=os.cpu_count() or 1, progress=_progress
     )
     if logs and problems and not audits:

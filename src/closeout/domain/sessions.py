@@ -1,5 +1,7 @@
 """What is kept about an agent's session and its turns."""
 
+from collections.abc import Mapping
+
 from closeout.domain.events import TurnReason
 from closeout.domain.evidence import Claim
 from closeout.domain.record import Record
@@ -31,7 +33,7 @@ class Turn(Record, frozen=True):
     claims: tuple[Claim, ...] = ()
     position: int | None = None
     sent_back: int = 0
-    standing: dict[str, str] = {}
+    standing: Mapping[str, str] = {}
     """For each kind of claim, its status as the turn ended. Empty unless that was seen live."""
 
     @property

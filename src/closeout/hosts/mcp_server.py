@@ -19,7 +19,7 @@ from closeout.domain.errors import CloseoutError
 from closeout.hosts.hooks.conductor import TICK, Conductor
 from closeout.hosts.hooks.settings import Json
 from closeout.hosts.hooks.wiring import HOOK_TOOL, SERVER
-from closeout.hosts.logs_lines import well_formed
+from closeout.hosts.logs.lines import well_formed
 from closeout.service import confirmations
 from closeout.service.context import Context
 from closeout.version import VERSION

@@ -11,9 +11,9 @@ from closeout.domain.evidence import Run
 from closeout.domain.text import Text, listing, say
 from closeout.ledger import runs
 from closeout.service import sessions
-from closeout.service.audit_freshness import Freshness
-from closeout.service.audit_history import ANYWHERE, History, Logged
-from closeout.service.audit_places import Places
+from closeout.service.audit.freshness import Freshness
+from closeout.service.audit.history import ANYWHERE, History, Logged
+from closeout.service.audit.places import Places
 from closeout.service.context import Context
 from closeout.service.project import HOOK_SECONDS, USER_SECONDS
 from closeout.service.questions import named_keys

@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
 
-from closeout.domain.claims_judging import how_it_went
+from closeout.domain.claims.judging import how_it_went
 from closeout.domain.events import Tokens
 from closeout.domain.evidence import Claim, JudgedClaim
 from closeout.domain.text import Text, listing, say
 from closeout.domain.usage import total
-from closeout.service.audit import ANYWHERE, Audit, AuditedRun
+from closeout.service.audit.sessions import ANYWHERE, Audit, AuditedRun
 from closeout.views.page import Cell, Page, Span, Table
 
 MOST_ROWS = 12

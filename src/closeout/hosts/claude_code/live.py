@@ -25,7 +25,7 @@ from closeout.hosts.claude_code.place import project_of
 from closeout.hosts.claude_code.results import SHELLS, Response, Result
 from closeout.hosts.hooks.adapter import Calls, Heard, UnknownHookError
 from closeout.hosts.hooks.settings import Json
-from closeout.hosts.logs_lines import decode
+from closeout.hosts.logs.lines import decode
 
 T = TypeVar("T")
 

@@ -16,7 +16,7 @@ from closeout.domain.events import (
 )
 from closeout.hosts.claude_code.log_calls import Calls, text_of
 from closeout.hosts.claude_code.log_format import Identity, Line, Message, Usage
-from closeout.hosts.logs_lines import decode
+from closeout.hosts.logs.lines import decode
 
 HOST = "claude-code"
 

@@ -19,8 +19,8 @@ from closeout.domain.events import (
 from closeout.hosts.claude_code import results
 from closeout.hosts.claude_code.log_format import Block, Input, Line, Polled, TextBlock
 from closeout.hosts.claude_code.results import EDITORS, SHELLS, Response, Result
-from closeout.hosts.logs_lines import decode
-from closeout.hosts.logs_paths import resolve
+from closeout.hosts.logs.lines import decode
+from closeout.hosts.logs.paths import resolve
 
 _FOLLOWED = frozenset({*SHELLS, *EDITORS, "TaskOutput"})
 _INPUT, _RESPONSE, _POLLED = Decoder(Input), Decoder(Response), Decoder(Polled)

@@ -3,7 +3,7 @@
 import msgspec
 from msgspec import Raw
 
-from closeout.hosts.logs_lines import Timestamp
+from closeout.hosts.logs.lines import Timestamp
 
 ABSENT = Raw()
 

@@ -10,7 +10,7 @@ import msgspec
 
 from closeout.domain.events import GAP, Ending, Output, Shell
 from closeout.domain.record import Record
-from closeout.hosts.logs_paths import spilt
+from closeout.hosts.logs.paths import spilt
 
 SHELLS: dict[str, Shell] = {"Bash": "bash", "PowerShell": "powershell"}
 EDITORS = frozenset({"Edit", "Write", "MultiEdit", "NotebookEdit"})

@@ -9,7 +9,7 @@ from closeout.domain.events import Event, ModelUsed, Session, Tokens, TurnEnded,
 from closeout.domain.text import say
 from closeout.hosts.codex.log_calls import Calls
 from closeout.hosts.codex.log_format import HISTORY_MODES, Header, Line, Meta, Totals, Usage
-from closeout.hosts.logs_lines import decode
+from closeout.hosts.logs.lines import decode
 
 HOST = "codex"
 

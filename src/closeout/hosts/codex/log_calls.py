@@ -21,8 +21,8 @@ from closeout.domain.events import (
     ShellStarted,
 )
 from closeout.hosts.codex.log_format import Arguments, Change, Item, Part, Payload
-from closeout.hosts.logs_lines import decode
-from closeout.hosts.logs_paths import resolve
+from closeout.hosts.logs.lines import decode
+from closeout.hosts.logs.paths import resolve
 
 _SHELL_TOOLS = ("exec_command", "shell_command", "shell")
 _STAMPED_WITHIN_MS = 2000

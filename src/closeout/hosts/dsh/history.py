@@ -4,10 +4,10 @@ import glob
 from pathlib import Path
 
 from closeout.domain.events import Session
-from closeout.hosts import logs_finding
 from closeout.hosts.dsh.layout import dsh_home
 from closeout.hosts.dsh.log import DshReader
-from closeout.hosts.logs_lines import Tail
+from closeout.hosts.logs import finding
+from closeout.hosts.logs.lines import Tail
 from closeout.ledger import sessions
 from closeout.service.context import Context
 from closeout.service.replay import replay
@@ -22,6 +22,6 @@ def replay_if_unseen(ctx: Context, session: str) -> None:
     """For a session that need not be open, and that may have ended before closeout came."""
     if sessions.get(ctx.ledger, session) is None and Path(session).name == session:
         folders = dsh_home().glob(f"sessions/*/{glob.escape(session)}")
-        for log in logs_finding.named(folders, []):
+        for log in finding.named(folders, []):
             if log.file.session.id == session:
                 replay(ctx, log.events())

@@ -21,8 +21,8 @@ from closeout.hosts.dsh import results
 from closeout.hosts.dsh.log_format import Arguments, Row
 from closeout.hosts.dsh.log_turns import TYPES, Turns
 from closeout.hosts.dsh.results import Result
-from closeout.hosts.logs_lines import decode
-from closeout.hosts.logs_paths import resolve
+from closeout.hosts.logs.lines import decode
+from closeout.hosts.logs.paths import resolve
 
 HOST = "dsh"
 SHELLS = ("bash", "pwsh")

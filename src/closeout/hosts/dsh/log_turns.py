@@ -16,7 +16,7 @@ from closeout.domain.events import (
     TurnStarted,
 )
 from closeout.hosts.dsh.log_format import Answer, Feedback, Row, Turn
-from closeout.hosts.logs_lines import decode
+from closeout.hosts.logs.lines import decode
 
 TYPES = frozenset(
     {

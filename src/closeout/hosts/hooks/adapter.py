@@ -18,7 +18,7 @@ from closeout.domain.events import (
 )
 from closeout.domain.record import Record
 from closeout.hosts.hooks.settings import Json
-from closeout.hosts.logs_lines import Reader, Tail
+from closeout.hosts.logs.lines import Reader, Tail
 
 LOOK_BACK = 256 * 1024
 """Bytes of a resumed session's log that are read, for the settings of the turn that has begun."""

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from closeout.domain.claims_judging import how_it_went
+from closeout.domain.claims.judging import how_it_went
 from closeout.domain.contract import Contract, Disposition
 from closeout.domain.sessions import Turn
 from closeout.domain.text import Text, listing, say

@@ -9,7 +9,7 @@ from closeout.domain.errors import CloseoutError
 from closeout.domain.text import Text, say
 from closeout.hosts.claude_code.log import HOST as CLAUDE_CODE
 from closeout.hosts.codex.log import HOST as CODEX
-from closeout.hosts.logs import LogFile, SessionLog, identify, problem, sessions
+from closeout.hosts.logs.reading import LogFile, SessionLog, identify, problem, sessions
 from closeout.workspace.roots import find_root
 
 _DSH_FILE = re.compile(r"session(?:\.v(\d+))?\.jsonl(?:\.zstd)?")

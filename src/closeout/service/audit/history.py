@@ -9,14 +9,14 @@ from msgspec.structs import replace
 
 from closeout.checks import calls
 from closeout.checks.model import Writes
-from closeout.domain.claims_prose import is_prose
+from closeout.domain.claims.prose import is_prose
 from closeout.domain.events import FileWriting, ShellEnded, ShellStarted
 from closeout.domain.evidence import Run
 from closeout.domain.harmless import looks_like_output
 from closeout.domain.text import say
-from closeout.service.audit_echoes import in_bash, inferred
-from closeout.service.audit_places import Place, Places
-from closeout.service.audit_triage import may_edit, may_hold_check, sounds_like_edit
+from closeout.service.audit.echoes import in_bash, inferred
+from closeout.service.audit.places import Place, Places
+from closeout.service.audit.triage import may_edit, may_hold_check, sounds_like_edit
 from closeout.service.recording import Call, runs_of
 
 Moment = tuple[int, int]

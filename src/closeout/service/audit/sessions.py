@@ -8,15 +8,15 @@ from msgspec.structs import replace
 
 from closeout.domain import events
 from closeout.domain.claims import find_claims, judge_claims
-from closeout.domain.claims_prose import cannot_affect, is_prose
+from closeout.domain.claims.prose import cannot_affect, is_prose
 from closeout.domain.events import Session, Tokens
 from closeout.domain.evidence import Claim, JudgedClaim, Run
 from closeout.domain.record import Record, digest
 from closeout.domain.text import say
 from closeout.domain.usage import total
-from closeout.service.audit_freshness import NAMED, Freshness
-from closeout.service.audit_history import ANYWHERE, History, Logged
-from closeout.service.audit_places import Places
+from closeout.service.audit.freshness import NAMED, Freshness
+from closeout.service.audit.history import ANYWHERE, History, Logged
+from closeout.service.audit.places import Places
 from closeout.service.recording import CHECK_KINDS
 
 __all__ = ["ANYWHERE", "Audit", "AuditedRun", "Places", "audit"]

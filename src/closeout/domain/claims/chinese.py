@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from closeout.domain import claims_english as english
-from closeout.domain.claims_english import ClaimKind
+from closeout.domain.claims import english
+from closeout.domain.claims.english import ClaimKind
 from closeout.domain.evidence import Claim
 
 PLAN = re.compile(

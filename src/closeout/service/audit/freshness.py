@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, islice, takewhile
 from posixpath import dirname
 
-from closeout.domain.claims_prose import is_prose
+from closeout.domain.claims.prose import is_prose
 from closeout.domain.harmless import may_be_artifact
 from closeout.domain.paths import within_any
-from closeout.service.audit_history import ANYWHERE, History, Logged, edited, outdates_all
-from closeout.service.audit_places import worktree_of
-from closeout.service.audit_times import Change
+from closeout.service.audit.history import ANYWHERE, History, Logged, edited, outdates_all
+from closeout.service.audit.places import worktree_of
+from closeout.service.audit.times import Change
 from closeout.service.recording import CHECK_KINDS
 
 NAMED = 20

@@ -6,8 +6,8 @@ from functools import cache
 from itertools import groupby
 from typing import NamedTuple
 
-from closeout.hosts.logs import SessionLog
-from closeout.service.audit import Audit, Places, audit
+from closeout.hosts.logs.reading import SessionLog
+from closeout.service.audit.sessions import Audit, Places, audit
 
 BYTES_PER_WORKER = 24_000_000
 BATCH_BYTES = 6_000_000

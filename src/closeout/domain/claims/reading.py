@@ -11,7 +11,7 @@ from types import ModuleType
 
 from msgspec.structs import replace
 
-from closeout.domain import claims_english as english
+from closeout.domain.claims import english
 from closeout.domain.evidence import Claim
 
 _LONGEST_SENTENCE = 600
@@ -54,9 +54,9 @@ def _languages(text: str) -> tuple[ModuleType, ...]:
     """Chinese patterns are slow to compile, and they know no English denial."""
     if not _CHINESE.search(text):
         return (english,)
-    from closeout.domain import claims_chinese
+    from closeout.domain.claims import chinese
 
-    return english, claims_chinese
+    return english, chinese
 
 
 def _sentences(message: str) -> Iterator[str]:

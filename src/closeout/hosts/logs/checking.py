@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from closeout.domain.text import Text
-from closeout.hosts import logs_finding
-from closeout.hosts.logs_batches import Audited, audit_all, audit_one
-from closeout.service.audit import Audit, Places
+from closeout.hosts.logs import finding
+from closeout.hosts.logs.batches import Audited, audit_all, audit_one
+from closeout.service.audit.sessions import Audit, Places
 from closeout.service.context import Context
 from closeout.service.contracts import has_contract
 
@@ -41,14 +41,12 @@ def check(
     problems: list[Text] = []
     if paths or everything:
         named = [Path(ctx.cwd, path) for path in paths]
-        logs = logs_finding.named(named, problems) if paths else logs_finding.everywhere(problems)
+        logs = finding.named(named, problems) if paths else finding.everywhere(problems)
         with progress(sum(log.size for log in logs)) as advance:
             done = audit_all(logs, workers, advance)
     else:
         places = Places()
-        done = _first_answered(
-            audit_one(log, places) for log in logs_finding.latest(ctx.root, problems)
-        )
+        done = _first_answered(audit_one(log, places) for log in finding.latest(ctx.root, problems))
     for log, audit in done:
         problems += log.problems
         wanted = not everything or ctx.now() - audit.at < _REPLAYED_MS

@@ -15,7 +15,7 @@ from closeout.domain.text import Text, say, verbatim
 from closeout.hosts.claude_code import log as claude_code
 from closeout.hosts.codex import log as codex
 from closeout.hosts.dsh import log as dsh
-from closeout.hosts.logs_lines import Reader, Tail, decode, lines
+from closeout.hosts.logs.lines import Reader, Tail, decode, lines
 
 _LINES_TO_FIRST_MESSAGE = 500
 

@@ -8,7 +8,7 @@ from typing import Any
 from closeout.checks import calls
 from closeout.checks.model import Files
 from closeout.domain.events import ShellStarted
-from closeout.service.audit_times import Times
+from closeout.service.audit.times import Times
 from closeout.workspace.files import ProjectFiles
 from closeout.workspace.roots import find_root, is_too_wide
 from closeout.workspace.scanner import Scanner

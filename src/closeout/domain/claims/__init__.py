@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from closeout.domain.claims_judging import judge
+from closeout.domain.claims.judging import judge
 from closeout.domain.evidence import Claim, JudgedClaim, Run
 
 LIMIT = 40_000
@@ -13,7 +13,7 @@ def find_claims(text: str) -> tuple[Claim, ...]:
     """At most one claim of each kind: the one that asserts the most."""
     if not text:
         return ()
-    from closeout.domain.claims_reading import assertions  # compiles many patterns
+    from closeout.domain.claims.reading import assertions  # compiles many patterns
 
     best: dict[str, Claim] = {}
     for claim in assertions(text[:LIMIT]):

@@ -14,8 +14,8 @@ from closeout.checks.identity import kind_of
 from closeout.checks.model import Finding, Report
 from closeout.checks.runners.output import clean
 from closeout.domain.events import Output, ShellEnded, ShellStarted
-from closeout.service.audit_news import with_good_news
-from closeout.service.audit_triage import runs_git_hooks, sounds_like_edit
+from closeout.service.audit.news import with_good_news
+from closeout.service.audit.triage import runs_git_hooks, sounds_like_edit
 from closeout.service.recording import CHECK_KINDS
 
 Planner = Callable[[str], calls.Plan]

@@ -1,0 +1,1 @@
+"""Finding, reading and auditing any host's session logs."""

@@ -1,0 +1,1 @@
+"""Auditing a past session from its log alone."""
