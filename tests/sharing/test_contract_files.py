@@ -129,7 +129,7 @@ def criterion(specification):
         (b"[" * 100_000, "recursion"),
         (b"[]", "no contract file"),
         (HEAD + b"}", "no goal"),
-        (HEAD + b', "goal": {"kind": "explicit", "text": "\\ud83d"}}', "surrogate"),
+        (HEAD + b', "goal": {"kind": "explicit", "text": "\\ud83d"}}', "not valid UTF-8"),
         (criterion({"kind": "vibes"}), "$.criteria[0].specification.kind"),
         (criterion({"kind": "test-report", "minPassed": None}), "minPassed"),
         (criterion({"kind": "file-exists", "path": "../x"}), "Criterion 1 of the file"),

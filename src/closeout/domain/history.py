@@ -10,7 +10,9 @@ _SOURCE_FILE = re.compile(r"\.(py|[cm]?[jt]sx?|go|rs)$")
 
 def is_history(failure: Run, rivals: Sequence[Run], runs: Sequence[Run]) -> bool:
     """`rivals` did all that the failed run did, and succeeded."""
-    if any(install.follows(failure) for install in installs(runs)):
+    # An install whose result is hidden may have failed, so it excuses only what never began.
+    later = [install for install in installs(runs) if install.follows(failure)]
+    if later and (_never_began(failure) or any(run.reading.result == "pass" for run in later)):
         return True
     return any(
         _mended_between(failure, rival, runs) or _was_started_amiss(failure, rival)
