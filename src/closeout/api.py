@@ -36,6 +36,7 @@ from closeout.domain.notes import (
 )
 from closeout.domain.verification import Judgement, Outcome, Verification
 from closeout.domain.verifiers import Question, Verifier
+from closeout.hosts import installing
 from closeout.hosts.logs import checking
 from closeout.hosts.logs.checking import Checked
 from closeout.insights.calibration import Calibration
@@ -163,6 +164,9 @@ class Closeout(Context):
     release = contributing.release
     contribute = contributing.approve
     revoke_contribution = contributing.revoke
+    install = installing.install
+    uninstall = installing.uninstall
+    doctor = installing.doctor
 
     def observe(self, event: events.Event) -> list[Run]:
         """Report an event of your own agent's. Send `ShellStarted` before the command runs."""

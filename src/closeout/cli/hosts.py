@@ -1,36 +1,17 @@
 """install, uninstall, doctor, and the process that DSH keeps running."""
 
-from collections.abc import Sequence
-from importlib import import_module
-from typing import Literal, Protocol, cast
-
 import click
 
 from closeout.cli import grammar
 from closeout.cli.invocation import Invocation, prints
-from closeout.domain.errors import CloseoutError
-from closeout.domain.text import Text, say
-from closeout.hosts.setup import Diagnosis, Setup
-from closeout.service import health
+from closeout.domain.text import say
+from closeout.hosts import installing
+from closeout.hosts.installing import HOSTS, Half
 from closeout.service.context import HOOK_PATIENCE, connect
 from closeout.views import words
 from closeout.views.page import Cell, Span, Table
 
-HOSTS = ("dsh", "claude-code", "codex")
 _profile = click.option("--profile", help="For DSH: this profile alone, not every one.")
-
-
-class Installer(Protocol):
-    def install(self, setup: Setup) -> Sequence[Text]: ...
-    def uninstall(self, setup: Setup) -> Sequence[Text]: ...
-    def installed(self, setup: Setup) -> bool: ...
-    def doctor(self, setup: Setup) -> Sequence[Diagnosis]: ...
-
-
-def _installer(host: str, profile: str | None = None) -> Installer:
-    if profile and host != "dsh":
-        raise CloseoutError("invalid-input", say("Only DSH has profiles."))
-    return cast(Installer, import_module(f"closeout.hosts.{host.replace('-', '_')}.installer"))
 
 
 @grammar.command()
@@ -42,7 +23,7 @@ def install(
     invocation: Invocation,
     host: str,
     profile: str | None,
-    only: Literal["ledger", "confirm"] | None,
+    only: Half | None,
 ) -> None:
     """Wire closeout into an agent.
 
@@ -52,9 +33,8 @@ def install(
     closeout install dsh
     closeout install codex --only ledger
     """
-    invocation.context.require_user(say("change how closeout is installed"))
-    notes = _installer(host, profile).install(Setup(invocation.context.home, profile, only))
-    invocation.show({"host": host, "notes": list(notes)}, notes)
+    notes = installing.install(invocation.context, host, profile=profile, only=only)
+    invocation.show({"host": host, "notes": notes}, notes)
 
 
 @grammar.command()
@@ -66,12 +46,10 @@ def uninstall(invocation: Invocation, host: str | None, profile: str | None) -> 
 
     The ledger stays.
     """
-    invocation.context.require_user(say("change how closeout is installed"))
-    setup = Setup(invocation.context.home, profile)
-    hosts = [host] if host else [name for name in HOSTS if _installer(name).installed(setup)]
-    notes = [note for name in hosts for note in _installer(name).uninstall(setup)]
+    done = installing.uninstall(invocation.context, host, profile=profile)
+    notes = [note for each in done.values() for note in each]
     nothing = [say("closeout is not installed in any agent.")]
-    invocation.show({"hosts": hosts, "notes": notes}, notes or nothing)
+    invocation.show({"hosts": list(done), "notes": notes}, notes or nothing)
 
 
 @grammar.command()
@@ -83,14 +61,13 @@ def doctor(invocation: Invocation, host: str | None, profile: str | None) -> int
 
     Exits 1 if one does not.
     """
-    setup = Setup(invocation.context.home, profile)
-    hosts = [host] if host else [name for name in HOSTS if _installer(name).installed(setup)]
-    found = [("ledger", Diagnosis(ok, text)) for ok, text in health.examine(invocation.context)]
-    found += [(name, each) for name in hosts for each in _installer(name).doctor(setup)]
+    parts = installing.doctor(invocation.context, host, profile=profile)
+    found = [(part, each) for part, findings in parts.items() for each in findings]
     rows: list[list[Cell]] = [
         [Span(*words.MARK["pass" if each.ok else "fail"]), part, each.text] for part, each in found
     ]
-    hint = [] if hosts else [say("Not installed in any agent. See `closeout install --help`.")]
+    alone = say("Not installed in any agent. See `closeout install --help`.")
+    hint = [alone] if len(parts) == 1 else []
     healthy = all(each.ok for _, each in found)
     checks = [{"part": part, "ok": each.ok, "message": each.text} for part, each in found]
     invocation.show({"ok": healthy, "checks": checks}, [Table(rows), *hint])

@@ -43,7 +43,7 @@ def request(
     found = FLAGS.read(argv[1:])
     place = Place(files, directory)
     if found.words[:1] in ([], ["discover"]):
-        found.shown.append("discover")
+        found.shown.insert(0, "discover")
         start, *more = found.words[1:] or [found.last("-s") or "."]
         if more and more[0] not in _USUAL:
             found.add("filter", f"-p={more[0]}")
