@@ -15,6 +15,7 @@ from closeout.cli.root import dispatch
 from closeout.domain import events
 from closeout.service.context import connect
 from closeout.service.observe import Observer
+from support.programs import need_those_in
 
 CASES = Path(__file__).parent.parent / "fixtures/verdicts"
 PROJECTS = tomllib.loads((CASES / "projects.toml").read_text(encoding="utf-8"))
@@ -69,6 +70,7 @@ class Desk:
 
     def start(self, command):
         """The agent starts a shell call. Returns the function that lets it run to its end."""
+        need_those_in(command)
         call = next(self._ids)
         self.tell(events.ShellStarted, call, command, str(self.root))
 

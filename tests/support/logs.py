@@ -72,6 +72,26 @@ class Transcript:
         )
         return self._returned(call, done.stdout, done.returncode)
 
+    def ran_in_background(self, command, task):
+        """It has exited 0, and its output file is gone."""
+        call = self._call("Bash", command=command, run_in_background=True)
+        self._answered(call, {"stdout": "", "stderr": "", "backgroundTaskId": task})
+        return self._line(
+            "user",
+            f"<task-notification>\n<task-id>{task}</task-id>\n<status>completed</status>\n"
+            f'<summary>Background command "{command}" completed (exit code 0)</summary>\n'
+            "</task-notification>",
+        )
+
+    def read(self, path, text):
+        lines = text.count("\n") + 1
+        file = {"content": text, "numLines": lines, "startLine": 1, "totalLines": lines}
+        return self._answered(self._call("Read", file_path=path), {"type": "text", "file": file})
+
+    def _answered(self, call, response):
+        block = {"type": "tool_result", "tool_use_id": call, "content": ""}
+        return self._line("user", [block], toolUseResult=response)
+
     def edited(self, path):
         call = self._call("Edit", file_path=str(Path(self.cwd, path)))
         return self._line("user", [{"type": "tool_result", "tool_use_id": call, "content": ""}])

@@ -7,11 +7,13 @@ import pytest
 
 from closeout.hosts.dsh.layout import BRIDGE, PACKAGE
 from support.dsh import BROKEN, CALCULATOR, TESTS, bash
+from support.programs import need
 
 pytestmark = pytest.mark.host
 
 
 def test_the_verdict_follows_the_work_in_the_default_sandbox(host):
+    need("bwrap")
     del host.env["DSH_PERMISSION_MODE"]
     calc = host.workspace / "calc.py"
     calc.write_text(BROKEN)
