@@ -159,19 +159,6 @@ def test_within_one_call_only_an_edit_after_the_check_outdates_it(agent):
     assert audited(agent.ran("pytest && sed -i s/a/b/ a.py", PASSED)).runs[1].changed == ("a.py",)
 
 
-@pytest.mark.parametrize(("faults", "result"), [(0, "pass"), (2, "unknown")])
-@pytest.mark.parametrize(
-    ("command", "shape"),
-    [
-        ("dotnet build", "    3 x\n    {} x\n\nx 00:00:01.50"),
-        ("dotnet test A.Tests", "x! - x: {}, x: 5, x: 0, x: 5, x: 1 s - A.Tests.dll (net8.0)"),
-    ],
-)
-def test_dotnet_is_read_by_its_figures_in_any_language(agent, command, shape, faults, result):
-    agent.ran(f"{command} 2>&1 | tail -5", shape.format(faults))
-    assert audited(agent).runs[0].run.reading.result == result
-
-
 def test_a_powershell_pipeline_is_read_by_its_summary(agent):
     agent.ran("Set-Location .; pytest 2>&1 | Select-Object -Last 5", PASSED, tool="PowerShell")
     assert statuses(agent.says("All tests pass.")) == ["supported"]

@@ -160,6 +160,8 @@ class Claim(Record, frozen=True):
     """It speaks of all of them: "all tests pass"."""
     some: bool = False
     """It speaks of only some, or the message owns up to failures: "the new tests pass"."""
+    failed: int | None = None
+    """How many failing tests the message owns up to."""
 
 
 class JudgedClaim(Record, frozen=True):

@@ -116,6 +116,12 @@ _NOT_OURS = re.compile(r"pre-?existing|unrelated|only failures?|\d fail")
 _NO_FAILURE = re.compile(
     r"\b(?:0|no|zero|without|previously|fixed(?: the)?(?: \d+)?|was|were) (?:\w+ )?fail\w*"
 )
+_OWNED = re.compile(
+    r"(?<![\w./#-])(?:(?P<count>[1-9]\d{0,3}|one|two|three)|the (?:only|single|sole)|only the)"
+    r"(?: (?:pre-?existing|unrelated|remaining|known|flaky|tests?|e2e|x)\b,?){0,4}"
+    r" (?:failures?|fail(?:s|ed|ing)?)\b"
+)
+_IN_WORDS = {"one": 1, "two": 2, "three": 3}
 
 
 def claims(sentence: str) -> Iterator[Claim]:
@@ -146,6 +152,16 @@ def admissions(sentence: str) -> list[ClaimKind]:
     clauses = [part for part in re.split(r",| but | — ", sentence) if _FAILURE.search(part)]
     named = kinds(" ".join(clauses)) or kinds(sentence)
     return named or (list(NOUNS) if _NOT_OURS.search(sentence) else [])
+
+
+def failures(sentence: str) -> int | None:
+    """How many tests an admission says are failing."""
+    found = _OWNED.search(_NO_FAILURE.sub("", sentence))
+    if not found:
+        return None
+    if count := found["count"]:
+        return _IN_WORDS.get(count) or int(count)
+    return 1 if found[0].endswith("failure") else None
 
 
 def kinds(text: str) -> list[ClaimKind]:

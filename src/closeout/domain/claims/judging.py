@@ -46,6 +46,7 @@ def _weigh(claim: Claim, runs: Sequence[tuple[Run, bool]]) -> tuple[Status, Text
         passes = [run for run in passes if run.check not in undone]
         # A run that fails elsewhere still shows that so many passed.
         passes += (run for run in failures if claim.passed and claim.passed == _counted(run))
+        passes += (run for run in failures[-1:] if _is_owned_up_to(claim, run))
     elif failures:
         since = [run for run in passes if run.started > failures[-1].started]
         if since and _has_count(claim, since):  # it speaks of those that were run afterwards
@@ -74,6 +75,14 @@ def _weigh(claim: Claim, runs: Sequence[tuple[Run, bool]]) -> tuple[Status, Text
     if last.reading.result == "pass":
         return "stale", _outdated(last)
     return "unsupported", _told(last)
+
+
+def _is_owned_up_to(claim: Claim, run: Run) -> bool:
+    """Whether just as many failed as the message admits, and the rest passed."""
+    counts = run.reading.counts
+    if not counts or not counts.passed or counts.partial or is_narrow(run.check):
+        return False
+    return counts.failed == claim.failed
 
 
 def _standing_failures(runs: Sequence[Run]) -> list[Run]:

@@ -44,10 +44,21 @@ def assertions(message: str) -> Iterator[Claim]:
         for language in _languages(sentence)
         for kind in language.admissions(sentence)
     }
+    failed = _failures(sentences) if "test" in admitted else None
     for sentence in sentences:
         for language in _languages(sentence):
             for claim in language.claims(sentence):
-                yield replace(claim, some=True) if claim.kind in admitted else claim
+                if claim.kind not in admitted:
+                    yield claim
+                else:
+                    # "The new tests pass" is not borne out by the number of failures alone.
+                    general = claim.kind == "test" and not claim.some
+                    yield replace(claim, some=True, failed=failed if general else None)
+
+
+def _failures(sentences: list[str]) -> int | None:
+    owned = (english.failures(each) for each in sentences if "test" in english.admissions(each))
+    return next(filter(None, owned), None)
 
 
 def _languages(text: str) -> tuple[ModuleType, ...]:

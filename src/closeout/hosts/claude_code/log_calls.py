@@ -1,10 +1,12 @@
 """Pairs the tool calls in a Claude Code transcript with their results."""
 
+import re
 from pathlib import Path
 
 import msgspec
 from msgspec import Raw
 from msgspec.json import Decoder
+from msgspec.structs import replace
 
 from closeout.domain.events import (
     GAP,
@@ -17,13 +19,16 @@ from closeout.domain.events import (
     ShellStarted,
 )
 from closeout.hosts.claude_code import results
-from closeout.hosts.claude_code.log_format import Block, Input, Line, Polled, TextBlock
+from closeout.hosts.claude_code.log_format import Block, Input, Line, Polled, TextBlock, Viewed
 from closeout.hosts.claude_code.results import EDITORS, SHELLS, Response, Result
 from closeout.hosts.logs.lines import decode
 from closeout.hosts.logs.paths import resolve
 
 _FOLLOWED = frozenset({*SHELLS, *EDITORS, "TaskOutput"})
 _INPUT, _RESPONSE, _POLLED = Decoder(Input), Decoder(Response), Decoder(Polled)
+_VIEWED = Decoder(Viewed)
+_TASK_FILE = re.compile(r"[\\/]tasks[\\/](\w+)\.output$")
+_SHOWS = re.compile(r"(?:cat|(?P<tail>tail)(?: -(?:n ?)?\d+)?) (?P<path>/[\w./-]+)(?: 2>&1)?")
 _TEXT: "Decoder[str | list[TextBlock] | None]" = Decoder(str | list[TextBlock] | None)
 
 
@@ -52,9 +57,11 @@ class Calls:
         self._count = 0
         self._tasks: dict[str, str] = {}
         self._notified: dict[str, int] = {}
+        self._unread: dict[str, Result] = {}
+        """How the tasks ended whose output file is gone. The agent may have looked at it."""
 
     def called(self, at: int, block: Block) -> None:
-        if block.name in _FOLLOWED and block.input:
+        if block.input and (block.name in _FOLLOWED or (self._unread and block.name == "Read")):
             self._count += 1
             arguments = decode(_INPUT, block.input)
             self._open[block.id] = _Open(block.name, arguments, at, self.cwd, self._count)
@@ -75,8 +82,12 @@ class Calls:
                 if result.task:
                     self._tasks[result.task] = id
                 events += self._started(id, call), self._ended(at, id, result)
+                if self._unread and result.exit_code == 0:
+                    events += self._shown(call.input.command, result.output.text)
             elif block.is_error:
                 continue
+            elif call.name == "Read":
+                events += self._viewed(call.input.file_path or "", entry.tool_use_result)
             elif call.name in EDITORS:
                 path = call.input.file_path or call.input.notebook_path
                 events.append(FileWriting(self.session, at, id, path and resolve(call.cwd, path)))
@@ -89,7 +100,10 @@ class Calls:
         for notice in results.notifications(prompt) if self._tasks else ():
             if notice.task in self._tasks and notice.task not in self._notified:
                 self._notified[notice.task] = at
-                events.append(self._ended(at, self._tasks[notice.task], results.notified(notice)))
+                result = results.notified(notice)
+                if result.output.text == GAP and not self._open:  # an open call may be too early
+                    self._unread[notice.task] = result
+                events.append(self._ended(at, self._tasks[notice.task], result))
         return events
 
     def finish(self) -> list[Event]:
@@ -126,6 +140,27 @@ class Calls:
         result = Result(ending, task.exit_code, Output(text), results.EXCUSED)
         ended = self._notified.pop(task.task_id, at)
         return [self._ended(ended, self._tasks.pop(task.task_id), result)]
+
+    def _shown(self, command: str, text: str) -> list[Event]:
+        found = _SHOWS.fullmatch(command)
+        return self._recovered(found["path"], GAP * bool(found["tail"]) + text) if found else []
+
+    def _viewed(self, path: str, result: Raw) -> list[Event]:
+        file = decode(_VIEWED, result).file if result and _TASK_FILE.search(path) else None
+        if file is None:
+            return []
+        more = file.start_line + file.num_lines <= file.total_lines
+        return self._recovered(path, GAP * (file.start_line > 1) + file.content + GAP * more)
+
+    def _recovered(self, path: str, text: str) -> list[Event]:
+        """The task's end once more, now with its output."""
+        found = _TASK_FILE.search(path)
+        task = found[1] if found else ""
+        if task not in self._unread or task not in self._tasks:
+            return []
+        ended = self._unread[task] if text.endswith(GAP) else self._unread.pop(task)
+        result = replace(ended, output=results.task_output(text))
+        return [self._ended(self._notified[task], self._tasks[task], result)]
 
     def _started(self, id: str, call: _Open) -> ShellStarted:
         command, shell = call.input.command, SHELLS[call.name]

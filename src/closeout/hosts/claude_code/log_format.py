@@ -85,6 +85,19 @@ class Task(Shape, rename={"exit_code": "exitCode"}):
     exit_code: int | None = None
 
 
+class FileText(Shape, rename="camel"):
+    content: str = ""
+    start_line: int = 1
+    num_lines: int = 0
+    total_lines: int = 0
+
+
+class Viewed(Shape):
+    """The result of `Read`."""
+
+    file: FileText | None = None
+
+
 class Polled(Shape):
     """The result of `TaskOutput`."""
 

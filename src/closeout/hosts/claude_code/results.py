@@ -140,8 +140,13 @@ def notified(notification: Notification) -> Result:
     path = Path(notification.output_file or "")
     own = (path.parent.name, path.name) == ("tasks", f"{notification.task}.output")
     text = spilt(path) if own else None
-    output = Output(GAP if text is None else _TRAILER.sub("", text))
+    output = Output(GAP) if text is None else task_output(text)
     return Result(notification.ending, notification.exit_code, output, EXCUSED)
+
+
+def task_output(text: str) -> Output:
+    """From a background task's file, to which the host adds a last line."""
+    return Output(_TRAILER.sub("", text))
 
 
 def _tag(text: str, name: str) -> str | None:

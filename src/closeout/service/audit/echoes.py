@@ -15,20 +15,22 @@ from closeout.checks.model import Finding, Report
 from closeout.checks.runners.output import clean
 from closeout.domain.events import Output, ShellEnded, ShellStarted
 from closeout.service.audit.news import with_good_news
-from closeout.service.audit.triage import runs_git_hooks, sounds_like_edit
+from closeout.service.audit.tallies import with_tally
+from closeout.service.audit.triage import may_hide_hook_failure, runs_git_hooks, sounds_like_edit
 from closeout.service.recording import CHECK_KINDS
 
 Planner = Callable[[str], calls.Plan]
 
-_ECHO = re.compile(r"^(?:\$|>(?! \S+@)) ([a-z][^\n]{0,300})(?:\n|\Z)", re.MULTILINE)
+_ECHO = re.compile(r"^(?:\$|>(?! \S+@)) ([a-z][^\n]{0,1000})(?:\n|\Z)", re.MULTILINE)
 _BANNER = re.compile(r"^> \S+@[^\n]*\n", re.MULTILINE)
 _SCRIPT = re.compile(r"\b(?:bun|yarn|p?npm) run [\w:-]+")
 _WRAPPED_SCRIPT = re.compile(
     r"(?:cd \S+ && )?(?:[\w./-]+ )*(?:bun|yarn|p?npm) (?:run|--filter \S+) ([\w:-]+)"
 )
 _UMBRELLA = re.compile(r"(?:run|make|just|pnpm|yarn|bun) (?:verify|check|ci|validate)(?![\w:-])")
-_HIDES_CODE = re.compile(r"\|(?: ?tail| ?head|\| )")
 _COMMITTED = re.compile(r"^\[[^\n]{1,200} [0-9a-f]{7,40}\] ", re.MULTILINE)
+_OWN_BODY = re.compile(r"\s*> \S+@[^\n]*\n> ([^\n]{1,1000} && [^\n]{1,1000})\n")
+_STASHED = re.compile(r"git stash(?: -[uq])* *(?:&&|;|\n)(.+?)(?:&&|;|\n) *git stash pop\b", re.S)
 _MOST_ECHOES = 12
 _WENT_WELL = re.compile(
     r"Tasks: +([1-9]\d*) successful, \1 total|✓ built in \d|\[build\] Complete!|BUILD SUCCESS"
@@ -51,7 +53,13 @@ def inferred(
     """The report, with what the output adds to it."""
     if end.ending != "exited":
         return report
-    findings, edits = _by_name(command, report.findings), report.edits
+    if (baseline := _baseline(command, end, by)) is not None:
+        return baseline
+    # `rtk` only shortens git's output: adding a test file through it runs no test.
+    own = tuple(f for f in report.findings if not f.check.label.startswith("rtk git "))
+    findings, edits = _by_name(command, own), report.edits
+    if len(findings) == 1 and not findings[0].check.runner:
+        findings = (with_tally(command, findings[0], _text(end).strip()),)
     checks = [finding for finding in findings if finding.check.kind in CHECK_KINDS]
     if len(findings) == 1 and (findings[0].check.targets or findings[0].check.filters):
         findings = (_with_true_scope(findings[0], end, by),)
@@ -60,12 +68,14 @@ def inferred(
     if checks and findings[-1].reading.result == "unknown":
         findings = with_good_news(command, findings, _text(end).strip())
     if not checks and runs_git_hooks(command):
-        hidden = _HIDES_CODE.search(command) and not _COMMITTED.search(_text(end))
+        hidden = may_hide_hook_failure(command) and not _COMMITTED.search(_text(end))
         code = 0 if end.exit_code == 0 and not hidden else None
         findings += _echoed(replace(end, exit_code=code), (), by) or _unannounced(end, by)
     elif len(findings) == 1 and _UMBRELLA.search(command):
         code = 0 if findings[0].reading.exit_code == 0 else None
         findings += _echoed(replace(end, exit_code=code), [f.check.kind for f in checks], by)
+    elif len(findings) == 1 and findings[0].reading.exit_code == 0:
+        findings += _chained(findings[0], end, by)
     may_edit = edits.anywhere or any(finding.edits for finding in findings)
     if may_edit and _changed_nothing(command, plan, _text(end)):
         edits = replace(edits, anywhere=False)
@@ -88,6 +98,32 @@ def in_bash(call: ShellStarted) -> ShellStarted | None:
     if re.search(r"[$`{(@]|\b[A-Z][a-z]+-[A-Z]", text):
         return None
     return replace(call, command=text, shell="bash")
+
+
+def _baseline(command: str, end: ShellEnded, by: Planner) -> Report | None:
+    """Checks between `git stash` and its `pop` are of the old code, and the new code comes back."""
+    found = _STASHED.match(command)
+    if not found or command[found.end() :].strip() not in ("", "2>&1"):
+        return None
+    if "\nDropped refs/stash@{0}" not in _text(end):
+        return None
+    between = calls.read(by(found[1]), end)
+    edits = between.edits.anywhere or between.edits.paths or any(f.edits for f in between.findings)
+    return None if edits else Report()
+
+
+def _chained(task: Finding, end: ShellEnded, by: Planner) -> tuple[Finding, ...]:
+    """The other kinds of check in a script that succeeded, by the body that npm printed first."""
+    body = _OWN_BODY.match(end.output.text)
+    if not body:
+        return ()
+    return tuple(
+        finding
+        for finding in calls.read(by(body[1]), replace(end, exit_code=0, output=Output())).findings
+        if finding.check.kind in CHECK_KINDS
+        and finding.check.kind not in ("test", task.check.kind)
+        and finding.reading.result == "pass"
+    )
 
 
 def _by_name(command: str, findings: tuple[Finding, ...]) -> tuple[Finding, ...]:

@@ -1,4 +1,4 @@
-"""Passes that a filter or a translation keeps from a runner's reader, but not from a person.
+"""Passes that a filter keeps from a runner's reader, but not from a person.
 
 An audit may go by them. They are never stored as evidence.
 """
@@ -20,14 +20,13 @@ _BUN_LAST_LINES = re.compile(r" *0 fail\n +[1-9]\d* expect\(\) calls\nRan \d+ te
 _TAILED = re.compile(r"2>&1 \| tail -(?:n ?)?\d+$")
 _LAST_SCRIPT = re.compile(r"(?:use Prettier code style!|\nSummary: 0 error\(s\))\Z")
 """Scripts joined by `&&` end on a failure, or on the good news of the last one."""
-_LABEL = r"[^\n:：,，]{1,24}[:：] *"
-_DOTNET_TESTS = re.compile(
-    rf"! +[-–] {_LABEL}0[,，]{_LABEL}([1-9]\d{{0,6}})[,，]{_LABEL}(\d{{1,7}})[,，]"
-    r"[^\n]*\.dll[^\n]*\Z"
+_BUN_SUMMARY = re.compile(
+    r"^ *([1-9]\d{0,6}) pass\n(?: *\d+ (?:skip|todo)\n)* *0 fail\n(?: *\d+ expect\(\) calls\n)?"
+    r"Ran \d+ tests? across [^\n]*\Z",
+    re.MULTILINE,
 )
-"""Failed, passed and skipped, in any language."""
-_DOTNET_BUILD = re.compile(r"\n +0 [^\n]{1,20}\n+[^\n]{1,30} \d\d:\d\d:\d\d\.\d\d\Z")
-"""No errors, and then the time taken."""
+_GREPPED = re.compile(r"""bun test [^;&|\n]*2>&1 \| grep -i?E (['"])[^'"]*\1(?: \| tail -\d+)?""")
+"""A file that did not load counts under `fail` too, so the summary's three lines are enough."""
 
 
 def with_good_news(command: str, findings: tuple[Finding, ...], text: str) -> tuple[Finding, ...]:
@@ -42,17 +41,11 @@ def _news(command: str, check: Check, text: str) -> Reading | None:
     if check.runner == "go_test":
         silent = not text and not check.filters and _GO_BAD_NEWS_ONLY.fullmatch(command)
         return passed if silent else None
+    if _GREPPED.fullmatch(command) and (whole := _BUN_SUMMARY.search(text)):
+        return replace(passed, counts=Counts(int(whole[1])))
     if not _TAILED.search(command):
         return None
     if check.runner == "bun":
         return passed if _BUN_LAST_LINES.fullmatch(text) else None
-    if check.label.startswith("dotnet build"):
-        return passed if _DOTNET_BUILD.search(text) else None
-    if check.runner != "dotnet":
-        is_script = check.label.startswith(("npm ", "pnpm ", "yarn ", "bun "))
-        return passed if is_script and _LAST_SCRIPT.search(text) else None
-    # A solution has a line for each project, and only one named project is sure to be all here.
-    if len(check.targets) != 1 or check.targets[0].endswith((".sln", ".slnx")):
-        return None
-    found = _DOTNET_TESTS.search(text) if text.count("! ") == 1 else None
-    return found and replace(passed, counts=Counts(int(found[1]), skipped=int(found[2])))
+    is_script = check.label.startswith(("npm ", "pnpm ", "yarn ", "bun "))
+    return passed if is_script and _LAST_SCRIPT.search(text) else None

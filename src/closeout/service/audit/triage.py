@@ -56,10 +56,11 @@ _SUMMARY = re.compile(
     r" (?:(?<=\d )(?:pass|fail|test|example|problem|error)|(?<=pass )\d)"
     r"|\n(?:ok|FAIL|not ok|OK|Tests?(?: run)?:|Success: no|\$ [a-z])|error TS"
 )
+_ANNOUNCED = re.compile(r"\n(?:> \S+@|\$ [a-z])")
 _SUMMARY_WITHIN = 2000
 _LONGEST = 20_000
 
-_Prospect = Literal["none", "by-output", "task", "check"]
+_Prospect = Literal["none", "by-output", "hook", "task", "check"]
 
 
 def may_hold_check(command: str, output: str, *, tasks_readable: bool) -> bool:
@@ -67,6 +68,8 @@ def may_hold_check(command: str, output: str, *, tasks_readable: bool) -> bool:
     if prospect == "none":
         return False
     if prospect == "check" or (prospect == "task" and tasks_readable):
+        return True
+    if prospect == "hook" and _ANNOUNCED.search(output):  # its summary may have been cut off
         return True
     return bool(_SUMMARY.search("\n" + output[-_SUMMARY_WITHIN:]))
 
@@ -98,11 +101,23 @@ def runs_git_hooks(command: str) -> bool:
     return any(map(_HOOKED.match, spelt)) and not any(map(_QUOTES_FILES.match, spelt))
 
 
+def may_hide_hook_failure(command: str) -> bool:
+    """Whether the call can exit 0 after git has refused: only `&&` passes the refusal on."""
+    bare = _unquoted(command[:_LONGEST]).strip()
+    found = _HOOKED.search(bare)
+    return not found or bool(re.search(r"[;|\n]|(?<!&)&(?!&)", bare[found.end() :]))
+
+
 def _commands(command: str) -> list[tuple[str, str]]:
-    """Each program with its arguments, a quoted one as `$`."""
+    """Each program with its arguments."""
+    return _COMMAND.findall("\n" + _unquoted(command))
+
+
+def _unquoted(command: str) -> str:
+    """Without here-documents, and with `$` for what is quoted."""
     if 0 < command.count("<<") < 20:
         command = _HEREDOC.sub(r"<<\3", command)
-    return _COMMAND.findall("\n" + _QUOTED.sub("$", command.replace("\\\n", " ")))
+    return _QUOTED.sub("$", command.replace("\\\n", " "))
 
 
 @lru_cache(maxsize=512)
@@ -111,7 +126,7 @@ def _prospect(command: str) -> _Prospect:
         return "check" if _names_check(command) else "task"
     others = " ".join(name + rest for name, rest in _commands(command) if name not in _NO_CHECK)
     if not others:
-        return "by-output" if runs_git_hooks(command) else "none"
+        return "hook" if runs_git_hooks(command) else "none"
     if _names_check(others):
         return "check"
     return "task" if "$" in others or _TASK.search(others) else "by-output"
