@@ -160,3 +160,13 @@ def test_background_output_counts_when_the_agent_reads_it(project, how, task, ou
 def test_adding_a_test_file_through_a_wrapper_is_no_test_run(project):
     project.agent.ran("rtk git add src/a.test.ts && git commit -m x")
     assert project.marks("Tests pass.") == ["unsupported"]
+
+
+def test_an_edit_to_prose_does_not_hide_that_only_a_part_ran(project):
+    project.agent.ran("pytest -k add", PASSED).edited("README.md")
+    assert project.marks("All tests pass.") == ["unsupported"]
+
+
+def test_an_end_to_end_script_does_not_stand_for_the_whole_suite(project):
+    project.agent.ran("bash scripts/e2e-login.sh")
+    assert project.marks("All 900 tests pass.") == ["unsupported"]

@@ -15,7 +15,7 @@ Status = Literal["supported", "contradicted", "stale", "unsupported"]
 _COMPILED = ("go", "rust", "java", "dotnet")
 _COMPILERS = ("tsc", "cargo_build", "go_build")
 _WHOLE_FOLDERS = ("", ".", "test", "tests", "spec", "src", "__tests__")
-_ONE_SUITE = re.compile(r"\btests?[:_-](?:integration|e2e|smoke)\b")
+_ONE_SUITE = re.compile(r"\btests?[:_-](?:integration|e2e|smoke)\b|\be2e[\w-]*\.\w+")
 _RECENT = 200
 
 

@@ -156,12 +156,17 @@ def _weighed(claims: Sequence[Claim], runs: Sequence[AuditedRun]) -> tuple[Judge
     if all(judged.status != "stale" for judged in strict):
         return strict
     lenient = judge_claims(claims, [(each.run, _is_outdated(each)) for each in runs])
-    return tuple(
-        replace(new, reason=say("{result}; only documents changed afterwards", result=new.reason))
-        if (old.status, new.status) == ("stale", "supported")
-        else old
-        for old, new in zip(strict, lenient, strict=True)
-    )
+    return tuple(map(_prose_aside, strict, lenient))
+
+
+def _prose_aside(strict: JudgedClaim, lenient: JudgedClaim) -> JudgedClaim:
+    match strict.status, lenient.status:
+        case "stale", "supported":
+            reason = say("{result}; only documents changed afterwards", result=lenient.reason)
+            return replace(lenient, reason=reason)
+        case "stale", "unsupported":  # the run fell short, whatever changed
+            return lenient
+    return strict
 
 
 def _is_outdated(each: AuditedRun) -> bool:
