@@ -170,3 +170,8 @@ def test_an_edit_to_prose_does_not_hide_that_only_a_part_ran(project):
 def test_an_end_to_end_script_does_not_stand_for_the_whole_suite(project):
     project.agent.ran("bash scripts/e2e-login.sh")
     assert project.marks("All 900 tests pass.") == ["unsupported"]
+
+
+def test_output_that_is_lost_is_not_taken_for_silence(project):
+    project.agent.ran_in_background("bun run lint 2>&1 | tail -10", "b1")
+    assert project.marks("Lint is clean.") == ["unsupported"]

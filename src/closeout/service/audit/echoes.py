@@ -13,7 +13,7 @@ from closeout.checks import calls
 from closeout.checks.identity import kind_of
 from closeout.checks.model import Finding, Report
 from closeout.checks.runners.output import clean
-from closeout.domain.events import Output, ShellEnded, ShellStarted
+from closeout.domain.events import GAP, Output, ShellEnded, ShellStarted
 from closeout.service.audit.news import with_good_news
 from closeout.service.audit.tallies import with_tally
 from closeout.service.audit.triage import may_hide_hook_failure, runs_git_hooks, sounds_like_edit
@@ -177,6 +177,8 @@ def _by_last_words(
     if task.reading.result != "unknown" or task.check.kind == "test" or end.exit_code:
         return findings
     last = _text(end)[-600:]
+    if last.rstrip().endswith(GAP.strip()):  # its last words are lost
+        return findings
     would_complain = _COMPLAINING.search(command) and last.strip()
     if not (would_complain or _WENT_WELL.search(last)) or _WENT_BADLY.search(last):
         return findings
