@@ -97,7 +97,8 @@ def record(
         scratch = [path for path in report.edits.paths if is_spare_script(project, end, path)]
 
         # `pytest > out.txt; rm out.txt`
-        logs = set(filter(is_log, report.edits.paths)).difference(start.files, end.files)
+        written = filter(is_log, report.edits.paths)
+        logs = {path for path in written if path not in start.files and path not in end.files}
 
         def where(finding: Finding) -> str | Text:
             spared = own | {path for path in scratch if not names(finding.check, path)}
