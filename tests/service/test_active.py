@@ -12,6 +12,7 @@ from closeout.domain.contract import Policy
 from closeout.domain.errors import CloseoutError
 from closeout.service import active, contracts, running
 from support.ledger_use import configure, is_gone, pid_in, results, waited
+from support.programs import need
 
 COUNTED = "add-command 'echo ran >> runs.log'"
 SLEEPER = "sleep 60 & echo $! > pid.log; wait"
@@ -44,6 +45,7 @@ def test_only_what_is_missing_or_stale_is_run_and_each_command_once(desk):
 
 
 def test_a_test_criterion_runs_the_projects_own_command(desk, capsys):
+    need("make")
     desk.task("add-test --min-passed 3")
     outcome = active.verify(desk.ctx, run=True)
     assert (outcome.status, outcome.verification.source) == ("passed", "active")

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from closeout import Closeout
+from support.programs import need
 
 MANUAL = (Path(__file__).parents[2] / "docs/python-api.md").read_text(encoding="utf-8")
 
@@ -12,6 +13,7 @@ MANUAL = (Path(__file__).parents[2] / "docs/python-api.md").read_text(encoding="
     "example", re.findall("```python\n(.*?)```", MANUAL, re.DOTALL), ids=lambda _: ""
 )
 def test_each_example_passes(desk, example, monkeypatch, capsys):
+    need("make")
     monkeypatch.chdir(desk.root)
     monkeypatch.setenv("PATH", desk.env["PATH"])
     exec(example, {})

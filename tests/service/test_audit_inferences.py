@@ -10,6 +10,7 @@ from closeout.domain.claims import find_claims
 from closeout.hosts.logs import finding
 from closeout.service.audit.sessions import audit
 from support.logs import FAILED, PASSED, Transcript, runner_output
+from support.programs import need
 
 
 class Project:
@@ -49,6 +50,7 @@ class Project:
 
 @pytest.fixture
 def project(tmp_path):
+    need("node", "npm")
     return Project(tmp_path)
 
 
