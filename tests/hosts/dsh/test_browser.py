@@ -208,11 +208,16 @@ def test_the_projection_is_published(dsh, page):
         site.visit(page)
         dsh.model.calls = iter([bash("exit 3")])
         send(page, "Do the task.")
-        expect(page.get_by_text("All tests pass.").last).to_be_visible()
-        (session,) = site.call(page, "session.list")["items"]
-        history = site.call(page, "session.history", sessionId=session["sessionId"])
 
-    summary = history["projections"]["values"]["outcome-loop/summary"]
+        def ended():
+            (session,) = site.call(page, "session.list")["items"]
+            history = site.call(page, "session.history", sessionId=session["sessionId"])
+            summary = history["projections"]["values"]["outcome-loop/summary"]
+            return summary["lastTurnReason"] and summary
+
+        expect(page.get_by_text("All tests pass.").last).to_be_visible()  # perhaps as the title
+        summary = eventually(ended)
+
     assert (summary["steps"], summary["toolCalls"], summary["lastExitCode"]) == (2, 1, 3)
 
 

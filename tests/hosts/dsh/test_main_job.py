@@ -1,7 +1,10 @@
 """From install to verdict on the real DSH."""
 
 import json
+import os
+import shlex
 import shutil
+import sys
 
 import pytest
 
@@ -15,16 +18,18 @@ pytestmark = pytest.mark.host
 def test_the_verdict_follows_the_work_in_the_default_sandbox(host):
     need("bwrap")
     del host.env["DSH_PERMISSION_MODE"]
+    # The sandbox has a /tmp of its own, which would hide a virtual environment below it.
+    tests = f"{shlex.quote(os.path.realpath(sys.executable))} -m unittest"
     calc = host.workspace / "calc.py"
     calc.write_text(BROKEN)
     verdicts = []
 
     def work():
-        yield bash(f"{TESTS} 2>&1 | tail -3; echo '[exit code: 0]'")
+        yield bash(f"{tests} 2>&1 | tail -3; echo '[exit code: 0]'")
         verdicts.append(host.verdict())
         yield from host.write_calls(calc, CALCULATOR["calc.py"])
         verdicts.append(host.verdict())
-        yield bash(TESTS)
+        yield bash(tests)
         verdicts.append(host.verdict())
         yield bash("echo '# afterwards' >> calc.py")
 
