@@ -38,7 +38,7 @@ def set_up(extras: str) -> None:
         return
     print("Setting up .venv ...", file=sys.stderr)
     if not BIN.exists():
-        venv.create(VENV, with_pip=True)
+        venv.create(VENV, with_pip=True, symlinks=os.name != "nt")
     pip = [BIN / "python", "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
     subprocess.run([*pip, "-c", "constraints.txt", "-e", f".{extras}"], cwd=ROOT, check=True)
     done.touch()
