@@ -12,7 +12,7 @@ from benchmarks.harness import Figure, medians, ratio, scratch, seconds
 from closeout import api
 from closeout.domain import events
 from closeout.ledger import contracts, runs, sessions
-from closeout.service import retention
+from closeout.service.observing import retention
 
 FEW, MANY = 100, 100_000
 FILES = 100

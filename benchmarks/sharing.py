@@ -12,8 +12,10 @@ from closeout.domain import contract as c
 from closeout.domain.events import ModelUsed, Session, Tokens
 from closeout.ledger import contracts as stored
 from closeout.ledger import usage
-from closeout.service import contracts, exporting, verifying
 from closeout.service.context import Context, connect
+from closeout.service.exchange import exporting
+from closeout.service.judging import verifying
+from closeout.service.tasks import contracts
 
 TASKS = 10_000
 

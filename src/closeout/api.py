@@ -42,25 +42,17 @@ from closeout.hosts.logs.checking import Checked
 from closeout.insights.calibration import Calibration
 from closeout.insights.cost import Cost
 from closeout.insights.skills import Skills
-from closeout.service import (
-    active,
-    confirmations,
-    contracts,
-    contributing,
-    criteria,
-    exporting,
-    importing,
-    learning,
-    notes,
-    running,
-    verifiers,
-    verifying,
-)
 from closeout.service.audit.sessions import Audit
+from closeout.service.confirming import confirmations
 from closeout.service.context import Context, connect
-from closeout.service.importing import ContractImport
-from closeout.service.importing_store import StoreImport
-from closeout.service.observe import Observer
+from closeout.service.exchange import contributing, exporting, importing
+from closeout.service.exchange.importing import ContractImport
+from closeout.service.exchange.importing_store import StoreImport
+from closeout.service.executing import active, running
+from closeout.service.judging import verifying
+from closeout.service.observing.observe import Observer
+from closeout.service.reporting import learning
+from closeout.service.tasks import contracts, criteria, notes, verifiers
 from closeout.views.report import publishing
 
 __all__ = [

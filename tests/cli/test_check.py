@@ -11,7 +11,7 @@ import pytest
 from closeout import Closeout
 from closeout.domain import events
 from closeout.hosts.logs import batches, finding
-from closeout.service.replay import replay
+from closeout.service.observing.replay import replay
 from support.desk import Desk
 from support.logs import FAILED, LOGS, PASSED, Transcript
 

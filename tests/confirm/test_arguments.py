@@ -3,7 +3,7 @@
 import pytest
 
 from closeout.confirm.arguments import InvalidArguments
-from closeout.service.confirmations import resolve
+from closeout.service.confirming.confirmations import resolve
 from support.confirming import COSTLY, HARMLESS, QUESTION, way
 
 

@@ -8,7 +8,7 @@ import pytest
 
 from closeout.confirm.result import as_json
 from closeout.confirm.schema import tool_schema
-from closeout.service.confirmations import resolve
+from closeout.service.confirming.confirmations import resolve
 
 FILE = Path(__file__).parents[1] / "fixtures/confirm/scenarios.jsonl"
 SCENARIOS = [json.loads(line) for line in FILE.read_bytes().splitlines()]

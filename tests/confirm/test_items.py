@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from closeout.confirm.arguments import InvalidArguments
-from closeout.service import confirmations
+from closeout.service.confirming import confirmations
 from support.confirming import COSTLY, HARMLESS, POINTLESS, QUESTION, STATE, Agent, way
 
 

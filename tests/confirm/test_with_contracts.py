@@ -9,7 +9,9 @@ import pytest
 
 from closeout.api import Closeout, for_model
 from closeout.cli import slash
-from closeout.service import confirmations, contracts, verifying
+from closeout.service.confirming import confirmations
+from closeout.service.judging import verifying
+from closeout.service.tasks import contracts
 from support.confirming import COSTLY, HARMLESS, QUESTION, way
 
 

@@ -6,8 +6,8 @@ import shutil
 import pytest
 
 from closeout.ledger import repair
-from closeout.service import notes
 from closeout.service.context import connect
+from closeout.service.tasks import notes
 from support.faults import CHECK, count, fail_then_pass, status, tamper
 
 PAGE = 4096

@@ -32,7 +32,7 @@ sys.addaudithook(watch)
 import os
 from closeout.api import Closeout, events
 from closeout.cli.terminal import run
-from closeout.service import baseline
+from closeout.service.judging import baseline
 from support.logs import LOGS, PASSED
 
 baseline.EAGER_SECONDS = 0  # so that earlier test files are read from git's objects

@@ -7,9 +7,10 @@ import pytest
 
 from closeout.domain import events
 from closeout.ledger import ageing
-from closeout.service import confirmations, retention
+from closeout.service.confirming import confirmations
 from closeout.service.context import connect
-from closeout.service.observe import Observer
+from closeout.service.observing import retention
+from closeout.service.observing.observe import Observer
 from support.faults import CHECK, count, fail_then_pass, status, tamper
 from support.sharing import stored_bytes
 

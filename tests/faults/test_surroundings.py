@@ -7,8 +7,8 @@ import threading
 
 import pytest
 
-from closeout.service import contracts
-from closeout.service.observe import Observer
+from closeout.service.observing.observe import Observer
+from closeout.service.tasks import contracts
 from support.faults import CHECK, needs_fork, status, tamper, typed, without_privileges
 
 pytestmark = needs_fork

@@ -10,7 +10,8 @@ import pytest
 from closeout.cli.slash import answer
 from closeout.domain.contract import Policy
 from closeout.domain.errors import CloseoutError
-from closeout.service import active, contracts, running
+from closeout.service.executing import active, running
+from closeout.service.tasks import contracts
 from support.ledger_use import configure, is_gone, pid_in, results, waited
 from support.programs import need
 

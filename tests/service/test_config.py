@@ -11,7 +11,9 @@ from closeout.cli.slash import answer
 from closeout.domain.contract import Policy
 from closeout.domain.errors import CloseoutError
 from closeout.domain.events import TurnEnded, TurnStarted
-from closeout.service import config, contracts, retention
+from closeout.service import config
+from closeout.service.observing import retention
+from closeout.service.tasks import contracts
 from support.ledger_use import configure, results, use_model
 
 PRICE = '[[prices]]\nmodel = "深度"\ncurrency = "CNY"\ninput = 0.5\noutput = 2\n'

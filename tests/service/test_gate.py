@@ -1,7 +1,7 @@
 import pytest
 
 from closeout.domain.events import ShellEnded, TurnStarted
-from closeout.service import gate
+from closeout.service.judging import gate
 
 
 @pytest.fixture

@@ -7,7 +7,8 @@ import pytest
 from closeout.cli.slash import answer
 from closeout.domain.events import MessageRated, TurnStarted
 from closeout.insights.skills import topics_of
-from closeout.service import notes, retention
+from closeout.service.observing import retention
+from closeout.service.tasks import notes
 from support.ledger_use import configure, other_session, use_model
 
 PRICES = """

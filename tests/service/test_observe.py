@@ -1,7 +1,8 @@
 import pytest
 
 from closeout.domain.events import ShellEnded, TurnEnded, TurnStarted
-from closeout.service import baseline, retention
+from closeout.service.judging import baseline
+from closeout.service.observing import retention
 from closeout.workspace.scanner import Scanner
 
 BREAK = "sed -i 's/a \\* b/a - b/' calc.py"

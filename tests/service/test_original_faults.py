@@ -9,8 +9,8 @@ import pytest
 from closeout.cli.slash import answer
 from closeout.domain.events import ModelUsed, ShellEnded, Tokens, TurnEnded, TurnStarted
 from closeout.domain.notes import Decision, VerifierFact
-from closeout.service import notes
 from closeout.service.context import connect
+from closeout.service.tasks import notes
 from support.desk import project_files
 from support.ledger_use import configure, is_gone, pid_in, results, use_model, waited
 

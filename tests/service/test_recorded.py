@@ -6,7 +6,7 @@ import pytest
 from msgspec.structs import replace
 
 import closeout as api
-from closeout.service import contracts
+from closeout.service.tasks import contracts
 from support.ledger_use import results
 
 

@@ -3,8 +3,8 @@
 import pytest
 
 from closeout.domain import events
-from closeout.service import overview, reports, timeline
-from closeout.service.timeline import Edited, Ran
+from closeout.service.reporting import overview, reports, timeline
+from closeout.service.reporting.timeline import Edited, Ran
 from support.reports import BROKEN, MENDED
 
 

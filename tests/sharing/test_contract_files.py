@@ -3,7 +3,7 @@ import json
 import pytest
 
 from closeout.cli.slash import answer
-from closeout.service import contracts
+from closeout.service.tasks import contracts
 from support.sharing import ORIGINAL, original
 
 ALL_KINDS = ORIGINAL / "contract-all-kinds.json"

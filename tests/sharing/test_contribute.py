@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from closeout.cli.slash import answer
-from closeout.service import notes
+from closeout.service.tasks import notes
 from support.sharing import ACCEPTED, ORIGINAL, exported, keys, original
 
 

@@ -7,7 +7,7 @@ import pytest
 from closeout import Closeout, CloseoutError, FileExists, NewCriterion, Policy
 from closeout.cli.slash import answer
 from closeout.domain import events
-from closeout.service import exporting_subjects
+from closeout.service.exchange import exporting_subjects
 from support.sharing import ACCEPTED, STORE, exported, keys, original, stored_bytes
 
 

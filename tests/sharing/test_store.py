@@ -5,7 +5,8 @@ import pytest
 from closeout.cli.slash import answer
 from closeout.ledger import contracts as stored
 from closeout.ledger import notes
-from closeout.service import contracts, exporting
+from closeout.service.exchange import exporting
+from closeout.service.tasks import contracts
 from closeout.sharing import original as shapes
 from closeout.sharing.original_evidence import evidence
 from closeout.sharing.original_exports import manifest

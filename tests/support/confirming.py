@@ -1,7 +1,7 @@
 """An agent's side of the confirmation tool, against a real ledger."""
 
 from closeout.confirm.render import for_model
-from closeout.service import confirmations
+from closeout.service.confirming import confirmations
 from closeout.service.context import connect
 
 QUESTION = "Should the export link stand out more?"

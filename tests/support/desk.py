@@ -14,7 +14,7 @@ from closeout.cli.invocation import Invocation
 from closeout.cli.root import dispatch
 from closeout.domain import events
 from closeout.service.context import connect
-from closeout.service.observe import Observer
+from closeout.service.observing.observe import Observer
 from support.programs import need_those_in
 
 CASES = Path(__file__).parent.parent / "fixtures/verdicts"

@@ -48,7 +48,7 @@ def stale_task(desk, goal="Make multiplication right for negative numbers"):
 
 
 def ask(desk, question):
-    from closeout.service.confirmations import resolve
+    from closeout.service.confirming.confirmations import resolve
 
     texts = {"original_confirmation": question, "current_state": "It is exported"}
     call = {"action": "register", "confirmation_id": "C1", **texts}

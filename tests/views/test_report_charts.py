@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from closeout.domain.usage import Usage
-from closeout.service.overview import Overview
+from closeout.service.reporting.overview import Overview
 from closeout.views.report import charts, overview
 from closeout.views.report.wording import Clock, compact
 from support.reports import DAY_MS

@@ -7,7 +7,7 @@ from closeout.cli.invocation import Invocation, prints
 from closeout.cli.typed import TASK, Duration
 from closeout.domain.gates import closed_to_task
 from closeout.domain.text import say
-from closeout.service import active
+from closeout.service.executing import active
 
 
 @grammar.command("auto-run")

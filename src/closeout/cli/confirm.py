@@ -15,7 +15,7 @@ from closeout.confirm.result import as_json
 from closeout.confirm.schema import tool_schema
 from closeout.domain.errors import CloseoutError
 from closeout.domain.record import Record
-from closeout.service import confirmations
+from closeout.service.confirming import confirmations
 from closeout.service.context import Context
 
 MOST_LINE_BYTES = 4 << 20

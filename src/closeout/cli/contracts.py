@@ -10,7 +10,7 @@ from closeout.cli.typed import COUNT, PATH, TASK
 from closeout.domain.contract import Contract
 from closeout.domain.errors import CloseoutError
 from closeout.domain.text import Text, say
-from closeout.service import contracts
+from closeout.service.tasks import contracts
 from closeout.views import contracts as view
 from closeout.views.outcome import short_id
 
@@ -39,7 +39,7 @@ def new(
     if file is None:
         contract = contracts.new(context, words, detect=detect, gate=gate)
     else:
-        from closeout.service.importing import new_from
+        from closeout.service.exchange.importing import new_from
 
         imported = new_from(context, file, words, detect=detect, gate=gate)
         contract, remarks = imported.contract, [*imported.remarks]

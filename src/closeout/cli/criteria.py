@@ -21,7 +21,7 @@ from closeout.cli.typed import (
 )
 from closeout.domain import contract as c
 from closeout.domain.text import Text, say
-from closeout.service import contracts, criteria
+from closeout.service.tasks import contracts, criteria
 from closeout.views import contracts as view
 from closeout.views.outcome import labelled
 

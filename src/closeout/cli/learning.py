@@ -8,7 +8,8 @@ from closeout.cli.typed import PATH, TASK
 from closeout.domain.text import say
 from closeout.insights.cost import summed
 from closeout.insights.skills import as_json
-from closeout.service import contracts, learning
+from closeout.service.reporting import learning
+from closeout.service.tasks import contracts
 from closeout.views import cost as cost_view
 from closeout.views import learning as view
 from closeout.views.outcome import short_id

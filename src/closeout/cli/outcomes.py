@@ -8,7 +8,9 @@ from closeout.cli.typed import TASK
 from closeout.domain.contract import DispositionStatus
 from closeout.domain.text import say
 from closeout.domain.verification import Outcome
-from closeout.service import active, contracts, verifying
+from closeout.service.executing import active
+from closeout.service.judging import verifying
+from closeout.service.tasks import contracts
 from closeout.views import outcome as view
 from closeout.views import words
 from closeout.views.page import Page, Span
@@ -55,7 +57,7 @@ def status(invocation: Invocation, id: str | None) -> None:
 
     It shows the last verification, and whether that still holds. It stores nothing.
     """
-    from closeout.service import confirmations
+    from closeout.service.confirming import confirmations
     from closeout.views import items
 
     context, brief = invocation.context, invocation.brief

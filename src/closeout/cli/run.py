@@ -8,7 +8,7 @@ import click
 from closeout.cli import grammar
 from closeout.cli.invocation import Invocation
 from closeout.domain.text import say
-from closeout.service import running
+from closeout.service.executing import running
 from closeout.views.page import Span
 from closeout.views.terminal import render
 

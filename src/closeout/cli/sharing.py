@@ -8,7 +8,8 @@ from closeout.cli.invocation import Invocation, prints
 from closeout.cli.typed import PATH, TASK
 from closeout.domain.errors import CloseoutError
 from closeout.domain.text import say
-from closeout.service import contracts, exporting, importing
+from closeout.service.exchange import exporting, importing
+from closeout.service.tasks import contracts
 from closeout.views import sharing as view
 
 overwrite_option = click.option("--overwrite", is_flag=True, help="Replace the file if it exists.")

@@ -7,7 +7,8 @@ from closeout.cli.invocation import Invocation, prints
 from closeout.cli.typed import PATH, TASK
 from closeout.domain.errors import CloseoutError
 from closeout.domain.text import say
-from closeout.service import contracts, contributing
+from closeout.service.exchange import contributing
+from closeout.service.tasks import contracts
 from closeout.views import sharing as view
 
 

@@ -10,8 +10,8 @@ from closeout.cli.invocation import Invocation, prints
 from closeout.domain.errors import CloseoutError
 from closeout.domain.text import Text, say
 from closeout.hosts.claude_code.place import Status
-from closeout.service import gate
 from closeout.service.context import HOOK_PATIENCE, Context, connect
+from closeout.service.judging import gate
 from closeout.views import outcome
 
 

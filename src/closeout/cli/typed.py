@@ -14,8 +14,8 @@ import click
 from closeout.cli import grammar
 from closeout.domain.errors import CloseoutError
 from closeout.domain.text import Text, say, verbatim
-from closeout.service import contracts
 from closeout.service.context import Context
+from closeout.service.tasks import contracts
 from closeout.views.outcome import labelled, short_id
 from closeout.views.terminal import printable
 

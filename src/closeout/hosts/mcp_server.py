@@ -20,7 +20,7 @@ from closeout.hosts.hooks.conductor import TICK, Conductor
 from closeout.hosts.hooks.settings import Json
 from closeout.hosts.hooks.wiring import HOOK_TOOL, SERVER
 from closeout.hosts.logs.lines import well_formed
-from closeout.service import confirmations
+from closeout.service.confirming import confirmations
 from closeout.service.context import Context
 from closeout.version import VERSION
 

@@ -6,8 +6,9 @@ import pytest
 from closeout.domain import events
 from closeout.domain.errors import CloseoutError
 from closeout.hosts.dsh import panel
-from closeout.service import criteria, verifying
-from closeout.service.contracts import find
+from closeout.service.judging import verifying
+from closeout.service.tasks import criteria
+from closeout.service.tasks.contracts import find
 from support.confirming import QUESTION, Agent
 
 CHANGED = "That has changed since it was shown. Look at it again."

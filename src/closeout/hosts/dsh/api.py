@@ -15,8 +15,11 @@ from closeout.domain.text import say
 from closeout.hosts.dsh import api_contracts, history
 from closeout.hosts.dsh.api_contracts import exactly
 from closeout.ledger import contracts as stored
-from closeout.service import active, contracts, exporting, notes, verifying
 from closeout.service.context import Context
+from closeout.service.exchange import exporting
+from closeout.service.executing import active
+from closeout.service.judging import verifying
+from closeout.service.tasks import contracts, notes
 from closeout.sharing import original, original_evidence, original_exports
 from closeout.sharing.original import Shape
 from closeout.sharing.original_input import Camel, Position, parse

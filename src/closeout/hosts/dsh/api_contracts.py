@@ -12,9 +12,9 @@ from closeout.domain import contract as c
 from closeout.domain.errors import CloseoutError
 from closeout.domain.text import Text, say
 from closeout.ledger import contracts as stored
-from closeout.service import contracts, criteria
-from closeout.service.admission import admit_criterion, require_policy_met
 from closeout.service.context import Context
+from closeout.service.tasks import contracts, criteria
+from closeout.service.tasks.admission import admit_criterion, require_policy_met
 from closeout.sharing import original, rooting
 from closeout.sharing.original import Shape
 from closeout.sharing.original_input import Camel, NewCriterion, Policies

@@ -10,7 +10,7 @@ from closeout.hosts.logs import finding
 from closeout.hosts.logs.lines import Tail
 from closeout.ledger import sessions
 from closeout.service.context import Context
-from closeout.service.replay import replay
+from closeout.service.observing.replay import replay
 
 
 def catch_up(ctx: Context, session: Session, log: Path) -> None:

@@ -111,13 +111,13 @@ def _command(request: Request, typed: Typed) -> object:
 
 
 def _confirm(request: Request, call: ToolCall) -> str:
-    from closeout.service import confirmations
+    from closeout.service.confirming import confirmations
 
     return for_model(confirmations.resolve(request.within(call.session, "agent"), call.args))
 
 
 def _stopping(request: Request, stop: Stop) -> str | None:
-    from closeout.service import gate
+    from closeout.service.judging import gate
 
     return gate.send_back(request.within(stop.session, "agent"), str(stop.turn))
 

@@ -6,8 +6,10 @@ import msgspec
 
 from closeout.domain.errors import CloseoutError
 from closeout.domain.text import Text, say
-from closeout.service import confirmations, criteria, verifying
+from closeout.service.confirming import confirmations
 from closeout.service.context import Context
+from closeout.service.judging import verifying
+from closeout.service.tasks import criteria
 from closeout.views import language
 from closeout.views import panel as view
 from closeout.views.panel import Panel, Press

@@ -16,7 +16,7 @@ from closeout.hosts.dsh.methods import METHODS, UNKNOWN, Method, Request
 from closeout.service.context import Context, connect
 
 if TYPE_CHECKING:
-    from closeout.service.observe import Observer
+    from closeout.service.observing.observe import Observer
 
 Answer = Callable[[Context, str], tuple[bool, str]]
 """`cli.slash.answer`, which this layer may not import."""
@@ -66,7 +66,7 @@ class Resident:
 
     @cached_property
     def _observer(self) -> "Observer":
-        from closeout.service.observe import Observer
+        from closeout.service.observing.observe import Observer
 
         return Observer(self._context)
 

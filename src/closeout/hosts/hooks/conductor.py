@@ -16,9 +16,9 @@ from closeout.domain.text import Text, say, verbatim
 from closeout.hosts.hooks.adapter import Adapter, Heard, UnknownHookError
 from closeout.hosts.hooks.settings import Json
 from closeout.hosts.hooks.wiring import PROBE
-from closeout.service import gate
 from closeout.service.context import HOOK_PATIENCE, Context
-from closeout.service.observe import Observer
+from closeout.service.judging import gate
+from closeout.service.observing.observe import Observer
 from closeout.views import outcome
 
 TICK = 0.5

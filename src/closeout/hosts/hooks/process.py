@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping
 
-from closeout.service.environment import HOST_KEY
+from closeout.service.executing.environment import HOST_KEY
 
 
 def in_agents_shell(environment: Mapping[str, str]) -> bool:

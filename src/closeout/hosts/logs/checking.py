@@ -10,7 +10,7 @@ from closeout.hosts.logs import finding
 from closeout.hosts.logs.batches import Audited, audit_all, audit_one
 from closeout.service.audit.sessions import Audit, Places
 from closeout.service.context import Context
-from closeout.service.contracts import has_contract
+from closeout.service.tasks.contracts import has_contract
 
 Progress = Callable[[int], AbstractContextManager[Callable[[int], None]]]
 """Given the bytes to read, it gives a function to call with each amount that has been read."""
@@ -51,7 +51,7 @@ def check(
         problems += log.problems
         wanted = not everything or ctx.now() - audit.at < _REPLAYED_MS
         if wanted and has_contract(ctx, audit.workspace):
-            from closeout.service.replay import replay
+            from closeout.service.observing.replay import replay
 
             replay(ctx, log.events())
     return Checked({log.file.path: audit for log, audit in done}, problems)

@@ -17,7 +17,7 @@ from closeout.domain.events import GAP, Output, ShellEnded, ShellStarted
 from closeout.service.audit.news import with_good_news
 from closeout.service.audit.tallies import with_tally
 from closeout.service.audit.triage import may_hide_hook_failure, runs_git_hooks, sounds_like_edit
-from closeout.service.recording import CHECK_KINDS
+from closeout.service.observing.recording import CHECK_KINDS
 
 Planner = Callable[[str], calls.Plan]
 

@@ -11,7 +11,7 @@ from closeout.domain.paths import within_any
 from closeout.service.audit.history import ANYWHERE, History, Logged, edited, outdates_all
 from closeout.service.audit.places import worktree_of
 from closeout.service.audit.times import Change
-from closeout.service.recording import CHECK_KINDS
+from closeout.service.observing.recording import CHECK_KINDS
 
 NAMED = 20
 """How many of the changed paths are looked for."""

@@ -17,7 +17,7 @@ from closeout.domain.text import say
 from closeout.service.audit.echoes import in_bash, inferred
 from closeout.service.audit.places import Place, Places
 from closeout.service.audit.triage import may_edit, may_hold_check, sounds_like_edit
-from closeout.service.recording import Call, runs_of
+from closeout.service.observing.recording import Call, runs_of
 
 Moment = tuple[int, int]
 """A time, and a count of events that settles ties."""

@@ -17,7 +17,7 @@ from closeout.domain.usage import total
 from closeout.service.audit.freshness import NAMED, Freshness
 from closeout.service.audit.history import ANYWHERE, History, Logged
 from closeout.service.audit.places import Places
-from closeout.service.recording import CHECK_KINDS
+from closeout.service.observing.recording import CHECK_KINDS
 
 __all__ = ["ANYWHERE", "Audit", "AuditedRun", "Places", "audit"]
 

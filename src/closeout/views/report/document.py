@@ -8,7 +8,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from closeout.domain.text import Text, say
-from closeout.service.reports import Report
+from closeout.service.reporting.reports import Report
 from closeout.sharing.redaction import redact_secrets
 from closeout.version import VERSION
 from closeout.views.language import translator

@@ -7,7 +7,7 @@ from pathlib import PureWindowsPath
 from typing import Any, NamedTuple
 
 from closeout.domain.text import Text, say
-from closeout.service.overview import Listed, Overview
+from closeout.service.reporting.overview import Listed, Overview
 from closeout.views import words
 from closeout.views.outcome import short_id
 from closeout.views.report import charts

@@ -6,8 +6,10 @@ from typing import NamedTuple
 from closeout.domain.errors import CloseoutError
 from closeout.domain.text import say
 from closeout.domain.verification import Outcome
-from closeout.service import contracts, named_files, verifying
 from closeout.service.context import Context
+from closeout.service.exchange import named_files
+from closeout.service.judging import verifying
+from closeout.service.tasks import contracts
 from closeout.views import language
 from closeout.workspace.files import write_atomically
 
@@ -53,7 +55,7 @@ def report(
             raise one_task_only()
         text, outcome = receipt(ctx, id)
     else:
-        from closeout.service.reports import gather
+        from closeout.service.reporting.reports import gather
         from closeout.views.report.document import render
 
         found = gather(ctx, id, everywhere=everywhere)

@@ -8,8 +8,8 @@ from closeout.domain.evidence import JudgedClaim, Run
 from closeout.domain.text import Text, listing, say
 from closeout.domain.verification import Judgement, Outcome
 from closeout.insights.cost import Cost
-from closeout.service.reports import TaskReport
-from closeout.service.timeline import Ran
+from closeout.service.reporting.reports import TaskReport
+from closeout.service.reporting.timeline import Ran
 from closeout.views import items, words
 from closeout.views.outcome import labelled, next_step, progress, results_of, short_id
 from closeout.views.report import charts, timeline

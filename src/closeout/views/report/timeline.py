@@ -8,7 +8,7 @@ from closeout.domain.contract import Contract, Disposition
 from closeout.domain.sessions import Turn
 from closeout.domain.text import Text, listing, say
 from closeout.domain.verification import Outcome
-from closeout.service.timeline import Edited, Happening, Ran, Timeline, Verified, time_of
+from closeout.service.reporting.timeline import Edited, Happening, Ran, Timeline, Verified, time_of
 from closeout.views import words
 from closeout.views.outcome import progress, results_of
 from closeout.views.report.wording import CLAIMS, DISPOSITIONS, VERDICTS, Chip, Clock, Tone, flowed

@@ -17,9 +17,10 @@ from closeout.domain.text import say
 from closeout.domain.verification import Verification
 from closeout.ledger import contracts as stored
 from closeout.ledger import exports
-from closeout.service import contracts, named_files
 from closeout.service.context import Context
-from closeout.service.exporting_subjects import Subjects
+from closeout.service.exchange import named_files
+from closeout.service.exchange.exporting_subjects import Subjects
+from closeout.service.tasks import contracts
 from closeout.sharing import contract_file, redaction
 from closeout.sharing.export_record import PRODUCER
 from closeout.sharing.export_tally import Tally

@@ -9,10 +9,11 @@ from closeout.domain.contract import Contract, NewCriterion
 from closeout.domain.errors import CloseoutError
 from closeout.domain.record import Record
 from closeout.domain.text import Text, listing, say
-from closeout.service import contracts, named_files
-from closeout.service.admission import MOST_CRITERIA, admit_criterion
 from closeout.service.context import Context
-from closeout.service.importing_store import StoreImport, import_store
+from closeout.service.exchange import named_files
+from closeout.service.exchange.importing_store import StoreImport, import_store
+from closeout.service.tasks import contracts
+from closeout.service.tasks.admission import MOST_CRITERIA, admit_criterion
 from closeout.sharing import contract_file, rooting, store
 from closeout.sharing.files import read_json
 

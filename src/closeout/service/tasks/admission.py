@@ -63,7 +63,7 @@ def _admit_spec(root: str, spec: c.Spec) -> c.Spec:
         case c.GitScope(allowed_prefixes=(), forbidden_prefixes=()):
             raise _invalid(say("A scope needs at least one allowed or forbidden path."))
         case c.JsonSchema(schema=schema):
-            from closeout.service.looking import validator_for
+            from closeout.service.judging.looking import validator_for
 
             validator_for(schema)
     match spec:

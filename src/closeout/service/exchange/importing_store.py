@@ -14,7 +14,7 @@ from closeout.domain.text import Text, listing, say
 from closeout.ledger import contracts, exports, history, notes
 from closeout.ledger.database import Ledger
 from closeout.service.context import Context
-from closeout.service.notes import without_prose
+from closeout.service.tasks.notes import without_prose
 from closeout.sharing import rooting, store
 from closeout.sharing.store import History
 from closeout.workspace.confinement import beneath

@@ -16,7 +16,7 @@ from closeout.domain.verdict import command_of
 from closeout.ledger import contracts, notes, runs
 from closeout.service.context import Context
 from closeout.service.freshness import is_artifact, outdating
-from closeout.service.looking import look
+from closeout.service.judging.looking import look
 from closeout.service.project import Differences, Project
 from closeout.workspace.snapshot import Snapshot
 
@@ -121,7 +121,7 @@ def _suite(
 ) -> Suite:
     from closeout.checks.detect import project_checks
     from closeout.checks.wanting import want
-    from closeout.service import baseline
+    from closeout.service.judging import baseline
 
     project = ctx.project_at(contract.workspace)
     files = project.test_files(now)

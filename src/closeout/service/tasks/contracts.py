@@ -35,9 +35,11 @@ def new(
     external_key: str | None = None,
 ) -> Contract:
     """Start a task in this workspace. `detect` adds the project's own test and lint commands."""
-    from closeout.service import baseline, detection, retention
-    from closeout.service.admission import admit_contract, admit_criterion
+    from closeout.service.judging import baseline
+    from closeout.service.observing import retention
     from closeout.service.project import USER_SECONDS
+    from closeout.service.tasks import detection
+    from closeout.service.tasks.admission import admit_contract, admit_criterion
 
     if not os.path.isdir(ctx.root):
         raise CloseoutError("invalid-input", say("This directory no longer exists."))
@@ -124,7 +126,7 @@ def revise(
     expected_revision: int | None = None,
 ) -> Contract:
     """Store the next revision. `change` sees the latest one, and no other writer comes between."""
-    from closeout.service.admission import admit_contract
+    from closeout.service.tasks.admission import admit_contract
 
     with ctx.ledger.transaction(durable=True):
         old = find(ctx, id)
@@ -142,7 +144,7 @@ def revise(
 
 def delete(ctx: Context, id: str) -> dict[str, int]:
     """Remove a contract and all that belongs to it. Returns the rows removed, by table."""
-    from closeout.service import deleting
+    from closeout.service.tasks import deleting
 
     ctx.require_user(say("delete a task"))
     return deleting.delete(ctx, find(ctx, id))

@@ -6,8 +6,8 @@ from functools import partial
 from closeout.domain.contract import Contract
 from closeout.domain.errors import CloseoutError
 from closeout.ledger import ageing, content, removal
-from closeout.service.baseline import outline_key
 from closeout.service.context import Context
+from closeout.service.judging.baseline import outline_key
 from closeout.suite.outline import watched
 from closeout.workspace.snapshot import differences
 

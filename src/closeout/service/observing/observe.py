@@ -14,11 +14,11 @@ from closeout.domain.errors import CloseoutError
 from closeout.domain.evidence import Origin, Run
 from closeout.domain.text import Text, say
 from closeout.ledger import runs
-from closeout.service import sessions
 from closeout.service.context import Context
+from closeout.service.observing import sessions
+from closeout.service.observing.questions import has_contract, named_keys
+from closeout.service.observing.recording import Call, note_handwork, record, runs_of
 from closeout.service.project import HOOK_SECONDS, USER_SECONDS, Project
-from closeout.service.questions import has_contract, named_keys
-from closeout.service.recording import Call, note_handwork, record, runs_of
 from closeout.workspace.snapshot import Snapshot
 
 MOST_REMEMBERED = 200

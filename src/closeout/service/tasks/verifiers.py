@@ -11,8 +11,8 @@ from closeout.domain.errors import CloseoutError
 from closeout.domain.notes import Source, VerifierFact
 from closeout.domain.text import Text, listing, say
 from closeout.domain.verifiers import Answer, Question, Verifier
-from closeout.service import notes
 from closeout.service.context import Context
+from closeout.service.tasks import notes
 from closeout.workspace.snapshot import Snapshot
 
 ENTRY_POINTS = "closeout.verifiers"

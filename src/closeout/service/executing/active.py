@@ -16,10 +16,12 @@ from closeout.domain.scope import checks_in
 from closeout.domain.text import Text, say
 from closeout.domain.verdict import command_of, judge
 from closeout.domain.verification import Judgement, Outcome
-from closeout.service import contracts, environment, verifying
 from closeout.service.context import Context
-from closeout.service.gathering import gather
+from closeout.service.executing import environment
+from closeout.service.judging import verifying
+from closeout.service.judging.gathering import gather
 from closeout.service.project import USER_SECONDS
+from closeout.service.tasks import contracts
 
 HOST_SECONDS = 540
 """For all of one verification's checks: Claude Code and Codex wait 600 for a typed command."""
@@ -148,7 +150,7 @@ class _Attempt:
 
     def _ask(self, criterion: c.Criterion, spec: c.Custom) -> Text | None:
         from closeout.domain.verifiers import Question
-        from closeout.service import verifiers
+        from closeout.service.tasks import verifiers
 
         if self.progress:
             self.progress.starting(spec.provider_id)
@@ -156,9 +158,9 @@ class _Attempt:
         return verifiers.ask(self.ctx, self.contract, spec, question, self.cancelled)
 
     def _run(self, command: str, facts: Facts) -> Text | None:
-        from closeout.service import running
-        from closeout.service.observe import Observer
-        from closeout.service.processes import Confinement, Tail
+        from closeout.service.executing import running
+        from closeout.service.executing.processes import Confinement, Tail
+        from closeout.service.observing.observe import Observer
 
         ctx, (timeout_ms, most) = self.ctx, self._limits()
         env = environment.allow_listed(

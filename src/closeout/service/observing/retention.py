@@ -45,7 +45,7 @@ def steps(ctx: Context) -> ageing.Steps:
 
     @cache
     def needed(workspace: str) -> set[str]:
-        from closeout.service.gathering import runs_for
+        from closeout.service.judging.gathering import runs_for
 
         tasks = ageing.open_contracts(ledger, workspace, NEWEST_TASKS)
         return {run.id for contract in tasks for run in runs_for(ctx, contract)}

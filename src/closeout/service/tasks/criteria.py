@@ -8,9 +8,9 @@ from closeout.domain.contract import Contract, Criterion, Manual, NewCriterion
 from closeout.domain.errors import CloseoutError
 from closeout.domain.text import Text, say
 from closeout.ledger import contracts as stored
-from closeout.service import contracts
-from closeout.service.admission import admit_criterion
 from closeout.service.context import Context
+from closeout.service.tasks import contracts
+from closeout.service.tasks.admission import admit_criterion
 
 
 def add(ctx: Context, criterion: NewCriterion, id: str | None = None) -> Contract:
@@ -50,7 +50,7 @@ def waive(
     `shown` is the `waivable` of the result that the user saw; if there is more by now, nothing
     is waived. Returns the contract, and what was accepted.
     """
-    from closeout.service.verifying import assess
+    from closeout.service.judging.verifying import assess
 
     ctx.require_user(say("waive a change"))
     contract = contracts.find(ctx, id)

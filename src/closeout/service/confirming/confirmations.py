@@ -14,10 +14,10 @@ from closeout.domain.contract import Contract
 from closeout.domain.errors import CloseoutError
 from closeout.ledger import items
 from closeout.ledger.contracts import disposition_of
-from closeout.service import contracts
+from closeout.service.confirming.watching import Watcher, located
 from closeout.service.context import Context
 from closeout.service.project import HOOK_SECONDS
-from closeout.service.watching import Watcher, located
+from closeout.service.tasks import contracts
 
 
 def resolve(ctx: Context, args: object) -> Answer:
@@ -95,7 +95,7 @@ def _stale_criteria(ctx: Context) -> tuple[int, ...] | None:
     contract = _in_force(ctx)
     if not contract or not contract.criteria:
         return None
-    from closeout.service import verifying
+    from closeout.service.judging import verifying
 
     try:
         verification = verifying.assess(ctx, contract, HOOK_SECONDS)

@@ -13,11 +13,12 @@ from closeout.domain.text import Text, say
 from closeout.domain.verdict import aggregate, judge
 from closeout.domain.verification import Outcome, Verification
 from closeout.ledger import contracts as stored
-from closeout.service import closing, contracts
-from closeout.service.admission import LONGEST_TEXT
 from closeout.service.context import Context
-from closeout.service.gathering import gather
+from closeout.service.judging import closing
+from closeout.service.judging.gathering import gather
 from closeout.service.project import USER_SECONDS
+from closeout.service.tasks import contracts
+from closeout.service.tasks.admission import LONGEST_TEXT
 from closeout.workspace.snapshot import Snapshot
 
 

@@ -10,10 +10,10 @@ from closeout.domain.errors import CloseoutError
 from closeout.domain.events import Session, ShellEnded, ShellStarted
 from closeout.domain.evidence import Run
 from closeout.domain.text import say
-from closeout.service import environment
 from closeout.service.context import Context
-from closeout.service.observe import Observer
-from closeout.service.processes import Confinement, Ended, Sink, Tail, execute
+from closeout.service.executing import environment
+from closeout.service.executing.processes import Confinement, Ended, Sink, Tail, execute
+from closeout.service.observing.observe import Observer
 
 __all__ = ["Sink", "argv_of", "observed", "run"]
 

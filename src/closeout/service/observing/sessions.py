@@ -9,8 +9,9 @@ from closeout.domain.claims import find_claims
 from closeout.domain.errors import CloseoutError
 from closeout.domain.sessions import SessionState, Turn
 from closeout.ledger import sessions, usage
-from closeout.service import baseline, closing, retention
 from closeout.service.context import Context
+from closeout.service.judging import baseline, closing
+from closeout.service.observing import retention
 from closeout.service.project import HOOK_SECONDS
 
 Noted = events.TurnStarted | events.TurnEnded | events.ModelUsed | events.MessageRated

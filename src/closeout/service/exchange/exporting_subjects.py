@@ -8,8 +8,8 @@ from closeout.domain import contract as c
 from closeout.domain.errors import CloseoutError
 from closeout.domain.verification import Verification
 from closeout.ledger import exports, notes, usage
-from closeout.service import verifying
 from closeout.service.context import Context
+from closeout.service.judging import verifying
 from closeout.sharing.export_record import Subject
 
 JUDGED_AGAIN = 20

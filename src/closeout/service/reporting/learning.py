@@ -14,8 +14,9 @@ from closeout.insights.cost import Cost, cost_of
 from closeout.insights.history import past
 from closeout.ledger import contracts as stored
 from closeout.ledger import notes
-from closeout.service import contracts, named_files
 from closeout.service.context import Context
+from closeout.service.exchange import named_files
+from closeout.service.tasks import contracts
 from closeout.workspace.writing import write_atomically
 
 

@@ -9,8 +9,9 @@ from closeout.domain.errors import CloseoutError
 from closeout.domain.exports import CONTRIBUTING_OFF, Manifest, Preview
 from closeout.domain.text import Text, say
 from closeout.ledger import contracts as stored
-from closeout.service import contracts, exporting, named_files
 from closeout.service.context import Context
+from closeout.service.exchange import exporting, named_files
+from closeout.service.tasks import contracts
 from closeout.sharing import contribution
 
 

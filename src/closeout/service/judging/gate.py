@@ -9,9 +9,11 @@ from closeout.domain.verification import Judgement, Outcome
 from closeout.domain.wording import described
 from closeout.ledger import contracts as stored
 from closeout.ledger import sessions
-from closeout.service import confirmations, contracts, verifying
+from closeout.service.confirming import confirmations
 from closeout.service.context import Context
+from closeout.service.judging import verifying
 from closeout.service.project import HOOK_SECONDS
+from closeout.service.tasks import contracts
 
 MOST_PER_TURN = 3
 _LINES_SHOWN = 6

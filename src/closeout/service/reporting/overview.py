@@ -10,8 +10,8 @@ from closeout.domain.record import Record
 from closeout.domain.usage import Usage
 from closeout.domain.verification import Outcome, Verdict, Verification
 from closeout.ledger import reporting
-from closeout.service import verifying
 from closeout.service.context import Context
+from closeout.service.judging import verifying
 
 Standing = Verdict | Literal["outdated"]
 """`outdated` passed once, and is not known to pass still."""

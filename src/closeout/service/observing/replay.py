@@ -10,13 +10,13 @@ from closeout.domain.errors import CloseoutError
 from closeout.domain.evidence import Run
 from closeout.domain.text import Text, listing, say
 from closeout.ledger import runs
-from closeout.service import sessions
 from closeout.service.audit.freshness import Freshness
 from closeout.service.audit.history import ANYWHERE, History, Logged
 from closeout.service.audit.places import Places
 from closeout.service.context import Context
+from closeout.service.observing import sessions
+from closeout.service.observing.questions import named_keys
 from closeout.service.project import HOOK_SECONDS, USER_SECONDS
-from closeout.service.questions import named_keys
 from closeout.workspace.snapshot import Snapshot
 
 MOST_RUNS = 500

@@ -4,8 +4,11 @@ from closeout.confirm.item import Item
 from closeout.domain.record import Record
 from closeout.domain.verification import Outcome
 from closeout.insights.cost import Cost, cost_of
-from closeout.service import confirmations, contracts, overview, timeline, verifying
+from closeout.service.confirming import confirmations
 from closeout.service.context import Context
+from closeout.service.judging import verifying
+from closeout.service.reporting import overview, timeline
+from closeout.service.tasks import contracts
 
 
 class TaskReport(Record, frozen=True):

@@ -13,8 +13,8 @@ from closeout.domain.errors import CloseoutError
 from closeout.domain.evidence import Strength
 from closeout.domain.text import Text, listing, say
 from closeout.ledger import notes
-from closeout.service import contracts, criteria
 from closeout.service.context import Context
+from closeout.service.tasks import contracts, criteria
 from closeout.workspace.snapshot import Snapshot
 
 _LONGEST_LABEL = 2000

@@ -1,0 +1,1 @@
+"""The confirmation tool."""

@@ -1,0 +1,1 @@
+"""From stored evidence and the present files to a verdict."""

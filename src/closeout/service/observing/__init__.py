@@ -1,0 +1,1 @@
+"""From a host's events, live or logged, to stored evidence."""
