@@ -68,6 +68,14 @@ class FileWriting(Record, frozen=True):
     path: str | None = None
 
 
+class WorkUnseen(Record, frozen=True):
+    """A log tells of work that it does not show, such as that of a subagent whose log is gone."""
+
+    session: Session
+    at: int
+    call: str
+
+
 class TurnStarted(Record, frozen=True):
     session: Session
     at: int
@@ -111,4 +119,13 @@ class MessageRated(Record, frozen=True):
     """None withdraws it."""
 
 
-Event = ShellStarted | ShellEnded | FileWriting | TurnStarted | TurnEnded | ModelUsed | MessageRated
+Event = (
+    ShellStarted
+    | ShellEnded
+    | FileWriting
+    | TurnStarted
+    | TurnEnded
+    | ModelUsed
+    | MessageRated
+    | WorkUnseen
+)
