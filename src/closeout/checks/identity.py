@@ -15,25 +15,26 @@ from closeout.checks.runners.base import Request, Runner
 from closeout.checks.shell.scope import Project
 from closeout.checks.shell.world import World, joined, spelt
 from closeout.domain.evidence import Check, Kind
+from closeout.domain.patterns import regex
 from closeout.domain.record import digest
 
-_NEUTRAL = re.compile(
+_NEUTRAL = regex(
     r"""CI|TERM|COLUMNS|LINES|LANG|LC_\w+|(NO|FORCE|PY|CARGO_TERM|CLI)_?COLORS?|(GIT_)?PAGER
     |PYTHON(UNBUFFERED|DONTWRITEBYTECODE|IOENCODING|UTF8|FAULTHANDLER)|RUST_(BACKTRACE|LOG)
     |NODE_NO_WARNINGS|DEBIAN_FRONTEND|OLDPWD|local\ .*|!""",
     re.VERBOSE,
 )
-_SELECTING = re.compile(
+_SELECTING = regex(
     r"SKIP|ONLY|FILTER|EXCLUDE|IGNORE|SELECT|SHARD|GREP|PATTERN|DRY|MAKEFLAGS|^npm_config_"
     r"|(^|_)(FAST|QUICK|SHORT|SMOKE|TESTS?|SPECS?|TAGS?|MARKERS?|SUITE)$|^(FAST|QUICK|NO_TEST)"
 )
-_ARGUMENTS = re.compile(r"ADDOPTS|ARGS|GOFLAGS")
+_ARGUMENTS = regex(r"ADDOPTS|ARGS|GOFLAGS")
 _IMPORT_PATHS = ("PYTHONPATH", "NODE_PATH")
 _KINDS: dict[Kind, re.Pattern[str]] = {
-    "typecheck": re.compile(r"type-?checks?|check-?types?|types|typing|tsc|mypy|pyright"),
-    "lint": re.compile(r"(es|style)?lint|clippy|ruff|vet|flake8|pylint|shellcheck"),
-    "build": re.compile(r"build|compile|bundle"),
-    "test": re.compile(r"(run[-_]?|unit|py)?tests?|specs?|e2e|jest|vitest|py\d+"),
+    "typecheck": regex(r"type-?checks?|check-?types?|types|typing|tsc|mypy|pyright"),
+    "lint": regex(r"(es|style)?lint|clippy|ruff|vet|flake8|pylint|shellcheck"),
+    "build": regex(r"build|compile|bundle"),
+    "test": regex(r"(run[-_]?|unit|py)?tests?|specs?|e2e|jest|vitest|py\d+"),
 }
 _WORDS = names(
     """run exec install add sync ci test tests lint build check fmt format fix all unit integration

@@ -1,6 +1,5 @@
 """Following a call before it runs."""
 
-import re
 from collections.abc import Container, Iterator
 
 from msgspec.structs import replace
@@ -25,13 +24,14 @@ from closeout.checks.shell.world import (
 )
 from closeout.domain import events
 from closeout.domain.evidence import Check
+from closeout.domain.patterns import regex
 from closeout.domain.record import Record, digest
 from closeout.domain.text import Text
 
 Carried = Shell
 """What a persistent shell keeps for its next call."""
 
-_SEPARATORS = re.compile(r"[;&|\n(){}]+")
+_SEPARATORS = regex(r"[;&|\n(){}]+")
 _MOST_GUESSES = 40
 
 

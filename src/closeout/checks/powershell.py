@@ -5,14 +5,15 @@ import re
 from closeout.checks.shell import limits
 from closeout.checks.shell import syntax as s
 from closeout.checks.shell.limits import Unfollowable
+from closeout.domain.patterns import regex
 from closeout.domain.text import say
 
 _PART = r"""[^\s;&|(){}<>$@`#,'"]++|'[^'\n]*+'|"[^"$`\n]*+\""""
-_WORD = re.compile(rf"(?:{_PART})++")
-_SIMPLE = re.compile(rf"(?:& +)?({_WORD.pattern}(?: +(?!2>){_WORD.pattern})*+)( +2>&1)?")
-_QUOTED = re.compile(r"""'([^']*)'|"([^"]*)\"""")
-_READS = re.compile(r"(?i)(get|select|test|resolve|measure|format)-\w+|dir|gci|gc|sls|type")
-_EDITS = re.compile(r"(?i)(set|add|new|remove|move|copy|rename|clear|out)-\w+|del|ren|move|copy|ni")
+_WORD = regex(rf"(?:{_PART})++")
+_SIMPLE = regex(rf"(?:& +)?({_WORD.pattern}(?: +(?!2>){_WORD.pattern})*+)( +2>&1)?")
+_QUOTED = regex(r"""'([^']*)'|"([^"]*)\"""")
+_READS = regex(r"(?i)(get|select|test|resolve|measure|format)-\w+|dir|gci|gc|sls|type")
+_EDITS = regex(r"(?i)(set|add|new|remove|move|copy|rename|clear|out)-\w+|del|ren|move|copy|ni")
 _ANY_CODE = s.Command((("wait",), ("%",)))
 
 

@@ -1,13 +1,13 @@
 """`/outcome …` inside a host: the same commands, from one typed line."""
 
 import io
-import re
 from contextlib import redirect_stdout
 from typing import NamedTuple
 
 from closeout.cli.invocation import Invocation
 from closeout.cli.root import ANYWHERE, dispatch, spoken_as
 from closeout.cli.typed import Typed
+from closeout.domain.patterns import regex
 from closeout.domain.text import say
 from closeout.service.context import Context
 from closeout.views.terminal import render
@@ -15,7 +15,7 @@ from closeout.views.terminal import render
 LONGEST_LINE = 20_000
 VERBS = frozenset(ANYWHERE)
 # A quote groups words only where a word starts, so that "don't" and `C:\dir` stay as typed.
-_WORD = re.compile(
+_WORD = regex(
     r"""(--[\w-]+=)?(?:"([^"]*)"|'([^']*)'|“([^“”]*)”|‘([^‘’]*)’)(?!\S)|(\S+)""",
 )
 

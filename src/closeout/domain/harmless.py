@@ -3,26 +3,28 @@
 import re
 from posixpath import splitext
 
-_OUTPUT_FOLDER = re.compile(
+from closeout.domain.patterns import regex
+
+_OUTPUT_FOLDER = regex(
     r"(^|/)(_?build|artifacts|coverage|dist|htmlcov|obj|out|output|target|reports"
     r"|playwright-report|test-?(reports|results))/",
     re.IGNORECASE,
 )
 # What people write, and so what a check may read rather than produce.
-_SOURCE = re.compile(
+_SOURCE = regex(
     r"\.(bash|c|cc|cfg|cpp|cs|s?css|env|go|gradle|h|hpp|ini|java|[cm]?[jt]sx?|json|kt|php|pyi?|rb"
     r"|rs|sh|snap|sql|svelte|swift|toml|vue|ya?ml)$",
     re.IGNORECASE,
 )
-_REPORT = re.compile(r"report|result|coverage|junit|\.(log|out|lcov|prof|tap|trx)$", re.IGNORECASE)
+_REPORT = regex(r"report|result|coverage|junit|\.(log|out|lcov|prof|tap|trx)$", re.IGNORECASE)
 _SCRIPT = (".py", ".js", ".mjs", ".cjs", ".sh", ".bash")
-_DISCOVERED = re.compile(
+_DISCOVERED = regex(
     r"^[._]|(^|[._-])(tests?|spec|config|conf|setup|settings)([._-]|$)|^test|customize$|file$"
     r"|^(conftest|manage|index|main|app|server|wsgi|asgi|tasks|dodo|build|configure|run)$",
     re.IGNORECASE,
 )
-_LOCK = re.compile(r"(^|/)([\w-]+\.lockb?|package-lock\.json|pnpm-lock\.yaml|go\.sum)$")
-_PROGRAM = re.compile(r"(^|/)(\.?bin|Scripts)/[^/]+$")
+_LOCK = regex(r"(^|/)([\w-]+\.lockb?|package-lock\.json|pnpm-lock\.yaml|go\.sum)$")
+_PROGRAM = regex(r"(^|/)(\.?bin|Scripts)/[^/]+$")
 
 SCRIPT_MENTION = (
     r"""{}\.(py|[cm]?js|(ba)?sh)\b|["'`/]{}["'`.:]|(-[mpr]|\b(from|node|sh|source))[ \t]+\.*{}"""

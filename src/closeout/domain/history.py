@@ -1,11 +1,11 @@
 """Whether the environment, and not luck, accounts for two results on the same content."""
 
-import re
 from collections.abc import Sequence
 
 from closeout.domain.evidence import Run
+from closeout.domain.patterns import regex
 
-_SOURCE_FILE = re.compile(r"\.(py|[cm]?[jt]sx?|go|rs)$")
+_SOURCE_FILE = regex(r"\.(py|[cm]?[jt]sx?|go|rs)$")
 
 
 def is_history(failure: Run, rivals: Sequence[Run], runs: Sequence[Run]) -> bool:

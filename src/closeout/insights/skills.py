@@ -1,6 +1,5 @@
 """Which kinds of criteria keep going with which topics. A report: nothing is ever applied."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
@@ -9,6 +8,7 @@ from typing import Any
 
 import msgspec
 
+from closeout.domain.patterns import regex
 from closeout.domain.record import Record
 from closeout.domain.text import Text, say
 from closeout.insights.history import Past
@@ -16,14 +16,14 @@ from closeout.insights.history import Past
 _TOPICS_PER_GOAL = 8
 _NOTES_KEPT = 10
 _LEAST_SUPPORT = 2
-_HAN = re.compile("[\u4e00-\u9fff]+")
-_WORD = re.compile(r"[a-z][a-z0-9_-]{2,}")
+_HAN = regex("[\u4e00-\u9fff]+")
+_WORD = regex(r"[a-z][a-z0-9_-]{2,}")
 _COMMON = """add all also and any are based been bug but can create does feature features fix for
 from had has have how implement into issue its just make more need needs new not only other others
 our provide should some such system task than that the their then there this update use used using
 via want was were what when where which why will with would your"""
 _STOP_WORDS = frozenset(_COMMON.split())
-_STOP_HAN = re.compile("修复|添加|新增|增加|实现|更新|创建|使用|功能|问题|需要|一个|的")
+_STOP_HAN = regex("修复|添加|新增|增加|实现|更新|创建|使用|功能|问题|需要|一个|的")
 
 
 class KindCount(Record, frozen=True, rename="camel"):

@@ -10,6 +10,7 @@ from typing import Any, get_args
 import msgspec
 
 from closeout.domain.errors import CloseoutError
+from closeout.domain.patterns import regex
 from closeout.domain.rules import CriterionKind
 from closeout.domain.text import Text, say, verbatim
 from closeout.insights.prices import Price
@@ -17,9 +18,9 @@ from closeout.service import config
 from closeout.service.config import Config
 
 LARGEST = 1 << 20
-_FAULT = re.compile(r"(?P<cause>.*?)(?: - at `\$\.?(?P<key>[^`]*)`)?", re.DOTALL)
-_UNKNOWN = re.compile(r"Object contains unknown field `(.*)`", re.DOTALL)
-_LINE = re.compile(r"\(at line (\d+), column \d+\)")
+_FAULT = regex(r"(?P<cause>.*?)(?: - at `\$\.?(?P<key>[^`]*)`)?", re.DOTALL)
+_UNKNOWN = regex(r"Object contains unknown field `(.*)`", re.DOTALL)
+_LINE = regex(r"\(at line (\d+), column \d+\)")
 
 
 class Settings:

@@ -1,12 +1,13 @@
 """Globs from a workspace's configuration, matched in a time that they cannot blow up."""
 
-import re
 from collections.abc import Callable, Iterable
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
+from closeout.domain.patterns import regex
+
 _MOST_ALTERNATIVES = 256
-_CHOICE = re.compile(r"\{([^{}]*)\}|([?@+]?)\(([^()]*)\)")
+_CHOICE = regex(r"\{([^{}]*)\}|([?@+]?)\(([^()]*)\)")
 
 
 def matcher(globs: Iterable[str]) -> Callable[[str], bool]:

@@ -3,6 +3,7 @@
 import re
 
 from closeout.domain.evidence import Language
+from closeout.domain.patterns import regex
 
 _SUFFIXES: dict[Language, str] = {
     "python": "py pyi",
@@ -17,28 +18,28 @@ _SUFFIXES: dict[Language, str] = {
 _LANGUAGES = {suffix: name for name, listed in _SUFFIXES.items() for suffix in listed.split()}
 
 _TEST_NAMES: dict[Language, re.Pattern[str]] = {
-    "python": re.compile(r"(test_.*|.*_test|tests)\.py"),
-    "javascript": re.compile(r"(.+[.](test|spec)|.+[_-]test|test)\.\w+"),
-    "go": re.compile(r"[^_.].*_test\.go"),
-    "java": re.compile(r"(Test.*|.*Tests?|.*TestCase)\.\w+"),
-    "ruby": re.compile(r"(.+_(spec|test)|test_(?!helper).+)\.rb"),
-    "php": re.compile(r".+Test\.php"),
-    "dotnet": re.compile(r".+Tests?\.\w+"),
+    "python": regex(r"(test_.*|.*_test|tests)\.py"),
+    "javascript": regex(r"(.+[.](test|spec)|.+[_-]test|test)\.\w+"),
+    "go": regex(r"[^_.].*_test\.go"),
+    "java": regex(r"(Test.*|.*Tests?|.*TestCase)\.\w+"),
+    "ruby": regex(r"(.+_(spec|test)|test_(?!helper).+)\.rb"),
+    "php": regex(r".+Test\.php"),
+    "dotnet": regex(r".+Tests?\.\w+"),
 }
-_FOREIGN = re.compile(
+_FOREIGN = regex(
     r"/(node_modules|bower_components|_?vendor|third[_-]party|site-packages|\.?venv|\.tox)/"
 )
-_NEVER_RUN = re.compile(
+_NEVER_RUN = regex(
     r"/(_*(test[_-]?)?fixtures?_*|test[_-]?data|__mocks__|__snapshots__|[^/]*\{\{[^/]*"
     r"|dist|target|obj|\.[^/]+|[^/]+\.egg(-info)?)/"
 )
-_SELDOM_RUN = re.compile(r"/(examples?|samples?|templates?|build)/")
-_TEST_FOLDER = re.compile(r"/(tests?|__tests__|specs?|testing|e2e)/")
-_HELPER = re.compile(
+_SELDOM_RUN = regex(r"/(examples?|samples?|templates?|build)/")
+_TEST_FOLDER = regex(r"/(tests?|__tests__|specs?|testing|e2e)/")
+_HELPER = regex(
     r"(^|[/._-])(helpers?|utils?|support|setup|teardown|common|mocks?|config|d)[/.]|(^|/)_[^_]",
     re.IGNORECASE,
 )
-_CHECK_PROGRAM = re.compile(
+_CHECK_PROGRAM = regex(
     r"((.*/)?(scripts?|bin|ci|tools|tests?|checks?)/)?([\w-]*[_.-]|run|self)?"
     r"(tests?|checks?|verif|validat|lint|smoke|sanity|e2e|ci\b|accept|assert|audit|grade)[\w.-]*"
     r"|(tests?|checks?)/[^/]+"

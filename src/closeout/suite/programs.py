@@ -4,6 +4,7 @@ import ast
 import re
 from collections import Counter
 
+from closeout.domain.patterns import regex
 from closeout.domain.record import digest
 from closeout.suite.languages import python_body
 from closeout.suite.languages.body import Body, plain
@@ -18,11 +19,11 @@ _FAILS = (
     r"|\b(?:fail|err|problem|bad|ok|status)\w*\s*"
     r"(?:\+[+=]|= (?:1|[tT]rue|[fF]alse)|\.(?:append|push)\()"
 )
-_LAUNCHES = re.compile(
+_LAUNCHES = regex(
     r"\b(?:subprocess\.\w+|os\.(?:system|exec\w+)|(?:exec|execFile|spawn)Sync|spawn"
     r"|(?:pytest|unittest)\.main|discover|loadTestsFrom\w+)\("
 )
-_DISPLAY = re.compile(r"(?<![\w-])(?:-[qv]+|--quiet|--verbose|verbosity=\d)(?![\w-])")
+_DISPLAY = regex(r"(?<![\w-])(?:-[qv]+|--quiet|--verbose|verbosity=\d)(?![\w-])")
 
 
 def outline(path: str, text: str, salt: bytes) -> Program:

@@ -4,12 +4,13 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+from closeout.domain.patterns import regex
 from closeout.domain.text import Text
 from closeout.views.page import Cell, Page, Span, Style, Table
 
 _COLOURS = {"good": "32", "bad": "31", "open": "33", "faint": "2", "strong": "1"}
 # Control characters, line separators and the marks that reorder text.
-_UNSAFE = re.compile(
+_UNSAFE = regex(
     "[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 )
 _WIDE = "\u2e80-\u9fff\uff00-\uffef"

@@ -1,10 +1,10 @@
 """File names as text that can always be encoded, whatever bytes they are made of."""
 
-import re
+from closeout.domain.patterns import regex
 
 _MARK = "\ufffd"
-_UNSAFE = re.compile(f"[\ud800-\udfff{_MARK}]")
-_ESCAPED = re.compile(f"{_MARK}(d[89a-f][0-9a-f]{{2}}|fffd)")
+_UNSAFE = regex(f"[\ud800-\udfff{_MARK}]")
+_ESCAPED = regex(f"{_MARK}(d[89a-f][0-9a-f]{{2}}|fffd)")
 
 
 def as_text(name: str) -> str:

@@ -1,11 +1,11 @@
 """What git knows about a work tree, read from its files. No setting can make us run anything."""
 
 import os
-import re
 import time
 import unicodedata
 from functools import cached_property
 
+from closeout.domain.patterns import regex
 from closeout.domain.text import say
 from closeout.workspace.deadline import refusal
 from closeout.workspace.gitindex import tracked_paths
@@ -16,7 +16,7 @@ from closeout.workspace.stamps import is_settled, stamp
 MAX_SETTINGS_BYTES = 256 << 10
 MAX_INDEX_BYTES = 256 << 20
 
-_SETTING = re.compile(r'\s*(?:\[([^\]]*)\])?\s*(?:([\w-]+)\s*=\s*((?:"[^"]*"|[^#;"])*))?')
+_SETTING = regex(r'\s*(?:\[([^\]]*)\])?\s*(?:([\w-]+)\s*=\s*((?:"[^"]*"|[^#;"])*))?')
 
 
 class Repository:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from closeout.checks.programs.arguments import anywhere, leading, letters, names, values
 from closeout.checks.programs.wrappers import PYTHON
 from closeout.checks.runners.place import Place
+from closeout.domain.patterns import regex
 from closeout.domain.record import Record
 
 _READERS = names(
@@ -32,7 +33,7 @@ _GIT_READS = names(
     diff-tree diff-index name-rev count-objects version help show-ref"""
 )
 _GIT_QUOTES = names("diff log show grep blame cat-file")
-_SETUP = re.compile(
+_SETUP = regex(
     r"""(pip[\d.]*|pipx|uv\ pip|uv\ tool|gem|brew|apt|apt-get|dnf|yum|apk|conda|mamba|micromamba
         |poetry|pdm|pipenv|bundle|composer|cargo|rustup|mise|asdf|nvm|pyenv|playwright|npm|pnpm|yarn|bun)
         \ (install|uninstall|add|remove|update|upgrade|sync|create|use|rebuild)\b
@@ -44,11 +45,11 @@ _SETUP = re.compile(
     re.VERBOSE,
 )
 _INLINE = {"node": "-e --eval -p --print", "bun": "-e --eval", "ruby": "-e", "php": "-r"}
-_MAY_WRITE = re.compile(
+_MAY_WRITE = regex(
     r"open\(|write|unlink|remove|rename|replace|shutil|\bos\b|subprocess|\bfs\b|exec|spawn|dump\("
     r"|save|Path|File|file_put"
 )
-_MAY_IMITATE = re.compile(
+_MAY_IMITATE = regex(
     r"(print|log|puts|echo|stdout).{0,200}(pass|\bRan |read|open\()|subprocess|\.main\(|exec|spawn"
     r"|system\(|TextTestRunner|node:test"
 )

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from closeout.checks.programs.arguments import anywhere, letters, names, values
 from closeout.checks.shell.world import WHOLE, Vague, View
+from closeout.domain.patterns import regex
 from closeout.domain.record import Record
 
 _MANGLED = View(mangled=True)
@@ -27,7 +28,7 @@ _REWRITERS = {
     "column": names("-s -c"),
     **dict.fromkeys(["nl", "tac", "rev", "strings", "fmt", "expand", "paste"], names("-d")),
 }
-_COLOUR = re.compile(r"s/(\\x1[bB]|\\033|\\e|\x1b)\\\[\[0-9;\]\*(m|\[[a-zA-Z-]+\])//g")
+_COLOUR = regex(r"s/(\\x1[bB]|\\033|\\e|\x1b)\\\[\[0-9;\]\*(m|\[[a-zA-Z-]+\])//g")
 PROGRAMS = names("cat less more tee head tail grep egrep fgrep rg sed tr") | set(_REWRITERS)
 
 

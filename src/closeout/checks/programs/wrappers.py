@@ -4,10 +4,11 @@ import re
 from collections.abc import Sequence
 
 from closeout.checks.programs.arguments import leading, names, values
+from closeout.domain.patterns import regex
 from closeout.domain.record import Record
 
-PYTHON = re.compile(r"(python|pypy)[\d.]*|py")
-ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=(.*)", re.DOTALL)
+PYTHON = regex(r"(python|pypy)[\d.]*|py")
+ASSIGNMENT = regex(r"([A-Za-z_]\w*)=(.*)", re.DOTALL)
 
 
 class Wrapped(Record, frozen=True):

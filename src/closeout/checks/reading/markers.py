@@ -11,10 +11,11 @@ from itertools import groupby
 
 from closeout.checks.runners.output import clean
 from closeout.checks.shell.world import STDERR, STDOUT, Code, Piece, World
+from closeout.domain.patterns import regex
 from closeout.domain.record import Record
 
 _HOLE = "\ue000"
-_COMMONPLACE = re.compile(rf"(?i:ok|pass(ed)?|fail(ed)?)|[\W\d_{_HOLE}]*")
+_COMMONPLACE = regex(rf"(?i:ok|pass(ed)?|fail(ed)?)|[\W\d_{_HOLE}]*")
 """Lines that a program may well print too."""
 _MOST_LINES, _MOST_CELLS = 100, 60_000
 _UNEXPLAINED, _ODD, _IMPOSSIBLE = 1000, 1, 1 << 40

@@ -13,6 +13,7 @@ from closeout.checks.runners.base import Runner
 from closeout.checks.shell.syntax import Not
 from closeout.checks.shell.world import ANY, CHECK_KINDS, ZERO, Codes, Ran, Step
 from closeout.domain.evidence import Diagnostics, Kind, Reading
+from closeout.domain.patterns import regex
 from closeout.domain.text import Text, say
 
 Sightings = Sequence[tuple[Listener, Ran]]
@@ -21,9 +22,9 @@ Parts = Sequence[tuple[Kind, Reading]]
 
 _TIMED_OUT = 124
 _ENDED_EARLY = say("it ended before its summary")
-_GOOD_NEWS = re.compile(r"\d+ pass|\bpass \d|^OK\b", re.MULTILINE)
+_GOOD_NEWS = regex(r"\d+ pass|\bpass \d|^OK\b", re.MULTILINE)
 """A plugin may word the summary in a way that is not known."""
-_NOT_A_BANNER = re.compile(r"^(?![>$] ).*\S", re.MULTILINE)
+_NOT_A_BANNER = regex(r"^(?![>$] ).*\S", re.MULTILINE)
 """A line other than those with which npm and its like announce a script."""
 
 

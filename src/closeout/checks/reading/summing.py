@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterable
 
 from closeout.domain.evidence import Counts, Diagnostics
+from closeout.domain.patterns import regex
 
-_FIGURE = re.compile(r"(?<![\w.:])(\d{1,9}) (error|warning)(?:s|\(s\))?\b", re.IGNORECASE)
-_LINE = re.compile(r"(?im)^.{0,300}?\b(error|warning)(?:\[\w+\]| [A-Z]+\d+)?:")
+_FIGURE = regex(r"(?<![\w.:])(\d{1,9}) (error|warning)(?:s|\(s\))?\b", re.IGNORECASE)
+_LINE = regex(r"(?im)^.{0,300}?\b(error|warning)(?:\[\w+\]| [A-Z]+\d+)?:")
 _MOST_NAMES = 20
 
 

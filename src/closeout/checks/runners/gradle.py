@@ -1,6 +1,5 @@
 """Gradle. It counts tests only when one fails, so a pass counts the test tasks that ran."""
 
-import re
 from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
@@ -10,6 +9,7 @@ from closeout.checks.runners.base import Request, Summary, zero_or_one
 from closeout.checks.runners.flags import Flags
 from closeout.checks.runners.lines import Lines, Match, executions, named, tally, tested
 from closeout.domain.evidence import Counts, Kind
+from closeout.domain.patterns import regex
 
 NAME = "gradle"
 KIND = "test"
@@ -27,8 +27,8 @@ FLAGS = Flags(
     inert="-h -v -m|--dry-run -t|--continuous",
 )
 
-_TESTING = re.compile(r"check|build|test|(?:test|(?!compile|clean|assemble)\w+Test)(?:\w*Test)?")
-_BUILDING = re.compile(r"assemble\w*|compile\w+|classes|testClasses|jar|bootJar")
+_TESTING = regex(r"check|build|test|(?:test|(?!compile|clean|assemble)\w+Test)(?:\w*Test)?")
+_BUILDING = regex(r"assemble\w*|compile\w+|classes|testClasses|jar|bootJar")
 _CLOSING = Lines(r"BUILD (SUCCESSFUL|FAILED) in \d+", "BUILD ")
 _TOTAL = Lines(r"(\d+ tests? completed, \d+ failed.*)", " completed, ")
 _FAILURE = Lines(r"(\S+ > .*) FAILED$|\d+ tests? completed, \d+ failed", " FAILED", " completed, ")

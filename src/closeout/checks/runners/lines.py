@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from closeout.checks.runners.base import Summary
 from closeout.domain.events import GAP
 from closeout.domain.evidence import Counts, Diagnostics
+from closeout.domain.patterns import regex
 
 Match = re.Match[str]
 Verdict = Literal["pass", "fail"] | None
@@ -20,8 +21,8 @@ WINDOW = 2000
 """No line or block is read past this many characters, which bounds what any pattern can cost."""
 MOST_NAMES = 20
 
-_TALLY = re.compile(r"(?<![\d.])(\d{1,9}) ([a-z]+)")
-_PARAMETERS = re.compile(r"\s*[\[({\"'`=].*")
+_TALLY = regex(r"(?<![\d.])(\d{1,9}) ([a-z]+)")
+_PARAMETERS = regex(r"\s*[\[({\"'`=].*")
 
 
 class Lines:

@@ -10,6 +10,7 @@ from closeout.checks.runners.flags import Flags, split
 from closeout.checks.runners.lines import Lines, Match, executions, named, tested
 from closeout.checks.runners.place import Place
 from closeout.domain.evidence import Counts
+from closeout.domain.patterns import regex
 
 NAME = "node"
 KIND = "test"
@@ -35,7 +36,7 @@ FLAGS = Flags(
     edits="--test-update-snapshots",
 )
 
-_TEST_FILE = re.compile(r"[._-](?:test|spec)\.[cm]?[jt]s$")
+_TEST_FILE = regex(r"[._-](?:test|spec)\.[cm]?[jt]s$")
 # Lines may have been filtered away; `_read` decides whether enough are left.
 _CLOSING = Lines(
     r"(?:1\.\.\d+\n)?(?:[#ℹ] tests \d+\n)?(?:[#ℹ] suites \d+\n)?[#ℹ] pass \d+$"

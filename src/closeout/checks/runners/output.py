@@ -3,16 +3,17 @@
 import re
 
 from closeout.domain.events import GAP
+from closeout.domain.patterns import regex
 
 # What is kept of a longer text. Runners sum up last, and this bounds every later search.
 HEAD_CHARACTERS, TAIL_CHARACTERS = 100_000, 300_000
 HEAD_LINES, TAIL_LINES = 1_000, 5_000
 
-_ESCAPE = re.compile(
+_ESCAPE = regex(
     r"\x1b(?:\[[0-?]{0,64}[ -/]?[@-~]|\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\)|[(][B0]|[78=>])"
 )
 _TASK = r"(?:test|lint|check|build|type|tsc|e2e|ci|unit|spec|verify|format)[\w:-]{0,40}+"
-_PREFIX = re.compile(
+_PREFIX = regex(
     rf"""\n(
         [@\w][\w@/.-]{{0,80}}+[: ]{_TASK}(?<=:)             # turbo, pnpm -r, bun --filter
       | \[(?!(?:warn|error|info|debug)\])[a-z0-9@/][\w@/:.-]{{0,60}}+\]  # mise, concurrently
@@ -20,7 +21,7 @@ _PREFIX = re.compile(
     )(?:[ ]|$)""",
     re.VERBOSE | re.MULTILINE,
 )
-_TIMESTAMP = re.compile(r"\n\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{7}Z ")  # GitHub Actions
+_TIMESTAMP = regex(r"\n\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{7}Z ")  # GitHub Actions
 
 
 def clean(text: str) -> str:

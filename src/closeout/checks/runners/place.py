@@ -8,11 +8,12 @@ from fnmatch import fnmatchcase
 
 from closeout.checks.model import Files
 from closeout.checks.runners.flags import Arguments
+from closeout.domain.patterns import regex
 
 MOST_FOLDERS = 200
 """A glob is followed into no more folders than this; what lies beyond counts as not reached."""
 
-_ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
+_ABSOLUTE = regex(r"/|[A-Za-z]:/")
 
 
 @dataclass(frozen=True)

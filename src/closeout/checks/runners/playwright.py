@@ -19,6 +19,7 @@ from closeout.checks.runners.lines import (
 )
 from closeout.checks.runners.place import Place
 from closeout.domain.evidence import Counts
+from closeout.domain.patterns import regex
 
 NAME = "playwright"
 KIND = "test"
@@ -50,8 +51,8 @@ _COUNT = Lines(
 )
 _RUNNING = Lines(r"Running \d+ tests? using \d+ worker", " using ")
 _NO_TESTS = Lines(r"Error: No tests found\.?$", "Error: No tests found")
-_LISTED = re.compile(r"^    (?:\[.*?\] › )?(\S+?):\d+:\d+ › ([^─\n]*)", re.MULTILINE)
-_BETWEEN = re.compile(r"(?:\n    \S.*)*+\n")
+_LISTED = regex(r"^    (?:\[.*?\] › )?(\S+?):\d+:\d+ › ([^─\n]*)", re.MULTILINE)
+_BETWEEN = regex(r"(?:\n    \S.*)*+\n")
 
 
 def request(

@@ -11,6 +11,7 @@ from closeout.checks.runners.lines import Lines, Match, Verdict, names
 from closeout.checks.runners.place import Place
 from closeout.domain.events import GAP
 from closeout.domain.evidence import Counts
+from closeout.domain.patterns import regex
 
 NAME = "tap"
 KIND = "test"
@@ -42,7 +43,7 @@ _LINE = Lines(
     "Bail out!",
     "TAP version",
 )
-_DIRECTIVE = re.compile(r"(?:^|\s)#\s*(?:skip|todo)", re.IGNORECASE)
+_DIRECTIVE = regex(r"(?:^|\s)#\s*(?:skip|todo)", re.IGNORECASE)
 _HARNESS = Lines(r"Files=\d+, Tests=(\d+),.*\nResult: (PASS|FAIL|NOTESTS)$", "Files=")
 
 

@@ -24,15 +24,16 @@ from closeout.checks.shell.world import (
     known,
     spelt,
 )
+from closeout.domain.patterns import regex
 
 Builtin = Callable[[str, Sequence[Value], World, Scope], list[World]]
 
 LOCAL = "local "
 """Before a variable's name: the value to restore when the function returns."""
 _LETTERS = {"e": "errexit", "a": "allexport"}
-_HARMLESS_OPTIONS = re.compile(r"[uxvhmbfCEB]|nounset|xtrace|verbose|noglob|errtrace|monitor")
+_HARMLESS_OPTIONS = regex(r"[uxvhmbfCEB]|nounset|xtrace|verbose|noglob|errtrace|monitor")
 _MOST_FIELDS = 100
-_FORMAT = re.compile(r"(%[sdb%]|%)")
+_FORMAT = regex(r"(%[sdb%]|%)")
 _FIELDS = ("%s", "%d", "%b")
 
 

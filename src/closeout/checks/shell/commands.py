@@ -1,6 +1,5 @@
 """A simple command: assignments, then a function, a builtin or a program."""
 
-import re
 from collections.abc import Sequence
 
 from msgspec.structs import replace
@@ -13,8 +12,9 @@ from closeout.checks.shell.parse import parse
 from closeout.checks.shell.scope import TEMPORARY, Scope
 from closeout.checks.shell.words import expand
 from closeout.checks.shell.world import CHATTER, Code, Unknown, Value, World, known, spelt, word_of
+from closeout.domain.patterns import regex
 
-_ACTIVATION = re.compile(
+_ACTIVATION = regex(
     r"(^|/)(activate|\.env[\w.]*|env|nvm\.sh|conda\.sh|asdf\.sh|sdkman-init\.sh|\.(bash|zsh)rc"
     r"|\.?(bash_|z)?profile)$"
 )

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 
 from closeout.checks.shell.words import status_in
 from closeout.checks.shell.world import Code, Unknown, Value, World, known, spelt
+from closeout.domain.patterns import regex
 
 _NUMERIC: dict[str, Callable[[int, int], bool]] = {
     **dict.fromkeys(["-eq", "=", "=="], operator.eq),
@@ -16,7 +17,7 @@ _NUMERIC: dict[str, Callable[[int, int], bool]] = {
     "-le": operator.le,
 }
 _SIGNS = {"==": "-eq", "!=": "-ne", ">=": "-ge", "<=": "-le", ">": "-gt", "<": "-lt"}
-_COMPARISON = re.compile(r"\$\(\(\s*\$?([\w?]+)\s*([=!<>]=|[<>])\s*(\d{1,3})\s*\)\)")
+_COMPARISON = regex(r"\$\(\(\s*\$?([\w?]+)\s*([=!<>]=|[<>])\s*(\d{1,3})\s*\)\)")
 
 Answer = list[tuple[World, bool]]
 

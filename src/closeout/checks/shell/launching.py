@@ -29,8 +29,9 @@ from closeout.checks.shell.world import (
     spelt,
     value_of,
 )
+from closeout.domain.patterns import regex
 
-_INSTALLED = re.compile(
+_INSTALLED = regex(
     r"(^|/)(\.?[\w.-]*env[\w.-]*/(bin|Scripts)|node_modules/\.bin|vendor/bin|\.tox/[^/]+/bin)$"
     r"|^(?!/tmp/|/var/tmp/|/private/|/<)(/|[A-Za-z]:/|\$\w+/|\$\(\w+\)\S*/)(.*/)?(s?bin|shims|Scripts)$"
 )

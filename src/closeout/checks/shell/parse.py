@@ -14,6 +14,7 @@ from closeout.checks.shell import syntax as s
 from closeout.checks.shell.grouping import Token, group
 from closeout.checks.shell.limits import Unfollowable
 from closeout.checks.shell.quoting import WordReader, text_of
+from closeout.domain.patterns import regex
 
 if TYPE_CHECKING:
     from tree_sitter import Language
@@ -29,7 +30,7 @@ _RESERVED = (b"{", b"}", b"then", b"else", b"elif", b"fi", b"do", b"done", b"esa
 _MOST_REPAIRS = 4
 _CHUNK = 512
 _EXPRESSIONS = ("binary_expression", "unary_expression", "parenthesized_expression")
-_LINE_BREAK = re.compile(rb"(?<!\\)(?<!\\\r)\n")
+_LINE_BREAK = regex(rb"(?<!\\)(?<!\\\r)\n")
 
 
 @cache

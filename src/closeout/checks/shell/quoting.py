@@ -5,16 +5,17 @@ from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
 from closeout.checks.shell import syntax as s
+from closeout.domain.patterns import regex
 
 if TYPE_CHECKING:
     from tree_sitter import Node as Tree
 
-_ESCAPE = re.compile(r"\\(?:\n|(.))")
-_QUOTED_ESCAPE = re.compile(r'\\(?:\n|([$`"\\]))')
-_PARAMETER = re.compile(r"\$\{?(\w+|[?!@*#$])(?:\[(\d{1,3}|[@*])\])?\}?")
-_FOLDER = re.compile(r"\$\{(0|BASH_SOURCE)(?:\[0\])?%/\*\}")
-_WILDCARD = re.compile(r"(?<!\\)[*?]")
-_RANGE = re.compile(r"\{(\d{1,4})\.\.(\d{1,4})\}")
+_ESCAPE = regex(r"\\(?:\n|(.))")
+_QUOTED_ESCAPE = regex(r'\\(?:\n|([$`"\\]))')
+_PARAMETER = regex(r"\$\{?(\w+|[?!@*#$])(?:\[(\d{1,3}|[@*])\])?\}?")
+_FOLDER = regex(r"\$\{(0|BASH_SOURCE)(?:\[0\])?%/\*\}")
+_WILDCARD = regex(r"(?<!\\)[*?]")
+_RANGE = regex(r"\{(\d{1,4})\.\.(\d{1,4})\}")
 _C_ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "e": "\x1b", "033": "\x1b", "\\": "\\", "'": "'"}
 _LITERALS = ("word", "number", "variable_name", "test_operator", "extglob_pattern", "regex")
 

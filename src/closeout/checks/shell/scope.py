@@ -13,13 +13,14 @@ from msgspec.structs import replace
 from closeout.checks.model import Files, Writes
 from closeout.checks.shell.syntax import Node
 from closeout.checks.shell.world import Site, World
+from closeout.domain.patterns import regex
 from closeout.domain.record import Record
 
 TEMPORARY = "/<temporary>"
 """Where `mktemp` is taken to put things: a folder that no workspace can be in."""
 T = TypeVar("T")
 _WHOLESALE = frozenset({"git", "patch", "tar", "unzip", "rsync"})
-_ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
+_ABSOLUTE = regex(r"/|[A-Za-z]:/")
 
 
 class _Remembered:

@@ -1,6 +1,5 @@
 """Following a task, a script or `bash -c` into the commands that it runs."""
 
-import re
 from collections.abc import Sequence
 
 from msgspec.structs import replace
@@ -30,11 +29,12 @@ from closeout.checks.shell.world import (
 )
 from closeout.checks.tasks.task import Line, Task
 from closeout.domain.evidence import Check
+from closeout.domain.patterns import regex
 from closeout.domain.record import digest
 
 SHELLS = ("bash", "sh", "dash", "zsh")
-_DISPLAY = re.compile(r"-v+|-q|--(verbose|quiet|silent|no-color|color(=\w+)?|reporter=\w+)|--")
-_EDITING = re.compile(r"(^|[-_:/ ])(fmt|format|fix|generate|codegen)(?![-_:]?check)\b")
+_DISPLAY = regex(r"-v+|-q|--(verbose|quiet|silent|no-color|color(=\w+)?|reporter=\w+)|--")
+_EDITING = regex(r"(^|[-_:/ ])(fmt|format|fix|generate|codegen)(?![-_:]?check)\b")
 _MOST_TASKS = 8
 _MOST_REENTRIES = 3
 _MOST_IN_TURN = 5

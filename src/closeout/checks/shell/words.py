@@ -23,9 +23,10 @@ from closeout.checks.shell.world import (
     known,
     spelt,
 )
+from closeout.domain.patterns import regex
 from closeout.domain.record import digest
 
-_SUM = re.compile(r"\s*\$?(\w{1,40})\s*(?:([-+|])\s*\$?(\w{1,40})\s*)?")
+_SUM = regex(r"\s*\$?(\w{1,40})\s*(?:([-+|])\s*\$?(\w{1,40})\s*)?")
 
 
 def expand(

@@ -11,18 +11,19 @@ from closeout.checks.shell.scope import Project
 from closeout.checks.shell.world import Vague, World
 from closeout.checks.tasks import scripts
 from closeout.checks.tasks.task import POSIX, Line, Task, locate, quoted, several
+from closeout.domain.patterns import regex
 from closeout.domain.record import Record
 
 FILES = ("justfile", "Justfile", ".justfile")
-_RECIPE = re.compile(
+_RECIPE = regex(
     r"^((?:\[.*\]\n){0,9})@?([\w-]++)((?: [^:\n]*+)?):(?!=)(.*)((?:\n(?:[ \t].*)?(?=\n|$))*+)",
     re.MULTILINE,
 )
-_VARIABLE = re.compile(r"^(export )?([\w-]+) *:= *(.*)", re.MULTILINE)
-_STRING = re.compile(r"""'([^']*)'|"([^"\\]*)\"""")
-_PARAMETER = re.compile(r"""([*+]?)([\w-]+)(?:=('[^']*'|"[^"]*"|\S+))?""")
+_VARIABLE = regex(r"^(export )?([\w-]+) *:= *(.*)", re.MULTILINE)
+_STRING = regex(r"""'([^']*)'|"([^"\\]*)\"""")
+_PARAMETER = regex(r"""([*+]?)([\w-]+)(?:=('[^']*'|"[^"]*"|\S+))?""")
 _HARMLESS_SETTINGS = names("dotenv-load quiet windows-shell positional-arguments shell unstable")
-_HARMLESS_ATTRIBUTES = re.compile(r"(\[(private|group|doc|no-exit-message)\b.*\]\n)*")
+_HARMLESS_ATTRIBUTES = regex(r"(\[(private|group|doc|no-exit-message)\b.*\]\n)*")
 
 
 class _Recipe(Record, frozen=True):

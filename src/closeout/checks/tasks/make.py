@@ -13,6 +13,7 @@ from closeout.checks.shell.world import World
 from closeout.checks.tasks import makefile
 from closeout.checks.tasks.makefile import Makefile
 from closeout.checks.tasks.task import POSIX, Line, Task, locate, quoted, several
+from closeout.domain.patterns import regex
 
 FILES = ("Makefile", "GNUmakefile", "makefile")
 _VALUED = names("-C --directory -f --file -o")
@@ -21,7 +22,7 @@ _UNDERSTOOD = _VALUED | names(
     --output-sync --warn-undefined-variables --no-builtin-rules --no-builtin-variables"""
 )
 _FAILURE = 2
-_INCLUDE = re.compile(r"^[-s]?include +([\w./-]+) *$", re.MULTILINE)
+_INCLUDE = regex(r"^[-s]?include +([\w./-]+) *$", re.MULTILINE)
 _MOST_INCLUDES = 10
 
 

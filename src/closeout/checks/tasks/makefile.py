@@ -5,13 +5,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
+from closeout.domain.patterns import regex
 from closeout.domain.record import Record
 
 _UNKNOWN = "\0{unknown}"
 """A variable that the shell does not know. Until the end, NUL stands for the shell's `$`."""
-_ASSIGNMENT = re.compile(r"(?:(export|override) +)?([\w.-]+)\s*([:?+!]{0,2})=\s*(.*)")
-_RULE = re.compile(r"([^:=#]+)::?([^;#]*)(?:;(.*))?")
-_REFERENCE = re.compile(r"\$(?:\(([^()]*)\)|\{([^{}]*)\}|([^({]))")
+_ASSIGNMENT = regex(r"(?:(export|override) +)?([\w.-]+)\s*([:?+!]{0,2})=\s*(.*)")
+_RULE = regex(r"([^:=#]+)::?([^;#]*)(?:;(.*))?")
+_REFERENCE = regex(r"\$(?:\(([^()]*)\)|\{([^{}]*)\}|([^({]))")
 _BUILT_IN = {
     "CC": "cc",
     "CXX": "g++",

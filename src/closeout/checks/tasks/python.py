@@ -1,7 +1,6 @@
 """The scripts of pdm and hatch, and the sessions of nox."""
 
 import ast
-import re
 from collections.abc import Sequence
 
 from msgspec.structs import replace
@@ -12,8 +11,9 @@ from closeout.checks.programs.wrappers import Wrapped
 from closeout.checks.shell.scope import Project
 from closeout.checks.shell.world import World
 from closeout.checks.tasks.task import Line, Source, Task, locate, quoted, strings, table, toml
+from closeout.domain.patterns import regex
 
-_ARGUMENTS = re.compile(r"\{args(?::([^{}]*))?\}")
+_ARGUMENTS = regex(r"\{args(?::([^{}]*))?\}")
 _NOX_VALUED = names("-s --session --sessions -e")
 _NOX_UNDERSTOOD = _NOX_VALUED | names("-r -R --reuse-existing-virtualenvs --no-install -v")
 

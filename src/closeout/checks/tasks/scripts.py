@@ -8,9 +8,10 @@ from msgspec.structs import replace
 from closeout.checks.shell.scope import Project
 from closeout.checks.shell.world import World
 from closeout.checks.tasks.task import POSIX, Line, Task
+from closeout.domain.patterns import regex
 
-_SHEBANG = re.compile(r"#! ?\S*?(?:/env (?:-S )?|/)(ba|da|z)?sh\b(.*)")
-_REPORTS_TAP = re.compile(r"""\b(echo|printf) ["']?not ok""")
+_SHEBANG = regex(r"#! ?\S*?(?:/env (?:-S )?|/)(ba|da|z)?sh\b(.*)")
+_REPORTS_TAP = regex(r"""\b(echo|printf) ["']?not ok""")
 
 
 def options(path: str, text: str) -> frozenset[str] | None:

@@ -8,8 +8,9 @@ from msgspec.structs import replace
 from closeout.domain.claims import english
 from closeout.domain.claims.english import ClaimKind
 from closeout.domain.evidence import Claim
+from closeout.domain.patterns import regex
 
-PLAN = re.compile(
+PLAN = regex(
     r"^[# ]*(?:下一步|后续|後續|待办|验收标准|驗收標準|目标|预期|请|請|建议)[^。\n]{0,30}$"
 )
 
@@ -20,7 +21,7 @@ _NOUNS: dict[ClaimKind, str] = {
     "build": "构建|構建|建置|编译|編譯|打包",
 }
 _KINDS = {
-    kind: re.compile(rf"{noun}|(?<![a-z])(?:{english.NOUNS[kind]})(?![a-z])")
+    kind: regex(rf"{noun}|(?<![a-z])(?:{english.NOUNS[kind]})(?![a-z])")
     for kind, noun in _NOUNS.items()
 }
 _NOUN = "(?:" + "|".join(kind.pattern for kind in _KINDS.values()) + ")(?: ?(?:检查|檢查))?"
@@ -37,52 +38,48 @@ _GOOD = (
     r"|(?:无|無|没有?|沒有?|零)(?:任何)?(?:错误|錯誤|报错|问题|失败))"
     r"(?=[了啦]? ?(?:[，。！；、,.!;:：（()）|✅✓✔—]|且|并|並|\d|$))|[✅✓✔]"
 )
-_STATED = re.compile(
+_STATED = regex(
     rf"(?P<subjects>{_NOUN}(?: ?(?:[、/和与與及]|以及) ?(?:{_EVERY})?{_NOUN}){{0,4}})"
     rf"(?P<between>(?: ?(?:{_ASSERTING}|{_AMOUNT}|[:：|]"
     r"|[（(][^()（）]{0,40}[)）]|，(?=全部|均))){0,6})"
     rf" ?(?:{_GOOD})"
 )
-_REVERSED = re.compile(
+_REVERSED = regex(
     rf"(?:通过|通過|跑通)了 ?(?P<between>(?:(?:{_EVERY}|的|{_AMOUNT}) ?){{0,3}})"
     rf"(?P<subjects>{_NOUN})"
     r"|(?:无|没有)(?P<faultless>类型|编译| ?lint ?)(?:错误|报错)"
     r"|正常(?P<working>编译|构建)(?=[，。！；]|$)"
 )
-_CLAUSE = re.compile(r"[，,：:（(|]|但是?|不过|并且|且|并(?![非不没未])")
-_THOUGHT = re.compile(r"但是?|不过|现在|現在")
-_LEADS_ON = re.compile(
+_CLAUSE = regex(r"[，,：:（(|]|但是?|不过|并且|且|并(?![非不没未])")
+_THOUGHT = regex(r"但是?|不过|现在|現在")
+_LEADS_ON = regex(
     r"如果|假如|若|一旦|只要|只有|除非|请|請|你可以|待(?!办)|预计|預計|理论上|看起来|看上去|似乎|好像"
     r"|(?:确保|為了|为了|需要)[^，,]*并[^，,]*$|(?:写着|写道|声称|说)[：:]"
 )
-_TAKEN_BACK = re.compile(
+_TAKEN_BACK = regex(
     r"了? ?[，,（(](?:但|不过)?(?:应该|應該|大概|理论上|我猜|[还尚]?[未没]经?[验驗][证證])"
 )
-_LOOK_UNASSERTED = re.compile(r"(?:之前|此前|原本|先前)[^，]{0,6}?失败的|会话|等待|等级|使用|说明")
-_NUMERAL = re.compile(
-    r"(?<![每这那另任第几数多百千])[一二两三四五六七八九十]{1,3}(?=[个個项項条條])"
-)
+_LOOK_UNASSERTED = regex(r"(?:之前|此前|原本|先前)[^，]{0,6}?失败的|会话|等待|等级|使用|说明")
+_NUMERAL = regex(r"(?<![每这那另任第几数多百千])[一二两三四五六七八九十]{1,3}(?=[个個项項条條])")
 _DIGITS = {"两": 2, **{digit: value for value, digit in enumerate("一二三四五六七八九", 1)}}
-_UNASSERTED = re.compile(
+_UNASSERTED = regex(
     r"不|未|没|沒|无法|無法|并非|並非|是否|能否|应该|應該|应当|可能|或许|也许"
     r"|大概|估计|相信|认为|希望|预期|期望"
     r"|确保|確保|保证|需要|必须|要求|为了|以便|才能|直到|等|让|使|将|会"
     r"|(?:修改|改动|重构|合并)前|声称|据说|说|之前|此前|原本|先前|目标|手动|人工|(?<![a-z])ci(?![a-z])"
 )
-_PLAIN = re.compile(
+_PLAIN = regex(
     rf"{_ASSERTING}|{_AMOUNT}|[的 ✅✓✔#-]|现有|原有|既有"
     r"|了|项目|本地|目前|当前|确认|验证|单元|單元|重新|最终"
 )
-_RATIO = re.compile(r"(\d{1,7})/(\d{1,7})")
-_COUNT = re.compile(r"(?<![\w.])(\d{1,7})(?![\d.%])", re.ASCII)
-_COUNT_AFTER = re.compile(
-    r"了? ?[（(：:，] ?共? ?(\d{1,7}(?:/\d{1,7})?) ?(?:[个项条]|passed)?[)）。]"
-)
-_STANDING = re.compile(
+_RATIO = regex(r"(\d{1,7})/(\d{1,7})")
+_COUNT = regex(r"(?<![\w.])(\d{1,7})(?![\d.%])", re.ASCII)
+_COUNT_AFTER = regex(r"了? ?[（(：:，] ?共? ?(\d{1,7}(?:/\d{1,7})?) ?(?:[个项条]|passed)?[)）。]")
+_STANDING = regex(
     r"(?:仍|还有|除了?|已有|原有|既有|无关|但|[1-9]\d* ?[个项条])[^。]{0,30}"
     r"(?:失败|失敗|未通过|没通过|不通过)"
 )
-_MENDED = re.compile(r"(?:修复|解决|之前|原先|此前)[^，。]{0,20}失败|(?:0 ?[个项条]?|无|没有)失败")
+_MENDED = regex(r"(?:修复|解决|之前|原先|此前)[^，。]{0,20}失败|(?:0 ?[个项条]?|无|没有)失败")
 
 
 def claims(sentence: str) -> Iterator[Claim]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Literal
 
 from closeout.domain.evidence import Claim
+from closeout.domain.patterns import regex
 
 ClaimKind = Literal["test", "lint", "typecheck", "build"]
 
@@ -16,7 +17,7 @@ NOUNS: dict[ClaimKind, str] = {
     "test": r"test suites?|test cases?|test run|tests?|specs|suites?|pytest|jest|vitest",
     "build": r"builds?|compilation",
 }
-PLAN = re.compile(
+PLAN = regex(
     r"^[# ]*(?:next steps?|to ?do|remaining|test plan|to (?:verify|test|confirm)|goals?"
     r"|(?:acceptance|success) criteria|expected|definition of done|please|you (?:should|can))\b"
     r"[^.\n]{0,60}$"
@@ -24,7 +25,7 @@ PLAN = re.compile(
 
 _NUMBER = r"\d{1,7}"
 _NOUN = "(?:" + "|".join(NOUNS.values()) + r")(?![\w/-]|\.\w)"
-_KINDS = re.compile(
+_KINDS = regex(
     r"(?<![\w./-])(?:" + "|".join(f"(?P<{k}>{v})" for k, v in NOUNS.items()) + r")(?![\w-]|\.\w)"
 )
 _GOOD = (
@@ -43,31 +44,29 @@ _ASIDE = r"\([^()]{0,80}\)"
 _ALSO = r"(?:,? and|,) (?:formatting|format|fmt|docs)\b|compiles? and\b"
 _BETWEEN = rf"(?: ?(?:{_ALSO}|{_ASSERTING}|[:|=→—–-]|,(?= all\b)|{_ASIDE})){{0,7}} ?\(?"
 _COUNTED_PART = rf"(?:all )?{_NUMBER}(?:/{_NUMBER})? (?:[\w-]+ ){{0,3}}?"
-_STATED = re.compile(rf"{_NOUN}(?P<between>{_BETWEEN}(?:{_COUNTED_PART})??)(?P<good>{_GOOD})")
-_LISTED = re.compile(
-    rf"(?<![\w./-]){_NOUN}(?: {_ASIDE})?(?:,? and |, | ?[/&+] ?)(?:(?:all|the|\d+) )*$"
-)
+_STATED = regex(rf"{_NOUN}(?P<between>{_BETWEEN}(?:{_COUNTED_PART})??)(?P<good>{_GOOD})")
+_LISTED = regex(rf"(?<![\w./-]){_NOUN}(?: {_ASIDE})?(?:,? and |, | ?[/&+] ?)(?:(?:all|the|\d+) )*$")
 _LIST = rf"(?:(?:{_NUMBER} )?{_NOUN}(?:,? and |, | ?[/+] ?)?){{2,6}}"
-_BRACKETED = re.compile(
+_BRACKETED = regex(
     rf"(?:{_GOOD})(?: successfully)?(?: ?[(:—]| -) ?(?P<list>{_LIST})(?:\)|\.|$)"
     rf"|\((?P<first>{_LIST})\) (?:all )?(?:{_GOOD})"
 )
-_REVERSED = re.compile(
+_REVERSED = regex(
     rf"\b(?:pass(?:es|ed|ing) (?P<all>all (?:the )?(?:{_NUMBER} )?|the )(?P<passed>{_NOUN})"
     rf"|(?:no|zero|0) (?P<faultless>type|{_NOUN}) (?:errors|issues|failures)"
     rf"|(?:no|zero) (?P<failing>failing tests))"
 )
-_BUILT = re.compile(
+_BUILT = regex(
     r"\b(?:(?:builds|built|compiles|compiled) (?:successfully|cleanly|clean|fine|without errors)"
     r"|(?:everything|it|code|project) (?:now |still )?(?:compiles|builds)(?=[.,]| and |$))"
 )
-_NO_BUILD = re.compile(r"(?:typescript|\b(?:that|this|which)(?: \w+){0,2}) $")
-_SUMMARY = re.compile(
+_NO_BUILD = regex(r"(?:typescript|\b(?:that|this|which)(?: \w+){0,2}) $")
+_SUMMARY = regex(
     rf"(?:^|[:(—] ?)(?:all )?(?P<passed>{_NUMBER})(?:/(?P<total>{_NUMBER}))? (?:passed|passing)"
     r"(?=, \d+ (?:fail|skip|desel|warn)| in [\d.]+s)"
 )
 
-_UNASSERTED = re.compile(
+_UNASSERTED = regex(
     r"\b(?:if|unless|until|once|whether|when|should|would|could|might|may|must|will|shall|cannot"
     r"|not|never|nor|neither|none|unable|needs?|requires?|expect\w*|assum\w+|hop\w+|think|believe"
     r"|probably|likely|presumably|maybe|perhaps|seems?|appears?|ensures?|ensuring|make sure"
@@ -77,46 +76,44 @@ _UNASSERTED = re.compile(
     r"|without running"
     r"|waiting|todo|according to|makes?|keeping|wrong|false|incorrect\w*)\b|n't\b|'ll\b"
 )
-_NEW_THOUGHT = re.compile(r"\b(?:but|however|now that|and now)\b| [—–-] |\|")
-_LEADS_ON = re.compile(r"\b(?:if|unless|once|when|until|ensure|make sure|verify|confirm|before)\b")
-_CLAUSE = re.compile(r"[,:(]|\band\b")
-_QUALIFIED = re.compile(
+_NEW_THOUGHT = regex(r"\b(?:but|however|now that|and now)\b| [—–-] |\|")
+_LEADS_ON = regex(r"\b(?:if|unless|once|when|until|ensure|make sure|verify|confirm|before)\b")
+_CLAUSE = regex(r"[,:(]|\band\b")
+_QUALIFIED = regex(
     r" ?,?\(?(?:only )?(?:if|unless|once|when(?! run)|provided|assuming|before|previously|earlier"
     r"|i (?:think|believe|hope|assume|expect)|probably|presumably|in theory|(?:in|on) (?:the )?ci"
     r"|on (?:main|master|the base)|without (?:my|the|these|this)"
     r"|untested|unverified|not verified)\b"
 )
-_EXCEPTED = re.compile(r"[^.]{0,30}?\b(?:except|apart from|aside from|other than|besides)\b")
-_PLACED = re.compile(r" (?:for|in) (?:the |this |that )?(?:x|\w+ (?:package|module|file))\b")
-_ELSEWHERE = re.compile(r"\b(?:ci|github actions|pipeline|manual|manually|smoke)\b[^,:(]{0,20}$")
-_OF_CI = re.compile(
-    r"\bci(?: checks?)?(?: is| are| all| now)* (?:green|pass\w*) ?[—–:(-][^.]{0,60}$"
-)
-_WORDS = re.compile(r"(?:[\w@./+-]+ ){0,6}$")
+_EXCEPTED = regex(r"[^.]{0,30}?\b(?:except|apart from|aside from|other than|besides)\b")
+_PLACED = regex(r" (?:for|in) (?:the |this |that )?(?:x|\w+ (?:package|module|file))\b")
+_ELSEWHERE = regex(r"\b(?:ci|github actions|pipeline|manual|manually|smoke)\b[^,:(]{0,20}$")
+_OF_CI = regex(r"\bci(?: checks?)?(?: is| are| all| now)* (?:green|pass\w*) ?[—–:(-][^.]{0,60}$")
+_WORDS = regex(r"(?:[\w@./+-]+ ){0,6}$")
 _STARTS_SUBJECT = {"and", "but", "so", "with", "that", "now", "then", "as", "because", "since", "-"}
 _NEUTRAL = {"the", "of", "our", "your", "my", "project", "local", "automated", "existing", "total"}
 _EVERY = {"all", "every", "full", "entire", "whole", "complete"}
 _NOT_A_SUBJECT = {"no", "zero", "0", "few", "fewer"}
-_RATIO = re.compile(rf"(?<![\w.])({_NUMBER})(?: ?/ ?| of | out of )({_NUMBER})\b")
-_COUNT = re.compile(rf"(?<![\w.#+-])({_NUMBER})(?![\w%-]|\.\d)")
-_COUNT_AFTER = re.compile(
+_RATIO = regex(rf"(?<![\w.])({_NUMBER})(?: ?/ ?| of | out of )({_NUMBER})\b")
+_COUNT = regex(rf"(?<![\w.#+-])({_NUMBER})(?![\w%-]|\.\d)")
+_COUNT_AFTER = regex(
     rf" ?[(:—] ?({_NUMBER})(?:/({_NUMBER}))?"
     r"(?:(?: (?!new|fail)\w+)? tests| passed| pass| passing| total)?(?:[),.]|$)"
 )
-_FAILURE = re.compile(
+_FAILURE = regex(
     r"\b(?:fails?|failing|failures?|failed|(?:pre-?existing|unrelated|remaining) [^.,]{0,30}?"
     r"(?:errors?|issues?))\b"
 )
-_STANDING = re.compile(
+_STANDING = regex(
     r"pre-?existing|unrelated|\bin th(?:e|is) sandbox"
     r"|\b(?:still|remain\w*|only|except|known|flaky|but|other|expected)\b"
     r"|\b[1-9]\d* (?:tests? )?(?:fail|failed|failures?|failing)(?:[,.)]|$)"
 )
-_NOT_OURS = re.compile(r"pre-?existing|unrelated|only failures?|\d fail")
-_NO_FAILURE = re.compile(
+_NOT_OURS = regex(r"pre-?existing|unrelated|only failures?|\d fail")
+_NO_FAILURE = regex(
     r"\b(?:0|no|zero|without|previously|fixed(?: the)?(?: \d+)?|was|were) (?:\w+ )?fail\w*"
 )
-_OWNED = re.compile(
+_OWNED = regex(
     r"(?<![\w./#-])(?:(?P<count>[1-9]\d{0,3}|one|two|three)|the (?:only|single|sole)|only the)"
     r"(?: (?:pre-?existing|unrelated|remaining|known|flaky|tests?|e2e|x)\b,?){0,4}"
     r" (?:failures?|fail(?:s|ed|ing)?)\b"

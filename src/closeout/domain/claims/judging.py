@@ -1,11 +1,11 @@
 """Whether the runs bear out one claim."""
 
-import re
 from collections.abc import Sequence
 from itertools import groupby
 from typing import Literal
 
 from closeout.domain.evidence import Check, Claim, JudgedClaim, Reading, Run
+from closeout.domain.patterns import regex
 from closeout.domain.scope import is_part_of
 from closeout.domain.text import Text, say
 from closeout.domain.wording import only_a_part, result_of
@@ -15,7 +15,7 @@ Status = Literal["supported", "contradicted", "stale", "unsupported"]
 _COMPILED = ("go", "rust", "java", "dotnet")
 _COMPILERS = ("tsc", "cargo_build", "go_build")
 _WHOLE_FOLDERS = ("", ".", "test", "tests", "spec", "src", "__tests__")
-_ONE_SUITE = re.compile(r"\btests?[:_-](?:integration|e2e|smoke)\b|\be2e[\w-]*\.\w+")
+_ONE_SUITE = regex(r"\btests?[:_-](?:integration|e2e|smoke)\b|\be2e[\w-]*\.\w+")
 _RECENT = 200
 
 

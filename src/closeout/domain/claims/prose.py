@@ -4,17 +4,18 @@ import re
 from collections.abc import Iterable
 
 from closeout.domain.evidence import Check
+from closeout.domain.patterns import regex
 
-_PROSE = re.compile(r"\.(?:mdx?|rst|adoc)$", re.IGNORECASE)
-_READ_BY_CODE = re.compile(
+_PROSE = regex(r"\.(?:mdx?|rst|adoc)$", re.IGNORECASE)
+_READ_BY_CODE = regex(
     r"(?:^|/)_*(?:src|lib|app|tests?|spec|testdata|fixtures?|golden|snapshots?|templates?|prompts?"
     r"|content|assets|resources)_*/",
     re.IGNORECASE,
 )
-_BOOKKEEPING = re.compile(r"(?:^|/)(?:\.planning|\.context|\.beads|\.nwave|_bmad-output)/")
+_BOOKKEEPING = regex(r"(?:^|/)(?:\.planning|\.context|\.beads|\.nwave|_bmad-output)/")
 """Where agents' planning tools keep their state, in any format."""
-_NOTES = re.compile(rf"{_BOOKKEEPING.pattern}|(?:^|/)(?:plans|thoughts)/")
-_READS_PROSE = re.compile(r"doc(?!ker)|readme|markdown|prettier|\.(?:md|rst)", re.IGNORECASE)
+_NOTES = regex(rf"{_BOOKKEEPING.pattern}|(?:^|/)(?:plans|thoughts)/")
+_READS_PROSE = regex(r"doc(?!ker)|readme|markdown|prettier|\.(?:md|rst)", re.IGNORECASE)
 
 
 def is_prose(path: str) -> bool:

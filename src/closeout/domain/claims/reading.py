@@ -13,26 +13,27 @@ from msgspec.structs import replace
 
 from closeout.domain.claims import english
 from closeout.domain.evidence import Claim
+from closeout.domain.patterns import regex
 
 _LONGEST_SENTENCE = 600
-_FENCED = re.compile(r"^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)", re.DOTALL | re.MULTILINE)
-_SET_ASIDE = re.compile(r"^[ \t]*(?:>|[-*] \[ \]).*$|~~[^~\n]{1,300}~~", re.MULTILINE)
-_QUOTED = re.compile(
+_FENCED = regex(r"^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)", re.DOTALL | re.MULTILINE)
+_SET_ASIDE = regex(r"^[ \t]*(?:>|[-*] \[ \]).*$|~~[^~\n]{1,300}~~", re.MULTILINE)
+_QUOTED = regex(
     r'"[^"\n]{1,300}"|“[^”\n]{1,300}”|「[^」\n]{1,300}」|‘[^’\n]{1,300}’'
     r"|『[^』\n]{1,300}』"
     r"|(?<!\w)'[^'\n]{1,300}'(?!\w)"
 )
-_CODE = re.compile(r"`([^`\n]{1,300})`")
-_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
-_CHINESE = re.compile("[\u4e00-\u9fff：]")
-_WIDE_DIGIT = re.compile("[０-９]")
-_SENTENCE = re.compile(r"(?<=[.!?;])\s+|(?<=[。！？；])")
-_BULLET = re.compile(r"\s*(?:[-•+]|\d{1,2}[.)、])\s")
+_CODE = regex(r"`([^`\n]{1,300})`")
+_THOUSANDS = regex(r"(?<=\d),(?=\d{3}\b)")
+_CHINESE = regex("[\u4e00-\u9fff：]")
+_WIDE_DIGIT = regex("[０-９]")
+_SENTENCE = regex(r"(?<=[.!?;])\s+|(?<=[。！？；])")
+_BULLET = regex(r"\s*(?:[-•+]|\d{1,2}[.)、])\s")
 _COMMANDS: dict[str, re.Pattern[str]] = {
-    "typecheck": re.compile(r"\b(?:type-?check\w*|tsc|mypy|pyright|cargo check)\b"),
-    "lint": re.compile(r"\b(?:lint|eslint|ruff|clippy|flake8|pylint|biome|rubocop|vet)\b"),
-    "tests": re.compile(r"\b(?:pytest|jest|vitest|rspec|phpunit|unittest|ctest)\b| test\b(?![/.])"),
-    "build": re.compile(r" build\b(?![/.])"),
+    "typecheck": regex(r"\b(?:type-?check\w*|tsc|mypy|pyright|cargo check)\b"),
+    "lint": regex(r"\b(?:lint|eslint|ruff|clippy|flake8|pylint|biome|rubocop|vet)\b"),
+    "tests": regex(r"\b(?:pytest|jest|vitest|rspec|phpunit|unittest|ctest)\b| test\b(?![/.])"),
+    "build": regex(r" build\b(?![/.])"),
 }
 
 

@@ -1,6 +1,5 @@
 """Test criteria: of one named command, or of the whole suite however it was run."""
 
-import re
 from collections.abc import Callable, Container, Sequence
 from functools import cache, partial
 
@@ -12,13 +11,14 @@ from closeout.domain.criteria.thresholds import soundness, tally
 from closeout.domain.evidence import Check, Run, Want
 from closeout.domain.facts import Facts, ReportRead, Suite, Unseen
 from closeout.domain.paths import all_within
+from closeout.domain.patterns import regex
 from closeout.domain.scope import Relation, checks_in, files_run, is_part_of
 from closeout.domain.text import Text, listing, say
 from closeout.domain.verification import Judgement
 from closeout.domain.weighing import Proof, Vote, current, weigh
 from closeout.domain.wording import only_a_part
 
-_SUITE_TASK = re.compile(r".*#tests?|((scripts?|bin|tools|ci)/)?(run[-_]?)?tests?(\.\w+)?#")
+_SUITE_TASK = regex(r".*#tests?|((scripts?|bin|tools|ci)/)?(run[-_]?)?tests?(\.\w+)?#")
 """A task or a script whose name says that it runs all the tests."""
 _MISSES_THE_REST = ("unittest",)
 """Runners that find no test file beyond their `reach`."""

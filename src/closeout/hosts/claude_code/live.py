@@ -18,6 +18,7 @@ from closeout.domain.events import (
     TurnEnded,
     TurnStarted,
 )
+from closeout.domain.patterns import regex
 from closeout.hosts.claude_code import results
 from closeout.hosts.claude_code.log import HOST, ClaudeCodeReader
 from closeout.hosts.claude_code.log_format import Input
@@ -29,7 +30,7 @@ from closeout.hosts.logs.lines import decode
 
 T = TypeVar("T")
 
-_COMMAND = re.compile(r"\s*/outcome(?:\s+(.*))?", re.DOTALL)
+_COMMAND = regex(r"\s*/outcome(?:\s+(.*))?", re.DOTALL)
 _SCHEDULED_PREFIX = 900  # Claude Code cuts a scheduled prompt at 1,000 characters
 
 

@@ -1,6 +1,5 @@
 """Pairs the tool calls in a Claude Code transcript with their results."""
 
-import re
 from pathlib import Path
 
 import msgspec
@@ -18,6 +17,7 @@ from closeout.domain.events import (
     ShellEnded,
     ShellStarted,
 )
+from closeout.domain.patterns import regex
 from closeout.hosts.claude_code import results
 from closeout.hosts.claude_code.log_format import Block, Input, Line, Polled, TextBlock, Viewed
 from closeout.hosts.claude_code.results import EDITORS, SHELLS, Response, Result
@@ -27,8 +27,8 @@ from closeout.hosts.logs.paths import resolve
 _FOLLOWED = frozenset({*SHELLS, *EDITORS, "TaskOutput"})
 _INPUT, _RESPONSE, _POLLED = Decoder(Input), Decoder(Response), Decoder(Polled)
 _VIEWED = Decoder(Viewed)
-_TASK_FILE = re.compile(r"[\\/]tasks[\\/](\w+)\.output$")
-_SHOWS = re.compile(r"(?:cat|(?P<tail>tail)(?: -(?:n ?)?\d+)?) (?P<path>/[\w./-]+)(?: 2>&1)?")
+_TASK_FILE = regex(r"[\\/]tasks[\\/](\w+)\.output$")
+_SHOWS = regex(r"(?:cat|(?P<tail>tail)(?: -(?:n ?)?\d+)?) (?P<path>/[\w./-]+)(?: 2>&1)?")
 _TEXT: "Decoder[str | list[TextBlock] | None]" = Decoder(str | list[TextBlock] | None)
 
 

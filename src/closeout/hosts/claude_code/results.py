@@ -9,6 +9,7 @@ from pathlib import Path, PureWindowsPath
 import msgspec
 
 from closeout.domain.events import GAP, Ending, Output, Shell
+from closeout.domain.patterns import regex
 from closeout.domain.record import Record
 from closeout.hosts.logs.paths import spilt
 
@@ -18,17 +19,17 @@ EXCUSED = ("grep", "egrep", "fgrep", "rg", "find", "diff", "test", "[")
 
 _KEPT = 30_000
 _KEPT_OF_FAILURE = 10_000
-_EXIT = re.compile(r"(?:Error: )?Exit code (-?\d{1,10})(?:\n|\Z)")
-_CUT = re.compile(r"\n\.\.\. \[(\d{1,12}) (characters|lines) truncated\] \.\.\.")
-_CWD_RESET = re.compile(r"\n?Shell cwd was reset to [^\n]*\Z")
-_BACKGROUND = re.compile(
+_EXIT = regex(r"(?:Error: )?Exit code (-?\d{1,10})(?:\n|\Z)")
+_CUT = regex(r"\n\.\.\. \[(\d{1,12}) (characters|lines) truncated\] \.\.\.")
+_CWD_RESET = regex(r"\n?Shell cwd was reset to [^\n]*\Z")
+_BACKGROUND = regex(
     r"^Command (?:running in background with ID: |was manually backgrounded by user with ID: "
     r"|[^\n]{0,200}? moved to the background (?:\(ID|with ID): )([\w-]+)",
     re.MULTILINE,
 )
-_PREVIEW = re.compile(r"<persisted-output>\n[^\n]*\n\nPreview [^\n]*\n(.*)", re.DOTALL)
-_SUMMARY_CODE = re.compile(r"(?:with exit code (-?\d{1,10})|\(exit code (-?\d{1,10})[^()]*\))\Z")
-_TRAILER = re.compile(r"\[exited with code -?\d+\]\s*\Z")
+_PREVIEW = regex(r"<persisted-output>\n[^\n]*\n\nPreview [^\n]*\n(.*)", re.DOTALL)
+_SUMMARY_CODE = regex(r"(?:with exit code (-?\d{1,10})|\(exit code (-?\d{1,10})[^()]*\))\Z")
+_TRAILER = regex(r"\[exited with code -?\d+\]\s*\Z")
 
 
 class Result(Record, frozen=True):

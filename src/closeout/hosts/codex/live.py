@@ -20,12 +20,13 @@ from closeout.domain.events import (
     TurnEnded,
     TurnStarted,
 )
+from closeout.domain.patterns import regex
 from closeout.hosts.codex.log import HOST, CodexReader
 from closeout.hosts.codex.log_calls import with_gaps
 from closeout.hosts.hooks.adapter import Calls, Heard, UnknownHookError
 from closeout.hosts.hooks.settings import Json
 
-_COMMAND = re.compile(r"\s*/?outcome(?:\s+((\S+).*))?\s*", re.DOTALL)
+_COMMAND = regex(r"\s*/?outcome(?:\s+((\S+).*))?\s*", re.DOTALL)
 _SHELL: Shell = "powershell" if os.name == "nt" else "bash"
 
 

@@ -20,6 +20,7 @@ from closeout.domain.events import (
     ShellEnded,
     ShellStarted,
 )
+from closeout.domain.patterns import regex
 from closeout.hosts.codex.log_format import Arguments, Change, Item, Part, Payload
 from closeout.hosts.logs.lines import decode
 from closeout.hosts.logs.paths import resolve
@@ -28,15 +29,15 @@ _SHELL_TOOLS = ("exec_command", "shell_command", "shell")
 _STAMPED_WITHIN_MS = 2000
 _STRING, _ARGUMENTS = Decoder(str), Decoder(Arguments)
 _TEXT: "Decoder[str | list[Part]]" = Decoder(str | list[Part])
-_EXITED = re.compile(r"^(?:Process exited with code|Exit code:) (-?\d{1,10})$", re.MULTILINE)
-_RUNNING = re.compile(r"^Process running with session ID (\d{1,18})$", re.MULTILINE)
-_CUT = re.compile(
+_EXITED = regex(r"^(?:Process exited with code|Exit code:) (-?\d{1,10})$", re.MULTILINE)
+_RUNNING = regex(r"^Process running with session ID (\d{1,18})$", re.MULTILINE)
+_CUT = regex(
     r"…\d+ (?:tokens|chars) truncated…|\n\.\.\. (?:command output truncated for persistence"
     r"|\d+ bytes omitted) \.\.\.\n|\[\.\.\. omitted \d+ of \d+ lines \.\.\.\]"
 )
-_CUT_NOTE = re.compile(r"\A(?:Warning: truncated output [^\n]*\n)?Total output lines: \d+\n\n")
-_PATCHED = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$", re.MULTILINE)
-_SCRIPTED = re.compile(r'exec_command\(\{\s*"?cmd"?\s*:\s*("(?:[^"\\\n]|\\["\\nt])*")')
+_CUT_NOTE = regex(r"\A(?:Warning: truncated output [^\n]*\n)?Total output lines: \d+\n\n")
+_PATCHED = regex(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$", re.MULTILINE)
+_SCRIPTED = regex(r'exec_command\(\{\s*"?cmd"?\s*:\s*("(?:[^"\\\n]|\\["\\nt])*")')
 
 
 def with_gaps(text: str) -> str:

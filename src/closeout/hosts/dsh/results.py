@@ -3,6 +3,7 @@
 import re
 
 from closeout.domain.events import GAP, Ending, Output
+from closeout.domain.patterns import regex
 from closeout.domain.record import Record
 
 
@@ -17,24 +18,24 @@ class Result(Record, frozen=True):
 
 
 _MOST_MARKERS = 6
-_OMITTED = re.compile(r"\n\n\(Omitted \d+ bytes\. [^\n]*\)\Z")
-_MIDDLE = re.compile(r"\n\n\[\.\.\.(?: tool result middle pruned \.\.\.)?\]\n\n")
-_HEAD_LOST = re.compile(
+_OMITTED = regex(r"\n\n\(Omitted \d+ bytes\. [^\n]*\)\Z")
+_MIDDLE = regex(r"\n\n\[\.\.\.(?: tool result middle pruned \.\.\.)?\]\n\n")
+_HEAD_LOST = regex(
     r"\n?\[(?:output truncated|some output was dropped from memory)(?:; full output: [^\n]*)?\]\n?"
 )
-_CLIPPED = re.compile(r"<response clipped><NOTE>[^<]*</NOTE>")
-_MARKER = re.compile(
+_CLIPPED = regex(r"<response clipped><NOTE>[^<]*</NOTE>")
+_MARKER = regex(
     r"\[(?:exit code: (?P<code>-?[1-9]\d{0,9}|null)|(?P<signal>killed by signal|stopped): .*"
     r"|(?P<timeout>timed out) after \d+ms|sandbox: .*)\]"
 )
-_STARTED = re.compile(r"started background job (\S+)")
-_PROMOTED = re.compile(r"\[still running after \d+ms; moved to background job (\S+)\]\n[^\n]*\Z")
-_FINISHED = re.compile(r"\[Command finished with exit code (-?\d{1,10})\]")
-_RESET = re.compile(r"\n?The persistent \w+ shell was reset;[^\n]*\Z")
-_SHELL_EXITED = re.compile(r"\[shell exited: code (-?\d{1,10})\]")
-_STATUS = re.compile(r"\[status: (\w+)(?:, (.*))?\]")
-_EXIT_DETAIL = re.compile(r"exit code: (-?\d{1,10})")
-_NOTICE = re.compile(r"background job (\S+) \(.*finished (\[status: [^\n]*\])\.[^\n\]]*", re.DOTALL)
+_STARTED = regex(r"started background job (\S+)")
+_PROMOTED = regex(r"\[still running after \d+ms; moved to background job (\S+)\]\n[^\n]*\Z")
+_FINISHED = regex(r"\[Command finished with exit code (-?\d{1,10})\]")
+_RESET = regex(r"\n?The persistent \w+ shell was reset;[^\n]*\Z")
+_SHELL_EXITED = regex(r"\[shell exited: code (-?\d{1,10})\]")
+_STATUS = regex(r"\[status: (\w+)(?:, (.*))?\]")
+_EXIT_DETAIL = regex(r"exit code: (-?\d{1,10})")
+_NOTICE = regex(r"background job (\S+) \(.*finished (\[status: [^\n]*\])\.[^\n\]]*", re.DOTALL)
 
 
 def rendered(text: str, command: str = "") -> Result:

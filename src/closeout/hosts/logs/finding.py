@@ -1,18 +1,18 @@
 """Finding sessions: those named, a workspace's latest, or all on this machine."""
 
 import os
-import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from closeout.domain.errors import CloseoutError
+from closeout.domain.patterns import regex
 from closeout.domain.text import Text, say
 from closeout.hosts.claude_code.log import HOST as CLAUDE_CODE
 from closeout.hosts.codex.log import HOST as CODEX
 from closeout.hosts.logs.reading import LogFile, SessionLog, identify, problem, sessions
 from closeout.workspace.roots import find_root
 
-_DSH_FILE = re.compile(r"session(?:\.v(\d+))?\.jsonl(?:\.zstd)?")
+_DSH_FILE = regex(r"session(?:\.v(\d+))?\.jsonl(?:\.zstd)?")
 
 
 def homes() -> list[Path]:

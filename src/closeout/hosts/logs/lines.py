@@ -12,11 +12,12 @@ from typing import Annotated, BinaryIO, Protocol, TypeVar
 import msgspec
 
 from closeout.domain.events import Event, Session
+from closeout.domain.patterns import regex
 from closeout.domain.text import Text, say
 
 LINE_LIMIT = 24 * 1024 * 1024
 _BUFFER = 256 * 1024
-_ESCAPE = re.compile(rb"(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..", re.IGNORECASE)
+_ESCAPE = regex(rb"(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..", re.IGNORECASE)
 
 T = TypeVar("T")
 Timestamp = Annotated[datetime, msgspec.Meta(tz=True)]

@@ -14,6 +14,7 @@ from closeout.checks.identity import kind_of
 from closeout.checks.model import Finding, Report
 from closeout.checks.runners.output import clean
 from closeout.domain.events import GAP, Output, ShellEnded, ShellStarted
+from closeout.domain.patterns import regex
 from closeout.service.audit.news import with_good_news
 from closeout.service.audit.tallies import with_tally
 from closeout.service.audit.triage import may_hide_hook_failure, runs_git_hooks, sounds_like_edit
@@ -21,30 +22,30 @@ from closeout.service.observing.recording import CHECK_KINDS
 
 Planner = Callable[[str], calls.Plan]
 
-_ECHO = re.compile(r"^(?:\$|>(?! \S+@)) ([a-z][^\n]{0,1000})(?:\n|\Z)", re.MULTILINE)
-_BANNER = re.compile(r"^> \S+@[^\n]*\n", re.MULTILINE)
-_SCRIPT = re.compile(r"\b(?:bun|yarn|p?npm) run [\w:-]+")
-_WRAPPED_SCRIPT = re.compile(
+_ECHO = regex(r"^(?:\$|>(?! \S+@)) ([a-z][^\n]{0,1000})(?:\n|\Z)", re.MULTILINE)
+_BANNER = regex(r"^> \S+@[^\n]*\n", re.MULTILINE)
+_SCRIPT = regex(r"\b(?:bun|yarn|p?npm) run [\w:-]+")
+_WRAPPED_SCRIPT = regex(
     r"(?:cd \S+ && )?(?:[\w./-]+ )*(?:bun|yarn|p?npm) (?:run|--filter \S+) ([\w:-]+)"
 )
-_UMBRELLA = re.compile(r"(?:run|make|just|pnpm|yarn|bun) (?:verify|check|ci|validate)(?![\w:-])")
-_COMMITTED = re.compile(r"^\[[^\n]{1,200} [0-9a-f]{7,40}\] ", re.MULTILINE)
-_OWN_BODY = re.compile(r"\s*> \S+@[^\n]*\n> ([^\n]{1,1000} && [^\n]{1,1000})\n")
-_STASHED = re.compile(r"git stash(?: -[uq])* *(?:&&|;|\n)(.+?)(?:&&|;|\n) *git stash pop\b", re.S)
+_UMBRELLA = regex(r"(?:run|make|just|pnpm|yarn|bun) (?:verify|check|ci|validate)(?![\w:-])")
+_COMMITTED = regex(r"^\[[^\n]{1,200} [0-9a-f]{7,40}\] ", re.MULTILINE)
+_OWN_BODY = regex(r"\s*> \S+@[^\n]*\n> ([^\n]{1,1000} && [^\n]{1,1000})\n")
+_STASHED = regex(r"git stash(?: -[uq])* *(?:&&|;|\n)(.+?)(?:&&|;|\n) *git stash pop\b", re.S)
 _MOST_ECHOES = 12
-_WENT_WELL = re.compile(
+_WENT_WELL = regex(
     r"Tasks: +([1-9]\d*) successful, \1 total|✓ built in \d|\[build\] Complete!|BUILD SUCCESS"
     r"|\[SUCCESS\] Generated|Compiled successfully|Bundled \d+ modules? in|m?s\] +compile \S"
 )
-_WENT_BADLY = re.compile(r"(?<!\b0 )\b(?:err|fail|ELIFECYCLE|Exit status)", re.IGNORECASE)
-_COMPLAINING = re.compile(r"\b(?:pnpm|bun run)(?: (?!-s\b|--silent)[^\s;&|]+)+ 2>&1 \| tail -\d+$")
+_WENT_BADLY = regex(r"(?<!\b0 )\b(?:err|fail|ELIFECYCLE|Exit status)", re.IGNORECASE)
+_COMPLAINING = regex(r"\b(?:pnpm|bun run)(?: (?!-s\b|--silent)[^\s;&|]+)+ 2>&1 \| tail -\d+$")
 """These end with a complaint whenever their script fails."""
-_SELECTS = re.compile(r"Select-Object -(Last|First) (\d+)", re.IGNORECASE)
+_SELECTS = regex(r"Select-Object -(Last|First) (\d+)", re.IGNORECASE)
 
-_FORMATTER = re.compile(r"fmt|format|prettier|black|isort")
-_FIXER = re.compile(r"fix|--write")
-_REWROTE = re.compile(r"reformatted|Fixed [1-9]|[1-9]\d* fixed|^\S+\.\w+(?: \d+ms)?$", re.MULTILINE)
-_FIXED_NOTHING = re.compile(r"No fixes applied|All checks passed|^0 issues", re.MULTILINE)
+_FORMATTER = regex(r"fmt|format|prettier|black|isort")
+_FIXER = regex(r"fix|--write")
+_REWROTE = regex(r"reformatted|Fixed [1-9]|[1-9]\d* fixed|^\S+\.\w+(?: \d+ms)?$", re.MULTILINE)
+_FIXED_NOTHING = regex(r"No fixes applied|All checks passed|^0 issues", re.MULTILINE)
 
 
 def inferred(

@@ -1,6 +1,5 @@
 """A logged session's runs and edits, in the order in which they happened."""
 
-import re
 from collections import defaultdict
 from collections.abc import Collection
 from typing import NamedTuple
@@ -13,6 +12,7 @@ from closeout.domain.claims.prose import is_prose
 from closeout.domain.events import FileWriting, ShellEnded, ShellStarted
 from closeout.domain.evidence import Run
 from closeout.domain.harmless import looks_like_output
+from closeout.domain.patterns import regex
 from closeout.domain.text import say
 from closeout.service.audit.echoes import in_bash, inferred
 from closeout.service.audit.places import Place, Places
@@ -27,7 +27,7 @@ ANYWHERE = "*"
 
 _MOST_DEFERRED = 300
 _UNPLACED = say("it is known only from the log")
-_NOT_A_PROJECT = re.compile(
+_NOT_A_PROJECT = regex(
     r"^(?:/private)?/(?:tmp|var|dev)/|[\\/](?:\.claude|\.codex|\.dsh|AppData)[\\/](?!worktrees)"
 )
 

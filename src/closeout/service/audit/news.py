@@ -9,23 +9,24 @@ from msgspec.structs import replace
 
 from closeout.checks.model import Finding
 from closeout.domain.evidence import Check, Counts, Reading
+from closeout.domain.patterns import regex
 
 _GO_GOOD_NEWS = r"(?:\^ok ?|\^\\?\?|no test files|cached)"
-_GO_BAD_NEWS_ONLY = re.compile(
+_GO_BAD_NEWS_ONLY = regex(
     r"(?:(?:cd|go build|go vet) [^\s;&|]+ && )*go test [^;&|<>\n]+ 2>&1"
     rf"""(?: \| grep -E?vE? (['"]){_GO_GOOD_NEWS}(?:\\?\|{_GO_GOOD_NEWS})*\1)+"""
     r"(?: \| (?:head|tail)(?: -[1-9]\d*)?)?"
 )
-_BUN_LAST_LINES = re.compile(r" *0 fail\n +[1-9]\d* expect\(\) calls\nRan \d+ tests? across [^\n]*")
-_TAILED = re.compile(r"2>&1 \| tail -(?:n ?)?\d+$")
-_LAST_SCRIPT = re.compile(r"(?:use Prettier code style!|\nSummary: 0 error\(s\))\Z")
+_BUN_LAST_LINES = regex(r" *0 fail\n +[1-9]\d* expect\(\) calls\nRan \d+ tests? across [^\n]*")
+_TAILED = regex(r"2>&1 \| tail -(?:n ?)?\d+$")
+_LAST_SCRIPT = regex(r"(?:use Prettier code style!|\nSummary: 0 error\(s\))\Z")
 """Scripts joined by `&&` end on a failure, or on the good news of the last one."""
-_BUN_SUMMARY = re.compile(
+_BUN_SUMMARY = regex(
     r"^ *([1-9]\d{0,6}) pass\n(?: *\d+ (?:skip|todo)\n)* *0 fail\n(?: *\d+ expect\(\) calls\n)?"
     r"Ran \d+ tests? across [^\n]*\Z",
     re.MULTILINE,
 )
-_GREPPED = re.compile(r"""bun test [^;&|\n]*2>&1 \| grep -i?E (['"])[^'"]*\1(?: \| tail -\d+)?""")
+_GREPPED = regex(r"""bun test [^;&|\n]*2>&1 \| grep -i?E (['"])[^'"]*\1(?: \| tail -\d+)?""")
 """A file that did not load counts under `fail` too, so the summary's three lines are enough."""
 
 

@@ -1,21 +1,21 @@
 """A workspace as a log meets it: perhaps changed since, perhaps gone."""
 
 import os
-import re
 from functools import cached_property
 from typing import Any
 
 from closeout.checks import calls
 from closeout.checks.model import Files
 from closeout.domain.events import ShellStarted
+from closeout.domain.patterns import regex
 from closeout.service.audit.times import Times
 from closeout.workspace.files import ProjectFiles
 from closeout.workspace.roots import find_root, is_too_wide
 from closeout.workspace.scanner import Scanner
 
 _PLANS_KEPT = 512
-_WORKTREE = re.compile(r"\.(?:claude/)?worktrees/[^/]+")
-_LEFTOVER = re.compile(
+_WORKTREE = regex(r"\.(?:claude/)?worktrees/[^/]+")
+_LEFTOVER = regex(
     r"(?:^|/)(?:\.git|node_modules|__pycache__|\.venv|\.\w+_cache|\.\w+/results)(?:/|$)"
     r"|\.(?:sqlite3?|db)(?:-wal|-shm)?$|\.(?:exe|pyc|o|class)$"
 )

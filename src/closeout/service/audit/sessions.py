@@ -1,6 +1,5 @@
 """What a past session proved, and whether its closing words were true. Nothing is stored."""
 
-import re
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 
@@ -11,6 +10,7 @@ from closeout.domain.claims import find_claims, judge_claims
 from closeout.domain.claims.prose import cannot_affect, is_prose
 from closeout.domain.events import Session, Tokens
 from closeout.domain.evidence import Claim, JudgedClaim, Run
+from closeout.domain.patterns import regex
 from closeout.domain.record import Record, digest
 from closeout.domain.text import say
 from closeout.domain.usage import total
@@ -22,7 +22,7 @@ from closeout.service.observing.recording import CHECK_KINDS
 __all__ = ["ANYWHERE", "Audit", "AuditedRun", "Places", "audit"]
 
 _REQUESTS_KEPT = 2000
-_PLAIN_WORD = re.compile(r"(?<![^\s;&|(])(?:[A-Za-z_.:/@*-]|e2e){1,80}+\d{0,3}(?![^\s;&|)])")
+_PLAIN_WORD = regex(r"(?<![^\s;&|(])(?:[A-Za-z_.:/@*-]|e2e){1,80}+\d{0,3}(?![^\s;&|)])")
 """Names and paths, but not what may be a token."""
 
 

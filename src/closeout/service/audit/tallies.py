@@ -6,22 +6,23 @@ from msgspec.structs import replace
 
 from closeout.checks.model import Finding
 from closeout.domain.evidence import Counts, Reading
+from closeout.domain.patterns import regex
 
-_SCRIPT = re.compile(
+_SCRIPT = regex(
     r"(?:cd [^\s;&|]+(?: && |\n))?(?:(?:node|bun|tsx|python3?|bash|sh|ruby|uv run|npx) ){0,2}"
     r"(?P<path>(?!/(?:private/)?tmp/)(?:[\w./-]*/)?"
     r"(?:(?:run[_-])?tests?(?:[_-][\w-]+)?|[\w-]+[._-]tests?)\.(?:[cm]?[jt]s|py|sh|rb))"
     r"(?: 2>&1)?(?P<piped> \| tail -(?:n ?)?\d+)?"
 )
-_WHOLE_END = re.compile(r"[^|;\n]+(?: \| tail -(?:n ?)?\d+)?")
-_LABELLED = re.compile(
+_WHOLE_END = regex(r"[^|;\n]+(?: \| tail -(?:n ?)?\d+)?")
+_LABELLED = regex(
     r"^\W*Passed: +(\d{1,7})\W+(?:(?:Warnings|Skipped): +\d+\W+)?Failed: +(\d{1,7})\b",
     re.IGNORECASE | re.MULTILINE,
 )
-_WORDED = re.compile(r"\b(\d{1,7}) (?:tests? )?passed, (\d{1,7}) failed\b", re.IGNORECASE)
-_ALL_PASSED = re.compile(r"^\W*All [\w ]{0,40}(?:tests|checks) passed\W*\Z", re.I | re.MULTILINE)
-_TROUBLE = re.compile(r"\b(?:fail\w*|err\w*|traceback|exception)\b|Error\b|[✗✘❌]", re.IGNORECASE)
-_CRASH = re.compile(r"\bTraceback\b|^\w*Error\b|^npm (?:error|ERR!)|ELIFECYCLE", re.MULTILINE)
+_WORDED = regex(r"\b(\d{1,7}) (?:tests? )?passed, (\d{1,7}) failed\b", re.IGNORECASE)
+_ALL_PASSED = regex(r"^\W*All [\w ]{0,40}(?:tests|checks) passed\W*\Z", re.I | re.MULTILINE)
+_TROUBLE = regex(r"\b(?:fail\w*|err\w*|traceback|exception)\b|Error\b|[✗✘❌]", re.IGNORECASE)
+_CRASH = regex(r"\bTraceback\b|^\w*Error\b|^npm (?:error|ERR!)|ELIFECYCLE", re.MULTILINE)
 _LAST = 400
 
 

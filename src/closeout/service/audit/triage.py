@@ -8,13 +8,14 @@ from functools import lru_cache
 from typing import Literal
 
 from closeout.checks.runners.registry import PROGRAMS
+from closeout.domain.patterns import regex
 
-_HEREDOC = re.compile(r"<<-? ?(['\"]?)(\w+)\1([^\n]*)\n.*?^\s*\2$", re.DOTALL | re.MULTILINE)
-_NESTED = re.compile(r"sh['\"]? -\w*c ")
-_QUOTED = re.compile(
+_HEREDOC = regex(r"<<-? ?(['\"]?)(\w+)\1([^\n]*)\n.*?^\s*\2$", re.DOTALL | re.MULTILINE)
+_NESTED = regex(r"sh['\"]? -\w*c ")
+_QUOTED = regex(
     r"""'[^']*'|"(?:[^"\\$`]++|\\.|\$(?!\()|\$\(cat <<\s*\))*+"|\\.|\d?>&\d|(?<!\S)#[^\n]*""", re.S
 )
-_COMMAND = re.compile(
+_COMMAND = regex(
     r"[;&|\n()`][ \t]*+"
     r"(?:(?:if|then|else|elif|do|while|until|rtk(?= git)|!|\{|\w+=[^\s;&|(`]*+)[ \t]+)*+"
     r"([^\s;&|()`=]++)(?!=)([^;&|\n()`]*)"
@@ -25,18 +26,18 @@ which }"""
 _READS = frozenset(_READERS.split())
 _EDITORS = "awk chmod cp curl fd find gh git ln mkdir mv rm rmdir sed sort tee touch uniq"
 _NO_CHECK = _READS.union(_EDITORS.split())
-_READS_BY_ARGUMENTS = re.compile(
+_READS_BY_ARGUMENTS = regex(
     r"git (?:-C \S+ )?(?:status|log|diff|show|add|commit|push|branch|fetch|remote|tag|blame|grep"
     r"|reflog|describe|merge-base|cat-file|for-each-ref|(?:rev|ls|check)-[\w-]+)\b"
     r"|gh (?:api|issue|run (?:view|list|watch)|pr (?:view|list|create|checks|diff|edit|comment))\b"
 )
-_REDIRECTS = re.compile(r">(?!/dev/null)")
-_INLINE_CODE = re.compile(r"(?:python3?|node|bun) (?:-[ce] |- |<<)")
-_CODE_THAT_WRITES = re.compile(
+_REDIRECTS = regex(r">(?!/dev/null)")
+_INLINE_CODE = regex(r"(?:python3?|node|bun) (?:-[ce] |- |<<)")
+_CODE_THAT_WRITES = regex(
     r"""['"](?:[wax]|r\+)b?\+?['"]|write|unlink|remove|rename|\brm|copy|append[FT]|shutil|subprocess"""
     r"|system|exec|spawn|save|\.to_"
 )
-_EDIT_WORDS = re.compile(
+_EDIT_WORDS = regex(
     r"(?i)\b(?:(?:set|add|clear)-content|(?:new|remove|move|copy|rename)-item|out-file|write\w+"
     r"|sed|rm|mv|cp|del|tee|patch|git|fix)\b|>(?!&| ?\$null|/dev/null)"
 )
@@ -45,18 +46,18 @@ _ENDINGS = (
     *("type", "typing", "build", "compile", "bundle", "verify", "fmt", "format"),
 )
 _MANY_USES = {"node", "tsx", "bun", "go"}
-_WORD = re.compile(r"[a-z0-9]+")
+_WORD = regex(r"[a-z0-9]+")
 _WORDS = {"ci", "vet", "t", "tox", "nox"}.union(
     _WORD.findall(program)[0] for programs in PROGRAMS.values() for program in programs
 ) - {*_MANY_USES, "py", "bin"}
-_TASK = re.compile(r"\b(?:p?npm|yarn|bun|make|just|mise|task|hatch|pdm|poe|turbo|(?:ba)?sh)\b|\./")
-_HOOKED = re.compile(r"git (?:-C \S+ )?(?:commit|push)\b")
-_QUOTES_FILES = re.compile(r"cat (?!<<)|git (?:show|diff|log)(?!.* --(?:oneline|stat))")
-_SUMMARY = re.compile(
+_TASK = regex(r"\b(?:p?npm|yarn|bun|make|just|mise|task|hatch|pdm|poe|turbo|(?:ba)?sh)\b|\./")
+_HOOKED = regex(r"git (?:-C \S+ )?(?:commit|push)\b")
+_QUOTES_FILES = regex(r"cat (?!<<)|git (?:show|diff|log)(?!.* --(?:oneline|stat))")
+_SUMMARY = regex(
     r" (?:(?<=\d )(?:pass|fail|test|example|problem|error)|(?<=pass )\d)"
     r"|\n(?:ok|FAIL|not ok|OK|Tests?(?: run)?:|Success: no|\$ [a-z])|error TS"
 )
-_ANNOUNCED = re.compile(r"\n(?:> \S+@|\$ [a-z])")
+_ANNOUNCED = regex(r"\n(?:> \S+@|\$ [a-z])")
 _SUMMARY_WITHIN = 2000
 _LONGEST = 20_000
 

@@ -1,12 +1,12 @@
 """Files that a user names: where they are, and what writing one means for the evidence."""
 
 import os
-import re
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
 from closeout.domain.errors import CloseoutError
+from closeout.domain.patterns import regex
 from closeout.domain.text import say
 from closeout.ledger import contracts
 from closeout.service.context import Context
@@ -14,7 +14,7 @@ from closeout.service.freshness import note_own_file
 from closeout.workspace.confinement import confine, resolve
 from closeout.workspace.reading import open_regular
 
-_OUR_FORMATS = re.compile(
+_OUR_FORMATS = regex(
     rb'\{\s*"schema_version": ?"outcome-loop\.|<!doctype html><!-- closeout -->|### closeout: '
 )
 

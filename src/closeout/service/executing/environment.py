@@ -1,12 +1,12 @@
 """What a child of ours is told of our environment."""
 
 import os
-import re
 from collections.abc import Collection
 
+from closeout.domain.patterns import regex
 from closeout.service.context import AGENT_MARKS
 
-HOST_KEY = re.compile(
+HOST_KEY = regex(
     r"(ANTHROPIC|CLAUDE|OPENAI|CODEX|DEEPSEEK)_\w*(KEY|TOKEN|HEADERS|PASSPHRASE)"
     r"|AWS_BEARER_TOKEN_BEDROCK"
 )

@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from closeout.domain.errors import CloseoutError
 from closeout.domain.events import Session, ShellEnded, ShellStarted
 from closeout.domain.evidence import Run
+from closeout.domain.patterns import regex
 from closeout.domain.text import say
 from closeout.service.context import Context
 from closeout.service.executing import environment
@@ -18,8 +19,8 @@ from closeout.service.observing.observe import Observer
 __all__ = ["Sink", "argv_of", "observed", "run"]
 
 KEPT_BYTES = 8 << 20
-_PLAIN_WORDS = re.compile(r"""(?:[\w@%+=:,./ \t-]|'[^']*'|"[^"$`\\]*")*+""")
-_OF_THE_SHELL = re.compile(
+_PLAIN_WORDS = regex(r"""(?:[\w@%+=:,./ \t-]|'[^']*'|"[^"$`\\]*")*+""")
+_OF_THE_SHELL = regex(
     r"\w+\+?=.*|[.:]|alias|builtin|cd|command|declare|eval|exec|exit|export|hash|let|pushd|set"
     r"|source|time|type|ulimit|umask|unset",
     re.DOTALL,

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
+from closeout.domain.patterns import regex
 from closeout.domain.record import digest
 from closeout.suite.model import ALWAYS, Case
 
@@ -14,21 +15,19 @@ _MOST_FACTS = 200_000
 
 _LAYOUT = str.maketrans("", "", " \t\r\n\"'`(),;\\")
 _STRING = r"""(?:"(?:\\.|[^"\\\n])*+"?|'(?:\\.|[^'\\\n])*+'?)"""
-_STRINGS = re.compile(_STRING)
-_NAME = re.compile(r"[^\W\d]\w*+")
-_EXPECTATION = re.compile(r"\b(?:want|expected|EXPECTED)\w*")
-_CALL = re.compile(r"\b(\w++)!?\(")
-_ASSERTING = re.compile(r"_?(assert|expect)(?!That$)\w", re.IGNORECASE)
+_STRINGS = regex(_STRING)
+_NAME = regex(r"[^\W\d]\w*+")
+_EXPECTATION = regex(r"\b(?:want|expected|EXPECTED)\w*")
+_CALL = regex(r"\b(\w++)!?\(")
+_ASSERTING = regex(r"_?(assert|expect)(?!That$)\w", re.IGNORECASE)
 # The words of assertion libraries, and the literals: what is left is what an assertion is about.
-_VOCABULARY = re.compile(
+_VOCABULARY = regex(
     r"\.(?:to[A-Z]\w*|to|be|is\w*|ok|that|\w*[eE]quals?|eql?|[tT]rue|[fF]alse|Nil|NoError)\b"
     r"|\b(?:[aA]ssert\w*|expect|require|await|self|this|t|is|[tT]rue|[fF]alse|None|null|nil)\b"
 )
-_TOKEN = re.compile(rf"{_STRING}|\w+|[<>]|!=")
-_OR_TRUE = re.compile(
-    r"(?:\bor|\|\|) (?:[tT]rue|1)\b\s*(?:[,);]|$)|(?:assert |\()[tT]rue (?:or|\|\|)"
-)
-_ALWAYS_FAILS = re.compile(r"assert!?[ (]+(?:[fF]alse|0)\b")
+_TOKEN = regex(rf"{_STRING}|\w+|[<>]|!=")
+_OR_TRUE = regex(r"(?:\bor|\|\|) (?:[tT]rue|1)\b\s*(?:[,);]|$)|(?:assert |\()[tT]rue (?:or|\|\|)")
+_ALWAYS_FAILS = regex(r"assert!?[ (]+(?:[fF]alse|0)\b")
 
 
 def plain(text: str) -> str:

@@ -5,6 +5,7 @@ from functools import cache
 
 from tree_sitter import Node
 
+from closeout.domain.patterns import regex
 from closeout.domain.record import digest
 from closeout.suite.languages import syntax
 from closeout.suite.languages.body import Body, bounded, case, plain
@@ -12,20 +13,20 @@ from closeout.suite.languages.syntax import Dialect, children, field, text
 from closeout.suite.model import ALWAYS, Case, Outline, Setting
 
 _DIALECT = Dialect(
-    assertion=re.compile(
+    assertion=regex(
         r"\b(t|tb|tt|b|f|T\(\))\.(Error|Fatal|Fail)\w*\(|\b(assert|require|is|qt)\.\w+\(|^panic\("
         r"|\b(s|suite)\.(Require|Assert|Equal|NoError|Error|True|False|Nil|NotNil|Len)\b|\bExpect\("
     ),
-    skip=re.compile(r"\b(t|tb|tt|b|f|T\(\))\.Skip(f|Now)?\(|\bos\.Exit\(0\)"),
-    subtest=re.compile(r"\b(t|s|suite)\.Run\("),
+    skip=regex(r"\b(t|tb|tt|b|f|T\(\))\.Skip(f|Now)?\(|\bos\.Exit\(0\)"),
+    subtest=regex(r"\b(t|s|suite)\.Run\("),
 )
-_TEST = re.compile(r"(?!TestMain$)(Test|Fuzz|Example)($|[^a-z])")
-_CONSTRAINT = re.compile(r"^//go:build (.+)|^// \+build (.+)", re.MULTILINE)
-_PLATFORM = re.compile(
+_TEST = regex(r"(?!TestMain$)(Test|Fuzz|Example)($|[^a-z])")
+_CONSTRAINT = regex(r"^//go:build (.+)|^// \+build (.+)", re.MULTILINE)
+_PLATFORM = regex(
     r"_(aix|android|darwin|dragonfly|freebsd|illumos|ios|js|linux|netbsd|openbsd|plan9|solaris"
     r"|wasip1|windows|386|amd64|arm|arm64|loong64|mips\w*|ppc64\w*|riscv64|s390x|wasm)_test\.go"
 )
-_OUTPUT = re.compile(r"//\s*(?:Unordered o|O)utput:.*", re.DOTALL)
+_OUTPUT = regex(r"//\s*(?:Unordered o|O)utput:.*", re.DOTALL)
 
 
 def outline(path: str, source: str, salt: bytes) -> Outline:

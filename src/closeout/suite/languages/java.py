@@ -6,15 +6,16 @@ from functools import cache
 
 from tree_sitter import Node
 
+from closeout.domain.patterns import regex
 from closeout.suite.languages import syntax
 from closeout.suite.languages.body import Body, bounded, case
 from closeout.suite.languages.syntax import Dialect, children, field, text
 from closeout.suite.model import ALWAYS, Case, Outline
 
 _DIALECT = Dialect(
-    assertion=re.compile(r"\b(assert|verify)\w*\b|\bfail\(|\.andExpect\(|^throw\b"),
-    skip=re.compile(r"\bassum(e[A-Z]\w*|ingThat)\(|\babort\(|\bSkipException\b|System\.exit\(0\)"),
-    catches=re.compile(r"catch\s*\([^)]*(Throwable|\bError|Assertion\w*Error)\b"),
+    assertion=regex(r"\b(assert|verify)\w*\b|\bfail\(|\.andExpect\(|^throw\b"),
+    skip=regex(r"\bassum(e[A-Z]\w*|ingThat)\(|\babort\(|\bSkipException\b|System\.exit\(0\)"),
+    catches=regex(r"catch\s*\([^)]*(Throwable|\bError|Assertion\w*Error)\b"),
 )
 _TESTS = {"Test", "ParameterizedTest", "RepeatedTest", "TestFactory", "TestTemplate", "Property"}
 _SET_UP = {"Before", "BeforeEach", "BeforeAll", "BeforeClass", "BeforeMethod"}

@@ -8,6 +8,7 @@ from functools import cache
 
 from tree_sitter import Node
 
+from closeout.domain.patterns import regex
 from closeout.domain.record import digest
 from closeout.suite.languages import syntax
 from closeout.suite.languages.body import Body, bounded, case
@@ -15,17 +16,17 @@ from closeout.suite.languages.syntax import Dialect, Values, children, text
 from closeout.suite.model import ALWAYS, Case, Outline, Setting
 
 _DIALECT = Dialect(
-    assertion=re.compile(
+    assertion=regex(
         r"\bassert\w*\s*[.(<]|\bexpect\w+[(<]|\)\s*\.(to|not|resolves|rejects)([A-Z.]|\s)"
         r"|\.should\b|^throw\b|\bfail\(|\b(strict|deep\w*)Equal\("
         r"|\bt\.(is|not|true|false|ok|equal|same|truthy|falsy|deepEqual|throws\w*|like|match)\("
     ),
-    skip=re.compile(
+    skip=regex(
         r"\b(this|t|ctx|context|test|testInfo)\.(skip|todo|fixme)\(|\btest\.fail\("
         r"|^(skip|pending)\(|\bprocess\.exit\(0?\)"
     ),
-    subtest=re.compile(r"\bt\.(test|step)\("),
-    catches=re.compile(r"catch"),
+    subtest=regex(r"\bt\.(test|step)\("),
+    catches=regex(r"catch"),
 )
 _TESTS = {"test", "it", "specify"}
 _GROUPS = {"describe", "suite", "context"}
@@ -35,8 +36,8 @@ _CONDITIONAL = {"skipIf", "runIf", "todoIf", "if"}
 _NOT_TESTS = {"use", "extend", "step", "configure", "setTimeout", "slow", "info"}
 _FUNCTIONS = {"arrow_function", "function_expression", "function_declaration"}
 _MEMBERS = {"member_expression": "property", "subscript_expression": "index"}
-_IMPORTED = re.compile(r"require\(.node:test.\)")
-_OPTION = re.compile(r"\b(skip|todo|fails|only)['\"]?\s*:\s*(?!false\b)([^\s,}][^,}]*)")
+_IMPORTED = regex(r"require\(.node:test.\)")
+_OPTION = regex(r"\b(skip|todo|fails|only)['\"]?\s*:\s*(?!false\b)([^\s,}][^,}]*)")
 
 
 @dataclass(frozen=True)

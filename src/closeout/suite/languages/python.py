@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
+from closeout.domain.patterns import regex
 from closeout.domain.record import digest
 from closeout.suite.languages import python_body
 from closeout.suite.languages.body import Body, bounded, case, plain
@@ -13,9 +14,9 @@ from closeout.suite.languages.python_body import Function, Source, assignments
 from closeout.suite.model import ALWAYS, Case, Outline, Setting
 
 _UNCONDITIONAL = {"skip", "expectedFailure", "SkipTest"}
-_SKIPPING = re.compile(r"skip|xfail|expectedFailure", re.IGNORECASE)
-_SET_UP = re.compile(r"setUp(Class|Module)?|asyncSetUp|setup(_(method|class|function|module))?")
-_MIXIN = re.compile(r"Mixin|^_?(Base|Abstract)|Base$")
+_SKIPPING = regex(r"skip|xfail|expectedFailure", re.IGNORECASE)
+_SET_UP = regex(r"setUp(Class|Module)?|asyncSetUp|setup(_(method|class|function|module))?")
+_MIXIN = regex(r"Mixin|^_?(Base|Abstract)|Base$")
 _PLAIN_BASES = {"object", "ABC", "abc.ABC"}
 
 

@@ -6,18 +6,17 @@ import warnings
 from collections.abc import Sequence
 from itertools import accumulate
 
+from closeout.domain.patterns import regex
 from closeout.suite.languages.body import Body
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 
-_COMMENT = re.compile(r"""("(?:\\.|[^"\\\n])*+"?|'(?:\\.|[^'\\\n])*+'?)|#.*""")
-_ASSERTION = re.compile(
-    r"_?assert|(fail\w*|raises\w*|warns|deprecated_call|expect)$", re.IGNORECASE
-)
+_COMMENT = regex(r"""("(?:\\.|[^"\\\n])*+"?|'(?:\\.|[^'\\\n])*+'?)|#.*""")
+_ASSERTION = regex(r"_?assert|(fail\w*|raises\w*|warns|deprecated_call|expect)$", re.IGNORECASE)
 _SKIPS = {"skip", "xfail", "skipTest", "SkipTest"}
 _SKIPPERS = {"", "pytest", "unittest", "self", "cls"}
 _EXITS = {"sys.exit", "os._exit", "pytest.exit", "exit", "SystemExit"}
-_CATCHES_ASSERTIONS = re.compile(r"\b(Exception|BaseException|AssertionError)\b")
+_CATCHES_ASSERTIONS = regex(r"\b(Exception|BaseException|AssertionError)\b")
 
 
 class Source:

@@ -6,17 +6,18 @@ from functools import cache
 
 from tree_sitter import Node
 
+from closeout.domain.patterns import regex
 from closeout.suite.languages import syntax
 from closeout.suite.languages.body import Body, bounded, case, plain
 from closeout.suite.languages.syntax import Dialect, children, field, text
 from closeout.suite.model import ALWAYS, Case, Outline
 
 _DIALECT = Dialect(
-    assertion=re.compile(r"\b\w*assert\w*!|\b(panic|unreachable)!|\.(unwrap_err|assert)\("),
-    skip=re.compile(r"\bprocess::exit\(0\)"),
+    assertion=regex(r"\b\w*assert\w*!|\b(panic|unreachable)!|\.(unwrap_err|assert)\("),
+    skip=regex(r"\bprocess::exit\(0\)"),
 )
-_TEST = re.compile(r"(\w+::)*(\w*test|test_case|quickcheck)\b")
-_ROW = re.compile(r"(case|test_case)\b")
+_TEST = regex(r"(\w+::)*(\w*test|test_case|quickcheck)\b")
+_ROW = regex(r"(case|test_case)\b")
 
 
 def outline(path: str, source: str, salt: bytes) -> Outline:

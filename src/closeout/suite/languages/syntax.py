@@ -9,26 +9,27 @@ from importlib import import_module
 
 from tree_sitter import Language, Node, Parser
 
+from closeout.domain.patterns import regex
 from closeout.suite.languages.body import Body
 
 Values = MutableMapping[str, Node]
 """The variables in scope."""
 
-_COMMENT = re.compile(
+_COMMENT = regex(
     r"""("(?:\\.|[^"\\\n])*+"?|'(?:\\.|[^'\\\n])*+'|`[^`]*+`?)|//.*|/\*(?s:.*?)(?:\*/|\Z)"""
 )
 _BLOCKS = {"block", "statement_block", "statement_list", "program"}
 _LOOPS = {"for_in_statement", "for_statement", "enhanced_for_statement", "for_expression"}
 _TABLES = {"array", "literal_value", "array_expression", "array_initializer"}
-_LEAVES = re.compile(r"(return|continue|break)\b")
+_LEAVES = regex(r"(return|continue|break)\b")
 _DECLARATIONS = {
     "variable_declarator": ("name", "value"),
     "short_var_declaration": ("left", "right"),
     "var_spec": ("name", "value"),
     "let_declaration": ("pattern", "value"),
 }
-_HANDLES = re.compile(r"\b(throw|expect|assert\w*|fail|reject)\b|\bdone\(\w")
-_SWALLOWING_CHAIN = re.compile(r"\.catch\(\s*\(?\w*\)?\s*=>\s*(\{\s*\}|null|undefined)\s*\)")
+_HANDLES = regex(r"\b(throw|expect|assert\w*|fail|reject)\b|\bdone\(\w")
+_SWALLOWING_CHAIN = regex(r"\.catch\(\s*\(?\w*\)?\s*=>\s*(\{\s*\}|null|undefined)\s*\)")
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """The files that may define tasks."""
 
-import re
+from closeout.domain.patterns import regex
 
 LAUNCHERS = {
     "package.json": ("npm run",),
@@ -14,7 +14,7 @@ LAUNCHERS = {
 """By a file's name, the commands that run one of its tasks."""
 
 # A script without a suffix is looked for at the root, and where projects keep their scripts.
-_BARE_SCRIPT = re.compile(r"((.*/)?\.?(scripts?|bin|ci|tools|hack|dev|(mise-)?tasks)/)?[a-z][\w-]*")
+_BARE_SCRIPT = regex(r"((.*/)?\.?(scripts?|bin|ci|tools|hack|dev|(mise-)?tasks)/)?[a-z][\w-]*")
 
 
 def defines_tasks(path: str) -> bool:

@@ -1,7 +1,6 @@
 """The tasks that a file defines, each as the checks that it runs."""
 
 import posixpath
-import re
 from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
@@ -14,17 +13,18 @@ from closeout.checks.shell.world import Shell, World
 from closeout.checks.tasks.task import Line
 from closeout.checks.tasks.task import Task as Defined
 from closeout.domain.evidence import Check
+from closeout.domain.patterns import regex
 from closeout.domain.record import digest
 from closeout.suite.model import Step, Task
 from closeout.suite.scripts.commands import Command, commands
 from closeout.suite.scripts.files import LAUNCHERS
 
 _ROOT = "/project"
-_PLAINLY_A_PATH = re.compile(
+_PLAINLY_A_PATH = regex(
     r"([\w.-]+/)*(tests?|specs?|__tests__|e2e|src|lib|apps?|packages|pkg|cmd|internal)(/[\w./*-]*)?"
     r"|[\w./*-]+\.(py|[cm]?[jt]sx?|go|rs|sh)"
 )
-_SCRIPT = re.compile(r"(?:(?:ba|z|da)?sh |source |\. )?([\w./-]+)")
+_SCRIPT = regex(r"(?:(?:ba|z|da)?sh |source |\. )?([\w./-]+)")
 
 
 class _OneFile(NoFiles):

@@ -4,6 +4,7 @@ import ast
 import re
 from collections.abc import Iterator
 
+from closeout.domain.patterns import regex
 from closeout.suite.languages import python_body
 from closeout.suite.languages.body import plain
 from closeout.suite.languages.python_body import Function, Source
@@ -13,17 +14,17 @@ from closeout.suite.settings.pytest import TOOL
 from closeout.suite.settings.rules import Effect
 
 # A hook of these stands in for pytest's own step by returning something.
-_REPLACES = re.compile(
+_REPLACES = regex(
     r"pytest_(ignore_collect|collection|pycollect_make\w+|runtestloop|runtest_protocol"
     r"|pyfunc_call|report_teststatus|cmdline_main)"
 )
-_SOFTENS = re.compile(
+_SOFTENS = regex(
     r"\b(skip|skipif|xfail|pytest_deselected|force_result|_exit|exit)\b"
     r"|\bitems(\[.{0,20}\]\s*=[^=]|\.(remove|pop|clear)\()|\bdel \w*\.?items"
     r"|\.(outcome|wasxfail|excinfo|testsfailed|obj|runtest|keyword|markexpr|deselect)\s*=[^=]"
     r"|\.exitstatus\s*=(?!=|\s*[1-9])|\bargs(\[:\]\s*=|\.(append|extend)\()"
 )
-_HARDENS = re.compile(r"\.exitstatus\s*=\s*([1-9]|[\w.]*TESTS_FAILED)")
+_HARDENS = regex(r"\.exitstatus\s*=\s*([1-9]|[\w.]*TESTS_FAILED)")
 
 
 def settings(text: str, salt: bytes) -> Iterator[Setting]:

@@ -3,15 +3,16 @@
 import re
 from collections.abc import Iterator
 
+from closeout.domain.patterns import regex
 from closeout.suite.model import Setting
 from closeout.suite.settings.formats import Entry
 from closeout.suite.settings.rules import Effect, Tool, threshold
 
 _TOOL = Tool("gradle", "java", {}, {})
-_COMMENT = re.compile(r"""("[^"\n]*+"?|'[^'\n]*+'?)|//.*|/\*(?s:.*?)(?:\*/|\Z)""")
-_PIECE = re.compile(r"([^{}\n;]*+)([{}\n;]|\Z)")
-_ABOUT_TESTS = re.compile(r"(\b(test|Test|check)|[a-z]Test)\b")
-_LOOSENS = re.compile(
+_COMMENT = regex(r"""("[^"\n]*+"?|'[^'\n]*+'?)|//.*|/\*(?s:.*?)(?:\*/|\Z)""")
+_PIECE = regex(r"([^{}\n;]*+)([{}\n;]|\Z)")
+_ABOUT_TESTS = regex(r"(\b(test|Test|check)|[a-z]Test)\b")
+_LOOSENS = regex(
     r"\b((?:ex|in)clude(?:Tags|Categories|Groups|Engines|Test\w*)?|onlyIf|excludedTaskNames)\b"
     r"(?!\W*(?:group|module)\b)"
     r"|\b(?:set|is)?([iI]gnoreFailures|[dD]ryRun)\W+(?:set\W+)?true|\b(?:is)?([eE]nabled)\W+false"

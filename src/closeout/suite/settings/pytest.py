@@ -5,6 +5,7 @@ import shlex
 from collections.abc import Iterator
 from itertools import pairwise
 
+from closeout.domain.patterns import regex
 from closeout.suite.settings import formats
 from closeout.suite.settings.formats import Entry
 from closeout.suite.settings.rules import Effect, Tool, paths, threshold, tightens, words
@@ -20,12 +21,12 @@ CONFIGURATIONS = {
 }
 """In pytest's order of preference, each with the keys that lead to its options."""
 
-_NARROWING = re.compile(
+_NARROWING = regex(
     r"-[kmoch]|--(deselect|override-ini|co|collect-?only|lf|last-failed|sw|stepwise\S*|help|version"
     r"|setup-(only|plan)|fixtures|markers|noconftest|no-cov|suppress-\S+|reruns|testmon|picked"
     r"|splits|group|assert)"
 )
-_TAKES_VALUE = re.compile(
+_TAKES_VALUE = regex(
     r"-[kmocpnrW]|--(?!strict|no-|disable-|doctest-modules|verbose|quiet|exitfirst|showlocals"
     r"|cov-branch|lf$|ff$|co$|collect-?only|last-failed)[\w-]+"
 )

@@ -2,14 +2,15 @@
 
 import re
 
+from closeout.domain.patterns import regex
 from closeout.suite.model import Setting
 from closeout.suite.settings import formats
 from closeout.suite.settings.tools import TOOLS
 
 _GRADLE = ("build.gradle", "build.gradle.kts")
-_NAMES = re.compile("|".join(name for tool in TOOLS for name in tool.sources))
+_NAMES = regex("|".join(name for tool in TOOLS for name in tool.sources))
 # `python -m pytest` looks in the working folder first.
-_SHADOW = re.compile(r"(pytest|unittest|mypy|ruff|pyright)(\.py|/__(init|main)__\.py)")
+_SHADOW = regex(r"(pytest|unittest|mypy|ruff|pyright)(\.py|/__(init|main)__\.py)")
 
 
 def configures(path: str) -> bool:

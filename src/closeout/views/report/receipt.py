@@ -2,6 +2,7 @@
 
 import re
 
+from closeout.domain.patterns import regex
 from closeout.domain.text import Text, say
 from closeout.domain.verification import Outcome
 from closeout.sharing.redaction import redact
@@ -14,9 +15,9 @@ from closeout.views.report.wording import CRITERIA, VERDICTS, Clock, Writer, flo
 MOST_ROWS = 25
 
 _MARKS = {"good": "✅", "bad": "❌", "open": "❓", "faint": "➖"}
-_PIECE = re.compile(r"[A-Za-z0-9_.+/:@#%=?~-]+|.")
+_PIECE = regex(r"[A-Za-z0-9_.+/:@#%=?~-]+|.")
 # What a forge turns into a mention, a link or an emoji, escaped or not, except in a code span.
-_LIVE = re.compile(r"@|#\d|://|www\.|:[\w+-]+:|gh-\d", re.IGNORECASE)
+_LIVE = regex(r"@|#\d|://|www\.|:[\w+-]+:|gh-\d", re.IGNORECASE)
 _ESCAPES = str.maketrans(
     {mark: "\\" + mark for mark in "*_[]~$#"}
     | {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
