@@ -72,7 +72,7 @@ def statuses(agent):
         ([("bun run verify", BIOME)], "Lint passes.", "supported"),
         ([("go test ./... 2>&1 | grep -v '^ok'", "", 1)], "All tests pass.", "supported"),
         ([("go test ./... 2>&1 | grep -v FAIL", "", 1)], "All tests pass.", "unsupported"),
-        ([("go test ./... | grep -v '^ok'", "", 1)], "All tests pass.", "unsupported"),
+        ([("go test ./... 2>/dev/null | grep -v '^ok'", "", 1)], "All tests pass.", "unsupported"),
         ([("bun test 2>&1 | tail -3", bun_tail("pass"))], "Tests pass.", "supported"),
         ([("go build ./a", "", 1), ("go vet ./...", "")], "It compiles.", "supported"),
         ([("npm test 2>&1 | tail -2", FORMATTED)], "Tests pass.", "supported"),

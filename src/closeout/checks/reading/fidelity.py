@@ -28,7 +28,8 @@ def loss(
     needed = _BOTH if runner.STREAM == "both" else {runner.STREAM}
     if (by_its_end or several) and any(_is_cut(piece.view, text) for piece in own):
         needed = _BOTH  # what tells of an earlier failure is on standard error
-    faithful = {p.stream for p in own if _is_faithful(p.view, runner, text, needs_start)}
+    lines = runner.FAILURE_LINES
+    faithful = {p.stream for p in own if shows(p.view, text, lines, anywhere=needs_start)}
     sieved = several and any(piece.view.sieves for piece in own)
     return None if needed <= faithful and not sieved else hidden()
 
@@ -50,10 +51,11 @@ def _is_cut(view: View, text: str) -> bool:
     return cuts and ("\0" in text or text.count("\n") + _TRIMMED >= view.room)
 
 
-def _is_faithful(view: View, runner: Runner, text: str, needs_start: bool) -> bool:
-    if view.mangled or (_is_cut(view, text) and (view.loses_end or needs_start)):
+def shows(view: View, text: str, lines: tuple[str, ...], *, anywhere: bool = False) -> bool:
+    """Whether such lines would be in `text`, had they been printed last, or `anywhere`."""
+    if view.mangled or (_is_cut(view, text) and (view.loses_end or anywhere)):
         return False
-    return all(_lets_through(sieve, runner.FAILURE_LINES) for sieve in view.sieves)
+    return all(_lets_through(sieve, lines) for sieve in view.sieves)
 
 
 @lru_cache(maxsize=256)

@@ -1,7 +1,6 @@
 """A logged session's runs and edits, in the order in which they happened."""
 
 from collections import defaultdict
-from collections.abc import Collection
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -14,7 +13,9 @@ from closeout.domain.evidence import Run
 from closeout.domain.harmless import looks_like_output
 from closeout.domain.patterns import regex
 from closeout.domain.text import say
-from closeout.service.audit.echoes import in_bash, inferred
+from closeout.service.audit.inferences import inferred
+from closeout.service.audit.inferences.call import Finished
+from closeout.service.audit.inferences.powershell import in_bash
 from closeout.service.audit.places import Place, Places
 from closeout.service.audit.triage import may_edit, may_hold_check, sounds_like_edit
 from closeout.service.observing.recording import Call, runs_of
@@ -49,14 +50,13 @@ class _Started(NamedTuple):
 
 
 class History:
-    def __init__(self, places: Places, named: Collection[str] = (), *, infer: bool = False) -> None:
-        """`named` has the keys of commands that criteria ask for. `infer` is for audits only."""
+    def __init__(self, places: Places, *, infer: bool = False) -> None:
+        """`infer` is for audits only."""
         self.edits: dict[Place | None, dict[str, Moment]] = defaultdict(dict)
         """Each path's last edit. Those outside every known workspace are under None."""
         self.looks: list[tuple[int, int]] = []
         """When calls that only read began and ended."""
         self._places = places
-        self._named = named
         self._infer = infer
         self._count = 0
         self._runs: dict[tuple[str, str], list[Logged]] = {}
@@ -105,7 +105,7 @@ class History:
         if place.present and not may_edit(call.command):
             self.looks.append((call.at, event.at))
         printed = f"{output.text}\n{output.stderr}" if output.stderr else output.text
-        if not (self._named or may_hold_check(call.command, printed, tasks_readable=place.present)):
+        if not (place.named or may_hold_check(call.command, printed, tasks_readable=place.present)):
             if event.ending != "not-run":
                 self._defer(started)
             return
@@ -113,11 +113,9 @@ class History:
         if self._infer and plan.refusal and (translated := in_bash(call)):
             call, event = translated, replace(event, exit_code=None)
             plan = place.plan(call)
-        report = calls.read(plan, event, self._named)
+        report = calls.read(plan, event)
         if self._infer:
-            report = inferred(
-                call.command, plan, event, report, lambda x: place.plan(replace(call, command=x))
-            )
+            report = inferred(Finished(call, plan, event, place), report)
         if event.ending != "not-run":
             self._note(place, report.edits, started.moment)
             if any(finding.edits for finding in report.findings):

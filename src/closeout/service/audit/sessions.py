@@ -16,6 +16,7 @@ from closeout.domain.text import say
 from closeout.domain.usage import total
 from closeout.service.audit.freshness import NAMED, Freshness
 from closeout.service.audit.history import ANYWHERE, History, Logged
+from closeout.service.audit.inferences.stashes import without_baselines
 from closeout.service.audit.places import Places
 from closeout.service.observing.recording import CHECK_KINDS
 
@@ -75,7 +76,7 @@ def audit(session: Session, log: Iterable[events.Event], places: Places | None =
     history, usage = History(places, infer=True), _Usage()
     closing: events.TurnEnded | None = None
     last = 0
-    for event in log:
+    for event in without_baselines(log, places):
         if event.at > last:
             last = event.at
         match event:
