@@ -47,7 +47,7 @@ from closeout.service.confirming import confirmations
 from closeout.service.context import Context, connect
 from closeout.service.exchange import contributing, exporting, importing
 from closeout.service.exchange.importing import ContractImport
-from closeout.service.exchange.importing_store import StoreImport
+from closeout.service.exchange.migrating import StoreImport
 from closeout.service.executing import active, running
 from closeout.service.judging import verifying
 from closeout.service.observing.observe import Observer

@@ -7,7 +7,7 @@ import pytest
 from closeout import Closeout, CloseoutError, FileExists, NewCriterion, Policy
 from closeout.cli.slash import answer
 from closeout.domain import events
-from closeout.service.exchange import exporting_subjects
+from closeout.service.exchange import subjects
 from support.sharing import ACCEPTED, STORE, exported, keys, original, stored_bytes
 
 
@@ -107,7 +107,7 @@ def test_f15_a_secret_in_a_command_reaches_neither_store_nor_export(desk):
 
 @pytest.mark.parametrize("judged_again", [20, 0])
 def test_an_outdated_pass_is_not_exported_as_one(desk, monkeypatch, judged_again):
-    monkeypatch.setattr(exporting_subjects, "JUDGED_AGAIN", judged_again)
+    monkeypatch.setattr(subjects, "JUDGED_AGAIN", judged_again)
     desk.task("add-command 'test ! -e ../broken'")
     desk.person("closeout run -- test ! -e ../broken")
     desk.closeout("verify")
@@ -122,7 +122,7 @@ def test_an_outdated_pass_is_not_exported_as_one(desk, monkeypatch, judged_again
 
 
 def test_a_file_that_no_snapshot_covers_is_not_taken_on_trust(desk, monkeypatch):
-    monkeypatch.setattr(exporting_subjects, "JUDGED_AGAIN", 0)
+    monkeypatch.setattr(subjects, "JUDGED_AGAIN", 0)
     desk.person("echo out.bin >> .gitignore; touch out.bin")
     desk.task("add-file out.bin")
     desk.closeout("verify")

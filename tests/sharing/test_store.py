@@ -7,9 +7,8 @@ from closeout.ledger import contracts as stored
 from closeout.ledger import notes
 from closeout.service.exchange import exporting
 from closeout.service.tasks import contracts
-from closeout.sharing import original as shapes
-from closeout.sharing.original_evidence import evidence
-from closeout.sharing.original_exports import manifest
+from closeout.sharing.original import outgoing as shapes
+from closeout.sharing.original.outgoing import evidence, manifest
 from support.sharing import ACCEPTED, ORIGINAL, STORE, original, stored_bytes
 
 ALL_KINDS = "olc-578eb0128431bde5"

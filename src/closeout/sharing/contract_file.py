@@ -11,8 +11,8 @@ from closeout.domain import contract as c
 from closeout.domain.errors import CloseoutError
 from closeout.domain.record import Record
 from closeout.domain.text import say
-from closeout.sharing import original
-from closeout.sharing.original_input import Freshness, NewCriterion, parse
+from closeout.sharing.original import outgoing
+from closeout.sharing.original.incoming import Freshness, NewCriterion, parse
 
 Format = Literal["outcome-loop.contract.v1"]
 (FORMAT,) = get_args(Format)
@@ -69,15 +69,15 @@ def write(contract: c.Contract, *, portable: bool = False) -> bytes:
         if isinstance(goal, str)
         else {"kind": "reference", "session_id": goal.session, "seq": goal.seq},
         "workspace_root": None if portable else contract.workspace or None,
-        "constraints": original.contract(contract)["constraints"] or None,
+        "constraints": outgoing.contract(contract)["constraints"] or None,
         "criteria": [_criterion(criterion) for criterion in contract.criteria],
     }
-    return (json.dumps(original.present(document), indent=2, ensure_ascii=False) + "\n").encode()
+    return (json.dumps(outgoing.present(document), indent=2, ensure_ascii=False) + "\n").encode()
 
 
-def _criterion(criterion: c.Criterion) -> original.Shape:
+def _criterion(criterion: c.Criterion) -> outgoing.Shape:
     defaults = (("required", True), ("severity", "blocking"))
-    return dict(pair for pair in original.criterion(criterion).items() if pair not in defaults)
+    return dict(pair for pair in outgoing.criterion(criterion).items() if pair not in defaults)
 
 
 def _unknown_keys(document: dict[str, Any], file: ContractFile) -> Iterator[str]:

@@ -12,7 +12,7 @@ import msgspec
 from closeout.domain.errors import CloseoutError
 from closeout.domain.exports import Manifest
 from closeout.domain.text import say
-from closeout.sharing.export_format import FIELDS, ExportRecord, Part
+from closeout.sharing.export.format import FIELDS, ExportRecord, Part
 from closeout.workspace.names import as_text
 from closeout.workspace.reading import read_regular
 from closeout.workspace.writing import draft_in, write_atomically

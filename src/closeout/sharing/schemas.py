@@ -11,7 +11,7 @@ import msgspec
 
 from closeout.sharing.contract_file import ContractFile
 from closeout.sharing.contribution import ContributionManifest, ContributionSummary
-from closeout.sharing.export_format import ExportRecord
+from closeout.sharing.export.format import ExportRecord
 
 _TYPES = {
     "outcome-loop.contract.v1": ContractFile,

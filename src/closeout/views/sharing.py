@@ -5,8 +5,8 @@ from typing import Any
 
 from closeout.domain.exports import Manifest, Preview
 from closeout.domain.text import Text, say
-from closeout.service.exchange.importing_store import StoreImport
-from closeout.sharing.export_format import FIELDS
+from closeout.service.exchange.migrating import StoreImport
+from closeout.sharing.export.format import FIELDS
 from closeout.views import words
 from closeout.views.page import Cell, Page, Span, Table
 

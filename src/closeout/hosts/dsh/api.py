@@ -20,9 +20,9 @@ from closeout.service.exchange import exporting
 from closeout.service.executing import active
 from closeout.service.judging import verifying
 from closeout.service.tasks import contracts, notes
-from closeout.sharing import original, original_evidence, original_exports
-from closeout.sharing.original import Shape
-from closeout.sharing.original_input import Camel, Position, parse
+from closeout.sharing.original import outgoing
+from closeout.sharing.original.incoming import Camel, Position, parse
+from closeout.sharing.original.outgoing import Shape
 
 
 class About(Camel, frozen=True):
@@ -71,13 +71,13 @@ def _record_evidence(ctx: Context, given: Evidence) -> Shape:
         sensitivity=given.sensitivity,
         observed_at=given.observed_at,
     )
-    return original_evidence.evidence(note)
+    return outgoing.evidence(note)
 
 
 def _record_decision(ctx: Context, given: dict[str, Any]) -> Shape:
     id = exactly(ctx, parse(given, About).contract_id).id
     decision = {key: value for key, value in given.items() if key != "contractId"}
-    return original_evidence.evidence(notes.record_decision(ctx, decision, id))
+    return outgoing.evidence(notes.record_decision(ctx, decision, id))
 
 
 def _verify(ctx: Context, given: About) -> Shape:
@@ -90,7 +90,7 @@ def _verify(ctx: Context, given: About) -> Shape:
         history.replay_if_unseen(ctx, contract.session)
     verification = active.verify(ctx, contract.id).verification
     assert verification is not None
-    return original.run(verification)
+    return outgoing.run(verification)
 
 
 def _set_disposition(ctx: Context, given: Verdict) -> Shape:
@@ -103,36 +103,36 @@ def _set_disposition(ctx: Context, given: Verdict) -> Shape:
         note_ref=given.note_ref.ours() if given.note_ref else None,
         expected_revision=None if first else given.expected_disposition_revision,
     )
-    return original.disposition(id, outcome.disposition)
+    return outgoing.disposition(id, outcome.disposition)
 
 
 def _outcome(ctx: Context, id: str) -> Shape:
     outcome = verifying.status(ctx, exactly(ctx, id).id)
     run, disposition = outcome.verification, outcome.disposition
     shape = {
-        "contract": original.contract(outcome.contract),
-        "latestRun": original.run(run) if run else None,
-        "disposition": original.disposition(id, disposition) if disposition.revision else None,
+        "contract": outgoing.contract(outcome.contract),
+        "latestRun": outgoing.run(run) if run else None,
+        "disposition": outgoing.disposition(id, disposition) if disposition.revision else None,
         "executionStatus": outcome.execution,
         "labelStrength": outcome.strength,
         "outdated": str(outcome.outdated) if outcome.outdated else None,
     }
-    return original.present(shape)
+    return outgoing.present(shape)
 
 
 def _preview(ctx: Context, given: About) -> Shape:
-    return original_exports.preview(exporting.preview(ctx, exactly(ctx, given.contract_id).id))
+    return outgoing.preview(exporting.preview(ctx, exactly(ctx, given.contract_id).id))
 
 
 def _export(ctx: Context, given: Approval) -> Shape:
     id = exactly(ctx, given.contract_id).id
     manifest, content = exporting.export_text(ctx, given.preview_digest, id)
-    return {"manifest": original_exports.manifest(id, manifest), "content": content}
+    return {"manifest": outgoing.manifest(id, manifest), "content": content}
 
 
 def _exports(ctx: Context, id: str) -> list[Shape]:
     manifests = exporting.manifests(ctx, exactly(ctx, id).id)
-    return [original_exports.manifest(id, manifest) for manifest in manifests]
+    return [outgoing.manifest(id, manifest) for manifest in manifests]
 
 
 def _delete(ctx: Context, given: Deletion) -> Shape:

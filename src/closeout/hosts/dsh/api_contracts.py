@@ -15,9 +15,10 @@ from closeout.ledger import contracts as stored
 from closeout.service.context import Context
 from closeout.service.tasks import contracts, criteria
 from closeout.service.tasks.admission import admit_criterion, require_policy_met
-from closeout.sharing import original, rooting
-from closeout.sharing.original import Shape
-from closeout.sharing.original_input import Camel, NewCriterion, Policies
+from closeout.sharing import rooting
+from closeout.sharing.original import outgoing
+from closeout.sharing.original.incoming import Camel, NewCriterion, Policies
+from closeout.sharing.original.outgoing import Shape
 
 MOST_LISTED = 500
 
@@ -70,13 +71,13 @@ def create(ctx: Context, given: Creation) -> Shape:
         # The original makes its id from these two, and so refuses a repeat.
         if any(contract.goal == _goal(given) for contract, _, _ in earlier):
             raise _invalid(say("This session has a task with that goal already."))
-        return original.contract(_new(ctx, given, None))
+        return outgoing.contract(_new(ctx, given, None))
 
 
 def create_or_get(ctx: Context, given: KeyedCreation) -> Shape:
     with _creating:
         known = stored.with_external_key(ctx.ledger, given.session_id, given.external_key)
-        return original.contract(known or _new(ctx, given, given.external_key))
+        return outgoing.contract(known or _new(ctx, given, given.external_key))
 
 
 def revise(ctx: Context, which: Revision, change: Change) -> Shape:
@@ -95,21 +96,21 @@ def revise(ctx: Context, which: Revision, change: Change) -> Shape:
         return new
 
     id = exactly(ctx, which.contract_id).id
-    return original.contract(contracts.revise(ctx, id, changed, which.expected_revision))
+    return outgoing.contract(contracts.revise(ctx, id, changed, which.expected_revision))
 
 
 def add_criterion(ctx: Context, id: str, criterion: NewCriterion) -> Shape:
-    return original.contract(criteria.add(ctx, criterion.ours(), exactly(ctx, id).id))
+    return outgoing.contract(criteria.add(ctx, criterion.ours(), exactly(ctx, id).id))
 
 
 def get(ctx: Context, id: str) -> Shape:
-    return original.contract(exactly(ctx, id))
+    return outgoing.contract(exactly(ctx, id))
 
 
 def listed(ctx: Context, given: Listing) -> list[Shape]:
     every = (contract for contract, _, _ in stored.listed(ctx.ledger, session=given.session_id))
     latest = heapq.nlargest(min(given.limit, MOST_LISTED), every, key=lambda each: each.updated)
-    return [original.contract(contract) for contract in latest]
+    return [outgoing.contract(contract) for contract in latest]
 
 
 def _goal(given: Creation) -> str | c.LogPosition:

@@ -6,7 +6,7 @@ from closeout.domain.evidence import Strength
 from closeout.domain.verifiers import Answer, Question, Verifier
 from closeout.hosts.dsh.channel import Channel
 from closeout.service.context import Context
-from closeout.sharing import original
+from closeout.sharing.original import outgoing
 
 
 def adopt(ctx: Context, channel: Channel, offers: dict[str, Strength], ticket: int | None) -> None:
@@ -22,7 +22,7 @@ def adopt(ctx: Context, channel: Channel, offers: dict[str, Strength], ticket: i
 
 def _ask(channel: Channel, id: str, ticket: int | None, question: Question) -> Answer:
     given = {
-        "criterion": {"id": question.criterion.id} | original.criterion(question.criterion),
+        "criterion": {"id": question.criterion.id} | outgoing.criterion(question.criterion),
         "workspaceRoot": question.root,
         "config": {
             "commandTimeoutMs": question.timeout_ms,

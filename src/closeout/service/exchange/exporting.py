@@ -19,11 +19,11 @@ from closeout.ledger import contracts as stored
 from closeout.ledger import exports
 from closeout.service.context import Context
 from closeout.service.exchange import named_files
-from closeout.service.exchange.exporting_subjects import Subjects
+from closeout.service.exchange.subjects import Subjects
 from closeout.service.tasks import contracts
 from closeout.sharing import contract_file, redaction
-from closeout.sharing.export_record import PRODUCER
-from closeout.sharing.export_tally import Tally
+from closeout.sharing.export.format import PRODUCER
+from closeout.sharing.export.tally import Tally
 from closeout.workspace.writing import write_atomically
 
 Among = Literal["workspace", "ledger"]

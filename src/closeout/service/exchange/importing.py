@@ -11,11 +11,12 @@ from closeout.domain.record import Record
 from closeout.domain.text import Text, listing, say
 from closeout.service.context import Context
 from closeout.service.exchange import named_files
-from closeout.service.exchange.importing_store import StoreImport, import_store
+from closeout.service.exchange.migrating import StoreImport, import_store
 from closeout.service.tasks import contracts
 from closeout.service.tasks.admission import MOST_CRITERIA, admit_criterion
-from closeout.sharing import contract_file, rooting, store
-from closeout.sharing.files import read_json
+from closeout.sharing import contract_file, rooting
+from closeout.sharing.json_file import read_json
+from closeout.sharing.original import store
 
 
 class ContractImport(Record, frozen=True):

@@ -3,11 +3,15 @@
 from collections.abc import Mapping
 from typing import Any
 
+import msgspec
 from msgspec.structs import fields
 
 from closeout.domain import contract as c
+from closeout.domain.exports import Manifest, Preview
+from closeout.domain.notes import Note
 from closeout.domain.verification import Judgement, Verification
 from closeout.domain.wording import described
+from closeout.sharing.export.format import FIELDS, FORMAT, PRODUCER
 
 Shape = dict[str, Any]
 
@@ -105,6 +109,53 @@ def disposition(contract_id: str, ours: c.Disposition) -> Shape:
         "revision": ours.revision,
         "noteRef": ours.note_ref and position(ours.note_ref),
         "updatedAt": ours.at,
+    }
+    return present(shape)
+
+
+def evidence(ours: Note) -> Shape:
+    shape = {
+        "schemaVersion": 1,
+        "id": ours.id,
+        "contractId": ours.contract,
+        "criterionId": ours.criterion,
+        "source": ours.source,
+        "observedAt": ours.at,
+        "workspaceState": {"epoch": 0},  # a snapshot has taken the place of this counter
+        "fact": present(msgspec.json.decode(msgspec.json.encode(ours.fact))),
+        "strength": ours.strength,
+        "sensitivity": ours.sensitivity,
+        "contractRevision": ours.revision,
+        "verifierVersion": PRODUCER,
+    }
+    return present(shape)
+
+
+def preview(ours: Preview) -> Shape:
+    return {
+        "previewDigest": ours.digest,
+        "recordCount": ours.records,
+        "fieldManifest": list(FIELDS),
+        "sensitivityHits": ours.sensitivity,
+        "warnings": [str(warning) for warning in ours.warnings],
+        "contentExcerpt": ours.excerpt,
+    }
+
+
+def manifest(contract_id: str, ours: Manifest) -> Shape:
+    shape = {
+        "id": ours.id,
+        "contractId": contract_id,
+        "createdAt": ours.at,
+        "recordCount": ours.records,
+        "contentDigest": ours.digest,
+        "fieldManifest": list(FIELDS),
+        "sensitivityHits": ours.sensitivity,
+        "redactionChanges": ours.redacted,
+        "license": ours.license,
+        "schemaVersion": FORMAT,
+        "outcomeLoopVersion": ours.version,
+        "dshVersion": ours.host_version,
     }
     return present(shape)
 

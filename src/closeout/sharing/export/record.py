@@ -11,11 +11,9 @@ from closeout.domain.notes import ConfirmationFact, Note
 from closeout.domain.usage import Usage
 from closeout.domain.verification import Verification
 from closeout.domain.wording import described
-from closeout.sharing import export_format as f
 from closeout.sharing import redaction
-from closeout.version import VERSION
+from closeout.sharing.export import format as f
 
-PRODUCER = f"closeout-{VERSION}"
 _CLASS_OF = {"code": "confidential", "path": "confidential"}
 
 
@@ -75,7 +73,7 @@ def exported(subject: Subject, config_digest: str) -> Exported:
             *(tokens.input or None, tokens.output or None, usage.total or None, usage.calls),
         ),
         f.Privacy(False, redaction.VERSION, contract.policy.eligibility),
-        f.Lineage(f"{PRODUCER}+imported" if imported else PRODUCER, None, config_digest),
+        f.Lineage(f.PRODUCER + ("+imported" if imported else ""), None, config_digest),
     )
     sensitivity = _evidence_classes(subject)
     for found in sieve.redactions:

@@ -9,7 +9,7 @@ import msgspec
 from closeout.domain.contract import Eligibility
 from closeout.domain.exports import SENSITIVITIES, Preview, Redaction
 from closeout.domain.text import Text, say
-from closeout.sharing.export_record import Subject, exported
+from closeout.sharing.export.record import Subject, exported
 
 EXCERPT = 2000
 REDACTIONS_NAMED = 20

@@ -10,7 +10,7 @@ from closeout.domain.errors import CloseoutError
 from closeout.domain.record import Record
 from closeout.domain.text import say
 from closeout.domain.wording import described
-from closeout.sharing.original import present
+from closeout.sharing.original.outgoing import present
 
 T = TypeVar("T")
 

@@ -10,7 +10,7 @@ from closeout.domain.verification import Verification
 from closeout.ledger import exports, notes, usage
 from closeout.service.context import Context
 from closeout.service.judging import verifying
-from closeout.sharing.export_record import Subject
+from closeout.sharing.export.record import Subject
 
 JUDGED_AGAIN = 20
 """So many open tasks are judged afresh. The rest stand only if nothing at all has changed."""

@@ -15,8 +15,9 @@ from closeout.ledger import contracts, exports, history, notes
 from closeout.ledger.database import Ledger
 from closeout.service.context import Context
 from closeout.service.tasks.notes import without_prose
-from closeout.sharing import rooting, store
-from closeout.sharing.store import History
+from closeout.sharing import rooting
+from closeout.sharing.original import store
+from closeout.sharing.original.store import History
 from closeout.workspace.confinement import beneath
 from closeout.workspace.roots import find_root
 

@@ -6,9 +6,11 @@ from msgspec import Struct
 
 from closeout.domain.contract import DispositionStatus, Eligibility, Severity
 from closeout.domain.verification import CriterionStatus, LabelStrength, Verdict
+from closeout.version import VERSION
 
 Format = Literal["outcome-loop.export.v1"]
 (FORMAT,) = get_args(Format)
+PRODUCER = f"closeout-{VERSION}"
 
 
 class Part(Struct, frozen=True, forbid_unknown_fields=True):

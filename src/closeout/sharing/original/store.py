@@ -16,8 +16,8 @@ from closeout.domain.exports import Manifest
 from closeout.domain.notes import Note
 from closeout.domain.text import Text, say
 from closeout.domain.verification import Verification
-from closeout.sharing import store_rows as rows
-from closeout.sharing.original_input import parse
+from closeout.sharing.original import store_rows as rows
+from closeout.sharing.original.incoming import parse
 from closeout.sharing.redaction import redact_secrets
 
 R = TypeVar("R")

@@ -17,7 +17,7 @@ from closeout.domain.verification import (
     Verdict,
     Verification,
 )
-from closeout.sharing.original_input import Camel, NewCriterion, Policies, Position
+from closeout.sharing.original.incoming import Camel, NewCriterion, Policies, Position
 
 Id = Annotated[str, Meta(pattern=r"\A[a-z]{3,4}-[0-9a-z-]{1,64}\Z")]
 ContractId = Annotated[str, Meta(pattern=r"\Aolc-[0-9a-z]{16}\Z")]

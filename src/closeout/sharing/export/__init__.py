@@ -1,0 +1,1 @@
+"""The export: its format, a task's line in it, and its preview."""
