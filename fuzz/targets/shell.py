@@ -40,10 +40,10 @@ def feed(data):
     command, *rest = data.decode(errors="replace").split("\f")
     files = Memory(dict(TASKS.values()) | dict(zip(rest[::2], rest[1::2], strict=False)))
     choice = zlib.crc32(data)
-    planned = plan(command, files, shell="bash" if choice % 11 else "powershell")
-    wanted = calls.want(command, files, SALT)
+    named = {calls.want(command, files, SALT).check.key}
+    planned = plan(command, files, shell="bash" if choice % 11 else "powershell", named=named)
     code, text = (0, 1, 0, 127, None)[choice % 5], (GREEN, RED, f"{GREEN}0\n{command}")[choice % 3]
-    for finding in calls.read(planned, ended(code, text), {wanted.check.key}).findings:
+    for finding in calls.read(planned, ended(code, text)).findings:
         encode(finding.check), encode(finding.reading)
     if rest:
         detect.project_checks(files)

@@ -25,7 +25,7 @@ TASK_FILES = (
 @given(SOUP | st.text(max_size=40), st.integers(-1, 256), st.sampled_from(["bash", "powershell"]))
 def test_any_command(command, code, shell):
     named = {want(command).check.key}
-    findings = calls.read(plan(command, shell=shell), ended(code, command), named).findings
+    findings = calls.read(plan(command, shell=shell, named=named), ended(code, command)).findings
     assert all(finding.reading.summary != "pass" or finding.check.runner for finding in findings)
 
 

@@ -146,9 +146,10 @@ def test_a_conjunction_has_exact_parts():
     ],
 )
 def test_a_named_command_gives_a_finding(asked, ran):
-    key, planned = want(asked).check.key, plan(ran)
-    assert planned.asks({key})
-    found = [f for f in calls.read(planned, ended(0, GREEN), {key}).findings if f.check.key == key]
+    key = want(asked).check.key
+    planned = plan(ran, named={key})
+    assert planned.asked_for
+    found = [f for f in calls.read(planned, ended(0, GREEN)).findings if f.check.key == key]
     assert [finding.reading.exit_code for finding in found] == [0]
 
 

@@ -43,7 +43,7 @@ def ended(code=0, text="", stderr=None, ending="exited", excused=()):
 
 
 def report(command, code=0, text="", files=None, named=(), **how):
-    return calls.read(plan(command, files), ended(code, text, **how), named)
+    return calls.read(plan(command, files, named=named), ended(code, text, **how))
 
 
 def readings(command, code=0, text="", files=None, **how):

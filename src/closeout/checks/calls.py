@@ -1,17 +1,16 @@
 """From a shell call to check results: `plan` before it runs, `read` after it."""
 
-import posixpath
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from closeout.checks.model import Finding, Report
+from closeout.checks.model import Finding, NoFiles, Report
 from closeout.checks.planning import Carried, Plan, plan
 from closeout.checks.reading import markers, plausible, results, writing
 from closeout.checks.reading.attribution import Listener
 from closeout.checks.reading.executions import Execution, executions
 from closeout.checks.reading.transcript import Transcript
-from closeout.checks.shell.world import Step, World
+from closeout.checks.shell.world import CHECKING, Step, World
 from closeout.checks.wanting import want
 from closeout.domain.events import ShellEnded
 from closeout.domain.evidence import Check, Reading
@@ -22,42 +21,16 @@ __all__ = ["Carried", "NoFiles", "Plan", "plan", "read", "want"]
 Results = dict[Execution, tuple[Check, Reading]]
 
 
-class NoFiles:
-    """A project that is gone."""
-
-    def __init__(self, root: str) -> None:
-        self.root = root
-
-    def read(self, path: str) -> str | None:
-        return None
-
-    def exists(self, path: str) -> bool:
-        return False
-
-    def is_dir(self, path: str) -> bool:
-        return False
-
-    def names(self, folder: str) -> list[str]:
-        return []
-
-    def relative(self, absolute: str) -> str | None:
-        root, path = (posixpath.normpath(p.replace("\\", "/")) + "/" for p in (self.root, absolute))
-        return path[len(root) : -1] if path.startswith(root) else None
-
-
-def read(plan: Plan, ended: ShellEnded, named: Container[str] = ()) -> Report:
-    """What a call proves. `named` has the keys that criteria ask for. It never raises."""
-
-    def is_named(step: Step) -> bool:
-        return bool(named) and plan.key_of(step) in named
+def read(plan: Plan, ended: ShellEnded) -> Report:
+    """What a call proves. It never raises."""
 
     def is_wanted(step: Step) -> bool:
-        return not step.inert and (step.role not in ("plain", "statement") or is_named(step))
+        return not step.inert and (step.role in CHECKING or plan.is_named(step))
 
     if ended.ending == "not-run":
         return Report()
     doubt = _unfinished(ended)
-    worlds = [] if doubt else plausible.by_exit_code(plan.worlds, ended, plan.last_program)
+    worlds = [] if doubt else plausible.by_exit_code(plan.worlds, ended)
     if not worlds:
         doubt = doubt or results.why_no_result(ended.exit_code or 0)
         doubt = doubt or say("the call ended in a way that its text does not explain")
@@ -82,7 +55,9 @@ def read(plan: Plan, ended: ShellEnded, named: Container[str] = ()) -> Report:
             reading = results.of_doubtful_step(sightings, elsewhere)
         else:
             parts = _parts(each, found)
-            reading, kind = results.of_step(sightings, parts, ended.exit_code, is_named(each.step))
+            reading, kind = results.of_step(
+                sightings, parts, ended.exit_code, plan.is_named(each.step)
+            )
             if kind and check.kind == "other" and each.step.check:
                 check = replace(check, kind=kind)
         if plan.refusal and reading.exit_code is None:

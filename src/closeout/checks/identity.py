@@ -8,12 +8,13 @@ import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
+from closeout.checks.model import joined
 from closeout.checks.programs import effects, filters, wrappers
 from closeout.checks.programs.arguments import names
 from closeout.checks.runners import registry
 from closeout.checks.runners.base import Request, Runner
 from closeout.checks.shell.scope import Project
-from closeout.checks.shell.world import World, joined, spelt
+from closeout.checks.shell.world import World, spelt
 from closeout.domain.evidence import Check, Kind
 from closeout.domain.patterns import regex
 from closeout.domain.record import digest

@@ -1,5 +1,7 @@
 """What the analysis of a shell call is given, and what it finds."""
 
+import posixpath
+from collections.abc import Iterable
 from typing import Protocol
 
 from closeout.domain.evidence import Check, Reading
@@ -25,6 +27,34 @@ class Files(Protocol):
         """The path inside the workspace after symlinks ("" for the root); None if outside."""
 
 
+class NoFiles:
+    """A project that is gone."""
+
+    def __init__(self, root: str) -> None:
+        self.root = root
+        self._prefix = _as_folder(root)
+
+    def read(self, path: str) -> str | None:
+        return None
+
+    def exists(self, path: str) -> bool:
+        return False
+
+    def is_dir(self, path: str) -> bool:
+        return False
+
+    def names(self, folder: str) -> list[str]:
+        return []
+
+    def relative(self, absolute: str) -> str | None:
+        path = _as_folder(absolute)
+        return path[len(self._prefix) : -1] if path.startswith(self._prefix) else None
+
+
+def _as_folder(path: str) -> str:
+    return posixpath.normpath(path.replace("\\", "/")) + "/"
+
+
 class Writes(Record, frozen=True):
     """How some commands may have changed the workspace."""
 
@@ -37,6 +67,20 @@ class Writes(Record, frozen=True):
 
     def __bool__(self) -> bool:
         return bool(self.paths) or self.anywhere or self.incidental
+
+
+NO_WRITES, INCIDENTAL = Writes(), Writes(incidental=True)
+
+
+def joined(writes: Iterable[Writes]) -> Writes:
+    every = set(writes) - {NO_WRITES}
+    if len(every) < 2:
+        return every.pop() if every else NO_WRITES
+    return Writes(
+        frozenset(path for each in every for path in each.paths),
+        any(each.anywhere for each in every),
+        any(each.incidental for each in every),
+    )
 
 
 class Finding(Record, frozen=True):

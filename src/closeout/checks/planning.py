@@ -1,12 +1,11 @@
 """Following a call before it runs."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Callable, Collection, Iterator
 
 from msgspec.structs import replace
 
-from closeout.checks import powershell
 from closeout.checks.identity import Namer
-from closeout.checks.model import Files, Writes
+from closeout.checks.model import Files, Writes, joined
 from closeout.checks.shell import limits, machine, syntax
 from closeout.checks.shell.blurring import common
 from closeout.checks.shell.limits import Unfollowable
@@ -14,13 +13,13 @@ from closeout.checks.shell.parse import parse
 from closeout.checks.shell.processes import finish
 from closeout.checks.shell.scope import Project, Scope
 from closeout.checks.shell.world import (
+    CHECKING,
     Code,
     Ran,
     Shell,
     Step,
     Unknown,
     World,
-    joined,
 )
 from closeout.domain import events
 from closeout.domain.evidence import Check
@@ -40,8 +39,8 @@ class Plan(Record, frozen=True):
 
     project: Project
     worlds: tuple[World, ...]
-    carries: Carried
-    last_program: str = ""
+    shells: tuple[Shell, ...]
+    """What it may leave behind, if it does not exit."""
     refusal: Text | None = None
     """Why it could not be followed. Its checks are then only guessed at."""
 
@@ -63,25 +62,45 @@ class Plan(Record, frozen=True):
     def reads_only(self) -> bool:
         return not self.checks and not self.writes
 
-    def asks(self, keys: Container[str]) -> bool:
-        """Whether one of the keys names the call, or a command in it."""
-        return bool(keys) and any(self.key_of(step) in keys for step in self.steps)
+    @property
+    def asked_for(self) -> bool:
+        """Whether a criterion names the call, or a command in it."""
+        return any(map(self.is_named, self.steps))
 
-    def key_of(self, step: Step) -> str:
+    @property
+    def carries(self) -> Carried:
+        """A shell that exited is started afresh."""
+        if not self.shells:
+            return Shell(None)
+        shell = common(self.shells[0], self.shells)
+        variables = {
+            name: value
+            if all(isinstance(part, str | Unknown) for part in value)
+            else (Unknown(f"${name}?"),)
+            for name, value in shell.variables.items()
+        }
+        return replace(shell, variables=variables, on_exit=None)
+
+    def is_named(self, step: Step) -> bool:
+        return bool(self.project.named) and self._key_of(step) in self.project.named
+
+    def _key_of(self, step: Step) -> str:
         if step.check:
             return step.check.key
-        return digest("statement", step.node, salt=self.project.salt) if step.node else ""
+        return self.project.key_of(step.node) if step.node else ""
 
     def check_of(self, step: Step) -> Check:
+        if step.check and step.check.label:
+            return step.check
         namer = Namer(self.project, World(Shell(step.cwd)))
         if step.check:
-            return replace(step.check, label=step.check.label or namer.label((), step.words))
+            return replace(step.check, label=namer.label((), step.words))
         # The same text asks something else if a function or a variable changes its commands.
         steps = [each for each in self.steps if each.check and step.encloses(each)]
         tasks = [each for each in steps if each.followed]
         outermost = (s for s in steps if not any(t.site != s.site and t.encloses(s) for t in tasks))
         checks = [self.check_of(each) for each in outermost]
-        key = self.key_of(step)
+        key = self._key_of(step)
         return Check(
             key,
             " … ".join([*list(dict.fromkeys(check.label for check in checks))[:3], f"#{key[:6]}"]),
@@ -99,63 +118,59 @@ def plan(
     *,
     shell: events.Shell = "bash",
     carried: Carried | None = None,
+    named: Collection[str] = (),
 ) -> Plan:
-    """Reads the project's files, so call it before the command runs. It never raises."""
-    project = Project(files, salt, command)
+    """Reads the project's files, so call it before the command runs. It never raises.
+
+    `named` has the keys of the commands that criteria ask for.
+    """
+    project = Project(files, salt, command, named)
     start = carried or Shell(None)
     if cwd is not None:
         start = replace(start, cwd=project.absolute(None, cwd.replace("\\", "/"), literal=True))
-    read = powershell.parse if shell == "powershell" else parse
+    read = _parser(shell)
     try:
-        node = read(command)
-        worlds, shells = _follow(node, start, project)
-        return Plan(project, worlds, _carry(shells), syntax.last_program(node))
+        return _follow(read(command), start, project)
     except Unfollowable as refusal:
-        reason = refusal.reason
+        return _guess(read, start, project, refusal.reason)
     except RecursionError:
-        reason = limits.too_deep().reason
+        return _guess(read, start, project, limits.too_deep().reason)
+
+
+def _parser(shell: events.Shell) -> Callable[[str], syntax.Node]:
+    if shell == "powershell":
+        from closeout.checks import powershell
+
+        return powershell.parse
+    return parse
+
+
+def _follow(node: syntax.Node, start: Shell, project: Project) -> Plan:
+    scope = Scope(project, machine.run)
+    ends = machine.run(node, World(start, Code((-1,)), ()), scope)
+    whole = Step((), "statement", node=node, cwd=start.cwd)
+    worlds = tuple([end.after(whole, end.status) for end in finish(ends, scope)])
+    size = sum(
+        len(world.trace) for world in worlds for ran in world.trace if ran.step.role in CHECKING
+    )
+    if size > limits.COMPARISONS:
+        raise limits.too_long()
+    return Plan(project, worlds, tuple([end.shell for end in ends if end.flow != "exit"]))
+
+
+def _guess(read: Callable[[str], syntax.Node], start: Shell, project: Project, why: Text) -> Plan:
+    """For a call that cannot be followed: the checks that its pieces look like, without results."""
     steps, project.work = [], limits.WORK // 2
-    for index, text in enumerate(_SEPARATORS.split(command[:20_000])[:_MOST_GUESSES]):
+    for index, text in enumerate(_SEPARATORS.split(project.command[:20_000])[:_MOST_GUESSES]):
         try:
-            guessed, _ = _follow(read(text.strip().removesuffix("2>")), start, project)
+            guessed = _follow(read(text.strip().removesuffix("2>")), start, project).worlds
         except (Unfollowable, RecursionError):
             continue
         found = (
             ran.step for world in guessed[:1] for ran in world.trace if ran.step.kind != "other"
         )
         steps += [replace(step, site=(index, *step.site)) for step in found]
-    check = Namer(project, World(start)).of_program([command.strip()])
+    check = Namer(project, World(start)).of_program([project.command.strip()])
     whole = Step((-1,), "unknown", check, writes=Writes(anywhere=True, incidental=True))
     trace = (*(Ran(step, None) for step in steps), Ran(whole, Code(())))
-    world = World(start, Code(()), trace=trace)
-    return Plan(project, (world,), replace(start, cwd=None), refusal=reason)
-
-
-def _follow(
-    node: syntax.Node, start: Shell, project: Project
-) -> tuple[tuple[World, ...], list[Shell]]:
-    scope = Scope(project, machine.run)
-    ends = scope.run(node, World(start, Code((-1,)), ()), scope)
-    # An exit trap has the last word on the whole call.
-    whole = ends[0].trace[-1].step
-    untold = (replace(end, trace=end.trace[:-1]) for end in ends)
-    worlds = tuple(end.after(whole, end.status) for end in finish(untold, scope))
-    size = sum(
-        len(world.trace) * sum(ran.step.role not in ("plain", "statement") for ran in world.trace)
-        for world in worlds
-    )
-    if size > limits.COMPARISONS:
-        raise limits.too_long()
-    return worlds, [end.shell for end in ends if end.flow != "exit"]
-
-
-def _carry(shells: list[Shell]) -> Carried:
-    """A shell that exited is started afresh."""
-    if not shells:
-        return Shell(None)
-    shell = common(shells[0], shells)
-    variables = {
-        name: value if all(isinstance(p, str | Unknown) for p in value) else (Unknown(f"${name}?"),)
-        for name, value in shell.variables.items()
-    }
-    return replace(shell, variables=variables, on_exit=None)
+    return Plan(project, (World(start, Code(()), trace=trace),), (replace(start, cwd=None),), why)

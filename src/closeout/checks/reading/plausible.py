@@ -7,15 +7,17 @@ from closeout.checks.reading.markers import Landmark
 from closeout.checks.reading.transcript import Transcript
 from closeout.checks.runners import registry
 from closeout.checks.runners.base import Runner, Summary
+from closeout.checks.shell.syntax import last_program
 from closeout.checks.shell.world import World
 from closeout.domain.events import ShellEnded
 
 
-def by_exit_code(worlds: Sequence[World], ended: ShellEnded, last_program: str) -> list[World]:
+def by_exit_code(worlds: Sequence[World], ended: ShellEnded) -> list[World]:
     if ended.exit_code is None:
         return list(worlds)
     codes = 1 << ended.exit_code if 0 <= ended.exit_code < 256 else 0
-    if ended.exit_code == 0 and last_program in ended.excused:
+    call = worlds[0].trace[-1].step.node
+    if ended.exit_code == 0 and ended.excused and call and last_program(call) in ended.excused:
         codes = 0b11
     return [fitting for world in worlds if (fitting := world.given(world.status, codes))]
 

@@ -2,10 +2,8 @@
 
 from collections.abc import Iterable
 
-from closeout.checks.model import Writes
-from closeout.checks.shell.world import CHECK_KINDS, Ran, Step, World, joined
-
-_INCIDENTAL = Writes(incidental=True)
+from closeout.checks.model import INCIDENTAL, Writes, joined
+from closeout.checks.shell.world import CHECK_KINDS, Ran, Step, World
 
 
 def around(sightings: Iterable[tuple[World, Ran]]) -> tuple[Writes, Writes]:
@@ -20,7 +18,7 @@ def around(sightings: Iterable[tuple[World, Ran]]) -> tuple[Writes, Writes]:
                 if any(step.holds(source) for source in sources):
                     continue
                 if all(source.kind in CHECK_KINDS for source in sources):
-                    writes = _INCIDENTAL
+                    writes = INCIDENTAL
             if index < at or own.beside:
                 before.append(writes)
             if index > at or ran.beside:

@@ -12,6 +12,7 @@ from closeout.checks.shell.processes import job_name, subshell
 from closeout.checks.shell.scope import Scope
 from closeout.checks.shell.words import expand
 from closeout.checks.shell.world import (
+    CHECKING,
     NONZERO,
     ZERO,
     Code,
@@ -32,18 +33,20 @@ _MOST_ROUNDS = 24
 
 
 def run(node: s.Node, world: World, scope: Scope) -> list[World]:
-    scope.project.work += 1
-    if scope.project.work > limits.WORK:
+    project = scope.project
+    project.work += 1
+    if project.work > limits.WORK:
         raise limits.too_long()
     if len(scope.site) > limits.NESTING:
         raise limits.too_deep()
     worlds = _follow(node, world, scope)
     if len(worlds) > limits.WORLDS:
         raise limits.too_branched()
-    if scope.tasks:
-        return worlds
-    step = Step(scope.site, "statement", node=node, cwd=world.shell.cwd)  # a criterion may name it
-    return [end.after(step, end.status) for end in worlds]
+    # The whole call, whose site is empty, gets its step only after its exit trap.
+    if project.named and scope.site and not scope.tasks and project.key_of(node) in project.named:
+        step = Step(scope.site, "statement", node=node, cwd=world.shell.cwd)
+        return [end.after(step, end.status) for end in worlds]
+    return worlds
 
 
 def _follow(node: s.Node, world: World, scope: Scope) -> list[World]:
@@ -103,7 +106,7 @@ def _idle(before: World, outcomes: Iterable[World]) -> bool:
     return all(
         end.flow == "on"
         and end.shell == before.shell
-        and all(ran.step.role in ("plain", "statement") for ran in end.trace[len(before.trace) :])
+        and all(ran.step.role not in CHECKING for ran in end.trace[len(before.trace) :])
         for end in outcomes
     )
 

@@ -3,7 +3,7 @@
 import os
 import posixpath
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import Any, TypeVar, cast
@@ -14,7 +14,7 @@ from closeout.checks.model import Files, Writes
 from closeout.checks.shell.syntax import Node
 from closeout.checks.shell.world import Site, World
 from closeout.domain.patterns import regex
-from closeout.domain.record import Record
+from closeout.domain.record import Record, digest
 
 TEMPORARY = "/<temporary>"
 """Where `mktemp` is taken to put things: a folder that no workspace can be in."""
@@ -55,11 +55,15 @@ class _Remembered:
 class Project:
     """The workspace as one call sees it."""
 
-    def __init__(self, files: Files, salt: bytes, command: str) -> None:
+    def __init__(
+        self, files: Files, salt: bytes, command: str, named: Collection[str] = ()
+    ) -> None:
         self.files: Files = _Remembered(files)
         self.read = self.files.read
         self.salt = salt
         self.command = command
+        self.named = named
+        """The keys of the commands that criteria ask for."""
         self.root = files.root.replace("\\", "/")
         self.work = 0
         """How many statements have been followed."""
@@ -72,6 +76,9 @@ class Project:
     def present(self) -> bool:
         """False for an old log whose project is gone."""
         return self.files.is_dir("")
+
+    def key_of(self, statement: Node) -> str:
+        return digest("statement", statement, salt=self.salt)
 
     def absolute(self, cwd: str | None, path: str, *, literal: bool = False) -> str | None:
         """None if the path, or the directory that it starts from, is not known."""

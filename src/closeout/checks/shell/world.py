@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 from msgspec.structs import replace
 
-from closeout.checks.model import Writes
+from closeout.checks.model import NO_WRITES, Writes
 from closeout.checks.runners.base import Runner
 from closeout.checks.shell import limits
 from closeout.checks.shell.syntax import Node
@@ -28,6 +28,8 @@ NONZERO: Codes = ANY - ZERO
 EMPTY: Mapping[Any, Any] = MappingProxyType({})
 
 CHECK_KINDS: tuple[Kind, ...] = ("test", "typecheck", "lint", "build")
+CHECKING = ("runner", "task", "unknown")
+"""The roles of the steps that count as checks even if no criterion names them."""
 STDOUT, STDERR, NOWHERE = "<stdout>", "<stderr>", "/dev/null"
 
 
@@ -39,12 +41,12 @@ Status = int | Code
 
 
 class Step(Record, frozen=True, eq=False):
-    """One execution of a program, a task or a compound statement."""
+    """One execution of a program, a task, the whole call, or a statement that a criterion names."""
 
     site: Site
     role: Literal["runner", "task", "unknown", "plain", "statement"]
     check: Check | None = None
-    """None for a statement, which is given one only if a criterion may name it."""
+    """None for a statement, and for the opening of a file."""
     node: Node | None = None
     cwd: str | None = None
     words: Sequence[str] = ()
@@ -54,13 +56,13 @@ class Step(Record, frozen=True, eq=False):
     sink: str = ""
     """The file that it opens for another step's output."""
     runner: Runner | None = None
-    writes: Writes = Writes()
+    writes: Writes = NO_WRITES
     inert: bool = False
     lenient: bool = False
     silent: bool = False
     sums_up: bool = False
-    """It prints nothing when all is well."""
     edits: bool = False
+    """These five are as in a runner's `Request`."""
     followed: bool = False
     """A task whose body is known."""
     timed: bool = False
@@ -262,15 +264,4 @@ def spelt(value: Value) -> str:
     return "".join(
         part if isinstance(part, str) else part.source if isinstance(part, Unknown) else "$?"
         for part in value
-    )
-
-
-def joined(writes: Iterable[Writes]) -> Writes:
-    every = [each for each in writes if each]
-    if len(every) == 1:
-        return every[0]
-    return Writes(
-        frozenset(path for each in every for path in each.paths),
-        any(each.anywhere for each in every),
-        any(each.incidental for each in every),
     )

@@ -1,6 +1,7 @@
 """A workspace as a log meets it: perhaps changed since, perhaps gone."""
 
 import os
+from collections.abc import Collection
 from functools import cached_property
 from typing import Any
 
@@ -36,8 +37,9 @@ class _DatedFiles(ProjectFiles):
 
 
 class Place:
-    def __init__(self, root: str, salt: bytes, *, strict: bool) -> None:
+    def __init__(self, root: str, salt: bytes, named: Collection[str], *, strict: bool) -> None:
         self.root = root
+        self.named = named
         self.present = os.path.isdir(root) and not is_too_wide(root)
         self._gone = calls.NoFiles(root)
         self.files: Files = ProjectFiles(root) if self.present else self._gone
@@ -75,6 +77,7 @@ class Place:
             self._salt,
             shell=call.shell,
             carried=carried,
+            named=self.named,
         )
         made = plan, dated.newest if dated else 0
         if carried is None:
@@ -91,7 +94,9 @@ class Place:
 class Places:
     """Keep one across sessions: they share what is learnt of each workspace."""
 
-    def __init__(self, salt: bytes = b"", *, strict: bool = False) -> None:
+    def __init__(self, salt: bytes = b"", named: Collection[str] = (), *, strict: bool = False) -> None:
+        """`named` has the keys of commands that criteria ask for."""
+        self._named = named
         self._salt = salt
         self._strict = strict
         self._by_root: dict[str, Place] = {}
@@ -101,7 +106,7 @@ class Places:
         if directory not in self._by_directory:
             root = find_root(directory) if os.path.isdir(directory) else directory
             if root not in self._by_root:
-                self._by_root[root] = Place(root, self._salt, strict=self._strict)
+                self._by_root[root] = Place(root, self._salt, self._named, strict=self._strict)
             self._by_directory[directory] = self._by_root[root]
         return self._by_directory[directory]
 

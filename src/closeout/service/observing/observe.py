@@ -33,16 +33,10 @@ class _Open:
     event: events.ShellStarted
     project: Project
     plan: calls.Plan
-    named: frozenset[str]
     start: Snapshot | Text
     overlapped: bool = False
     provisional: tuple[str, ...] = ()
     """The runs stored while it was still running."""
-
-
-def _plan(ctx: Context, event: events.ShellStarted, carried: calls.Carried | None) -> calls.Plan:
-    files, salt = ctx.project.files, ctx.ledger.salt
-    return calls.plan(event.command, event.cwd, files, salt, shell=event.shell, carried=carried)
 
 
 def _task_elsewhere(ctx: Context, folder: str | None) -> Context | None:
@@ -97,9 +91,9 @@ class Observer:
         key = (event.session.id, event.call)
         earlier = self._open.pop(key, None)  # a host may correct the command or its directory
         carried = self._carried.get(event.session.id) if event.persistent else None
-        plan = _plan(ctx, event, carried)
+        plan = self._plan(ctx, event, carried)
         if plan.checks and (elsewhere := _task_elsewhere(ctx, plan.carries.cwd)):
-            ctx, plan = elsewhere, _plan(elsewhere, event, carried)
+            ctx, plan = elsewhere, self._plan(elsewhere, event, carried)
         project = ctx.project
         self._undo = (key, carried) if carried else self._undo
         self._carried.pop(event.session.id, None)
@@ -107,20 +101,27 @@ class Observer:
         if not plan.reads_only and not earlier:
             self._about_to_write(ctx, event, edits=bool(plan.writes.paths) or plan.writes.anywhere)
             self._note_handwork(ctx, event, plan.writes.paths)
-        named = named_keys(ctx) | self._named
-        if not (plan.checks or plan.asks(named)):
+        if not (plan.checks or plan.asked_for):
             return
         if earlier is None:
-            self._open[key] = _Open(event, project, plan, named, self._snapshot(project))
+            self._open[key] = _Open(event, project, plan, self._snapshot(project))
         else:
             moved = say("the content that it ran on is not known")
             start = earlier.start if earlier.project.root == project.root else moved
             event = replace(event, at=earlier.event.at)
             self._open[key] = _Open(
-                event, project, plan, named, start, earlier.overlapped, earlier.provisional
+                event, project, plan, start, earlier.overlapped, earlier.provisional
             )
         _forget_oldest(self._open)
         _forget_oldest(self._carried)
+
+    def _plan(
+        self, ctx: Context, event: events.ShellStarted, carried: calls.Carried | None
+    ) -> calls.Plan:
+        files, salt, named = ctx.project.files, ctx.ledger.salt, named_keys(ctx) | self._named
+        return calls.plan(
+            event.command, event.cwd, files, salt, shell=event.shell, carried=carried, named=named
+        )
 
     def _about_to_write(
         self, ctx: Context, event: events.ShellStarted | events.FileWriting, edits: bool = True
@@ -151,7 +152,7 @@ class Observer:
         running = event.ending == "running"
         # Once a call outlives its hook, anyone may have edited before we look again.
         open_.overlapped |= running or ctx.now() - event.at > _LATE_MS
-        report = calls.read(open_.plan, event, open_.named)
+        report = calls.read(open_.plan, event)
         if not report.findings and not open_.provisional:
             return []
         session = event.session.id if self._origin == "live" else None
@@ -161,10 +162,9 @@ class Observer:
         with ctx.ledger.transaction():
             runs.remove(ctx.ledger, open_.provisional)
             if isinstance(start, Snapshot) and isinstance(end, Snapshot):
-                around = (start, end)
-                overlapped = open_.overlapped
+                named, overlapped = open_.plan.project.named, open_.overlapped
                 return record(
-                    ctx, project, call, report, around, named=open_.named, overlapped=overlapped
+                    ctx, project, call, report, (start, end), named=named, overlapped=overlapped
                 )
             why = next(side for side in (start, end) if isinstance(side, Text))
             made = runs_of(call, report, [why] * len(report.findings), running)

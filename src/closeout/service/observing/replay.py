@@ -34,8 +34,8 @@ def replay(ctx: Context, log: Iterable[events.Event]) -> list[Run]:
     if first is None:
         return []
     ctx = ctx.acting(cwd=first.session.cwd, session=first.session.parent or first.session.id)
-    places = Places(ctx.ledger.salt, strict=True)
-    history = History(places, named_keys(ctx))
+    places = Places(ctx.ledger.salt, named_keys(ctx), strict=True)
+    history = History(places)
     notes: list[sessions.Noted] = []
     for event in chain([first], log):
         if isinstance(event, events.ShellStarted | events.ShellEnded | events.FileWriting):

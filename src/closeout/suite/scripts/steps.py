@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from closeout.checks import tasks
-from closeout.checks.calls import NoFiles, plan
+from closeout.checks.model import NoFiles
+from closeout.checks.planning import plan
 from closeout.checks.shell.limits import Unfollowable
 from closeout.checks.shell.scope import Project
 from closeout.checks.shell.world import Shell, World
