@@ -1,6 +1,6 @@
 """A runner's name on the first line, and then its output."""
 
-from closeout.checks.runners import junit, output, registry
+from closeout.checks.runners import cues, junit, output, registry
 from closeout.domain.errors import CloseoutError
 from closeout.ledger.database import encode
 from support.runner_output import FIXTURES, RECORDINGS, recorded
@@ -32,6 +32,7 @@ def feed(data):
     before, stretch, after = raw.partition("~")
     text = output.clean(before + (after[:2] * _STRETCH if stretch else "") + after)
     own = registry.by_name(name).summaries(text) if name in registry.PROGRAMS else []
+    assert not own or name not in cues.CUES or {name, "pytest"} & set(cues.candidates(text))
     for summary in [*own, *(summary for _, summary in registry.recognise(text))]:
         encode(summary)
         assert not (summary.verdict == "pass" and summary.counts and summary.counts.failed)

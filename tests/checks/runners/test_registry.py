@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from closeout.checks.runners import output, registry
+from closeout.checks.runners import cues, output, registry
 from closeout.domain.events import GAP
 from support.runner_output import RECORDINGS, Project, recorded
 
@@ -24,10 +24,23 @@ WORDS = (
 def test_an_output_is_taken_for_its_own_runner_and_no_other(name):
     runner, _, _, text = recorded(name)
     owner = TAKEN_FOR.get(name, runner.NAME.replace("django", "unittest"))
-    own = registry.by_name(owner).summaries(text) if owner in registry.RECOGNISED else []
+    own = registry.by_name(owner).summaries(text) if owner in cues.CUES else []
     assert [(found.NAME, summary) for found, summary in registry.recognise(text)] == [
         (owner, summary) for summary in own
     ]
+
+
+@pytest.mark.parametrize("name", cues.CUES)
+def test_no_line_that_a_runner_reads_lacks_its_cues(name):
+    runner = registry.by_name(name)
+    own = [recorded(each).text.splitlines(True) for each in RECORDINGS if each.startswith(name)]
+    pieces = {
+        "".join(lines[at : at + n]) for lines in own for at in range(len(lines)) for n in (1, 3)
+    }
+    # SymPy's reader falls back on pytest's, which comes first in any case.
+    owners = {name, "pytest"} if name == "sympy" else {name}
+    read = filter(runner.summaries, {*pieces, *runner.FAILURE_LINES})
+    assert [text for text in read if owners.isdisjoint(cues.candidates(text))] == []
 
 
 def test_a_failure_amid_another_runners_lines_is_not_lost():
@@ -55,6 +68,7 @@ def test_only_the_runner_in_use_is_imported():
 import sys
 from closeout.checks.runners import registry
 assert registry.find(["ls"], {}, None, "") is None
+assert registry.recognise("Compiled 3 modules") == []
 print([name for name in registry.PROGRAMS if f"{registry.__package__}.{name}" in sys.modules])
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"

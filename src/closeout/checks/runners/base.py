@@ -1,11 +1,32 @@
 """What every runner module provides."""
 
-from collections.abc import Mapping, Sequence
+import shlex
+from collections.abc import Mapping
 from typing import Literal, Protocol
 
-from closeout.checks.model import Files
+from closeout.checks.runners.place import Place
 from closeout.domain.evidence import Counts, Diagnostics, Kind, Language
 from closeout.domain.record import Record
+
+
+class Command(Record, frozen=True):
+    """A command line that may be a runner's."""
+
+    program: str
+    """A bare name."""
+    args: list[str]
+    env: Mapping[str, str]
+    """The variables that the call set."""
+    place: Place
+    """Where it starts."""
+
+    def variable(self, name: str) -> list[str]:
+        """The arguments in a variable such as PYTEST_ADDOPTS; an unknown flag if it is garbled."""
+        value = self.env.get(name, "")
+        try:
+            return shlex.split(value) if value else []
+        except ValueError:
+            return [f"--{value}"]
 
 
 class Request(Record, frozen=True):
@@ -66,13 +87,8 @@ class Runner(Protocol):
     """One example of each shape of line that alone tells of a failure in its summary. A filter
     such as `grep` hides no failure if it lets all of these through."""
 
-    def request(
-        self, argv: Sequence[str], env: Mapping[str, str], files: Files, directory: str | None
-    ) -> Request | None:
-        """Read a command line whose first word is a bare program name; None if it is not ours.
-
-        `env` has the variables that the call set. `directory` is where it starts.
-        """
+    def request(self, command: Command) -> Request | None:
+        """None if the command is not this runner's."""
 
     def summaries(self, text: str) -> list[Summary]:
         """One per execution found, in order. `text` has no colour, CRLF or line prefixes."""

@@ -1,12 +1,8 @@
 """`biome check`, `lint`, `ci` and `format`."""
 
-from collections.abc import Mapping, Sequence
-
-from closeout.checks.model import Files
-from closeout.checks.runners.base import Request, Summary, zero_or_one
+from closeout.checks.runners.base import Command, Request, Summary, zero_or_one
 from closeout.checks.runners.flags import Flags
 from closeout.checks.runners.lines import Lines, Match, before_gap, diagnosed, listed, tally
-from closeout.checks.runners.place import Place
 
 NAME = "biome"
 KIND = "lint"
@@ -32,16 +28,14 @@ _CLOSING = Lines(
 _ERROR = Lines(r"  [×✖] Some (?:errors|warnings) were emitted", " were emitted")
 
 
-def request(
-    argv: Sequence[str], env: Mapping[str, str], files: Files, directory: str | None
-) -> Request | None:
-    found = FLAGS.read(argv[1:])
+def request(command: Command) -> Request | None:
+    found = FLAGS.read(command.args)
     subcommand, *paths = found.words or [""]
     if subcommand not in ("check", "lint", "ci", "format"):
         return None
     if subcommand == "format" and "edits" in found.roles:
         found.roles.add("inert")
-    targets = Place(files, directory).targets(paths + found.rest)
+    targets = command.place.targets(paths + found.rest)
     return found.request("lint", f"biome {subcommand}", targets=targets)
 
 

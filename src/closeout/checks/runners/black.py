@@ -1,12 +1,8 @@
 """`black --check`."""
 
-from collections.abc import Mapping, Sequence
-
-from closeout.checks.model import Files
-from closeout.checks.runners.base import Request, Summary
+from closeout.checks.runners.base import Command, Request, Summary
 from closeout.checks.runners.flags import Flags
 from closeout.checks.runners.lines import Lines, Match, after_gap, diagnosed, reports, tally
-from closeout.checks.runners.place import Place
 
 NAME = "black"
 KIND = "lint"
@@ -26,14 +22,12 @@ _CLOSING = Lines(r"(?:\d+ files? would [a-z ]+(?:, |\.$))+$", " would ")
 _ERROR = Lines(r"would reformat |error: cannot (?:format|parse)", "would reformat", "error: cannot")
 
 
-def request(
-    argv: Sequence[str], env: Mapping[str, str], files: Files, directory: str | None
-) -> Request:
-    found = FLAGS.read(argv[1:])
+def request(command: Command) -> Request:
+    found = FLAGS.read(command.args)
     found.edits_unless("--check", "--diff")
     if not found.has("--check"):
         found.roles.add("inert")
-    return found.request("lint", NAME, targets=Place(files, directory).targets(found.words))
+    return found.request("lint", NAME, targets=command.place.targets(found.words))
 
 
 def summaries(text: str) -> list[Summary]:

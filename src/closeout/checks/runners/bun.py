@@ -1,12 +1,8 @@
 """Bun's test runner."""
 
-from collections.abc import Mapping, Sequence
-
-from closeout.checks.model import Files
-from closeout.checks.runners.base import Request, Summary, zero_or_one
+from closeout.checks.runners.base import Command, Request, Summary, zero_or_one
 from closeout.checks.runners.flags import Flags
 from closeout.checks.runners.lines import Lines, Match, before_gap, executions, named, tally, tested
-from closeout.checks.runners.place import Place
 from closeout.domain.evidence import Counts
 
 NAME = "bun"
@@ -46,21 +42,19 @@ _FAILURE = Lines(
 )
 
 
-def request(
-    argv: Sequence[str], env: Mapping[str, str], files: Files, directory: str | None
-) -> Request | None:
-    found = FLAGS.read(argv[1:])
+def request(command: Command) -> Request | None:
+    found = FLAGS.read(command.args)
     if found.words[:1] != ["test"]:
         return None
-    before = argv[: argv.index("test")]
+    before = command.args[: command.args.index("test")]
     if any(word.startswith(("-F", "--filter", "--workspaces")) for word in before):
         return None  # each workspace's script of that name
-    found.words = found.words[1:] + found.rest
+    del found.words[0]
     found.drop_number("--bail")
     folder = found.last("--cwd")
-    place = Place(files, directory).at(folder)
-    targets = place.patterns(found)
-    selective = targets and place.says(["root", "IgnorePatterns"], "bunfig.toml")
+    place = command.place.at(folder)
+    targets = found.paths(place)
+    selective = targets and place.mentions(["root", "IgnorePatterns"], "bunfig.toml")
     reach = () if selective else targets
     return found.request("test", "bun test", targets=targets, reach=reach, directory=folder)
 

@@ -2,7 +2,6 @@
 
 import posixpath
 import re
-from collections.abc import Sequence
 
 from closeout.checks.runners.flags import Arguments
 from closeout.checks.runners.lines import Lines
@@ -34,10 +33,10 @@ MISUSED = Lines(
 )
 
 
-def command(argv: Sequence[str]) -> tuple[str, list[str]]:
+def subcommand(args: list[str]) -> tuple[str, list[str]]:
     """The subcommand, and the arguments on both sides of it. A toolchain becomes a flag."""
-    words = [f"--toolchain={word[1:]}" if word[:1] == "+" else word for word in argv[1:2]]
-    words += argv[2:]
+    words = [f"--toolchain={word[1:]}" if word[:1] == "+" else word for word in args[:1]]
+    words += args[1:]
     for at, word in enumerate(words):
         if not word.startswith("-") and words[at - 1 : at] not in (["--color"], ["--config"]):
             return word, words[:at] + words[at + 1 :]

@@ -1,13 +1,11 @@
 """`cargo build`, `cargo check` and `cargo clippy`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
-from closeout.checks.model import Files
 from closeout.checks.runners import cargo
-from closeout.checks.runners.base import Request, Summary
+from closeout.checks.runners.base import Command, Request, Summary
 from closeout.checks.runners.flags import Flags
 from closeout.checks.runners.lines import Lines, diagnosed, listed, tally
-from closeout.checks.runners.place import Place
 from closeout.domain.evidence import Diagnostics, Kind
 
 NAME = "cargo_build"
@@ -35,17 +33,15 @@ _WARNED = Lines(
 )
 
 
-def request(
-    argv: Sequence[str], env: Mapping[str, str], files: Files, directory: str | None
-) -> Request | None:
-    subcommand, args = cargo.command(argv)
+def request(command: Command) -> Request | None:
+    subcommand, args = cargo.subcommand(command.args)
     subcommand = {"b": "build", "c": "check"}.get(subcommand, subcommand)
     if subcommand not in KINDS:
         return None
     found = FLAGS.read(args)
     lints, found.rest = found.rest, []
     LINT_FLAGS.read(lints, into=found)
-    folder, _ = cargo.scope(found, Place(files, directory))
+    folder, _ = cargo.scope(found, command.place)
     return found.request(KINDS[subcommand], f"cargo {subcommand}", directory=folder)
 
 

@@ -1,13 +1,9 @@
 """`cargo fmt --check`."""
 
-from collections.abc import Mapping, Sequence
-
-from closeout.checks.model import Files
 from closeout.checks.runners import cargo
-from closeout.checks.runners.base import Request, Summary, zero_or_one
+from closeout.checks.runners.base import Command, Request, Summary, zero_or_one
 from closeout.checks.runners.flags import Flags
 from closeout.checks.runners.lines import Lines, listed
-from closeout.checks.runners.place import Place
 
 NAME = "cargo_fmt"
 KIND = "lint"
@@ -25,15 +21,13 @@ FLAGS = Flags(
 _ERROR = Lines(r"Diff in .*\.rs(?::| at line )\d+:", "Diff in ")
 
 
-def request(
-    argv: Sequence[str], env: Mapping[str, str], files: Files, directory: str | None
-) -> Request | None:
-    subcommand, args = cargo.command(argv)
+def request(command: Command) -> Request | None:
+    subcommand, args = cargo.subcommand(command.args)
     if subcommand != "fmt":
         return None
     found = FLAGS.read([word for word in args if word != "--"])
     found.edits_unless("--check")
-    place = Place(files, directory)
+    place = command.place
     folder, _ = cargo.scope(found, place)
     targets = place.targets(found.words)
     return found.request("lint", "cargo fmt", targets=targets, directory=folder, silent=True)

@@ -1,11 +1,10 @@
 """`cargo test`, which reports on each test binary in turn."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from itertools import pairwise
 
-from closeout.checks.model import Files
 from closeout.checks.runners import cargo
-from closeout.checks.runners.base import Request, Summary
+from closeout.checks.runners.base import Command, Request, Summary
 from closeout.checks.runners.flags import Flags
 from closeout.checks.runners.lines import (
     Lines,
@@ -17,7 +16,6 @@ from closeout.checks.runners.lines import (
     tally,
     unfinished,
 )
-from closeout.checks.runners.place import Place
 from closeout.domain.events import GAP
 from closeout.domain.evidence import Counts
 
@@ -60,10 +58,8 @@ _BUILT = Lines(r" +Finished `?(?:test|release)`? (?:profile )?\[", " Finished ")
 _RUNNING = Lines(r"running \d+ tests?$| +Running \S.*\(.*\)$| +Doc-tests ", "unning ", "Doc-tests ")
 
 
-def request(
-    argv: Sequence[str], env: Mapping[str, str], files: Files, directory: str | None
-) -> Request | None:
-    subcommand, args = cargo.command(argv)
+def request(command: Command) -> Request | None:
+    subcommand, args = cargo.subcommand(command.args)
     if subcommand not in ("test", "t"):
         return None
     found = FLAGS.read(args)
@@ -71,7 +67,7 @@ def request(
     HARNESS_FLAGS.read(harness, into=found)
     for name in found.words + found.rest:
         found.add("filter", name)
-    folder, reach = cargo.scope(found, Place(files, directory))
+    folder, reach = cargo.scope(found, command.place)
     return found.request("test", "cargo test", reach=reach, directory=folder)
 
 

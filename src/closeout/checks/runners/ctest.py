@@ -2,13 +2,10 @@
 
 import posixpath
 import re
-from collections.abc import Mapping, Sequence
 
-from closeout.checks.model import Files
-from closeout.checks.runners.base import Request, Summary
+from closeout.checks.runners.base import Command, Request, Summary
 from closeout.checks.runners.flags import Flags
 from closeout.checks.runners.lines import Lines, Match, executions, named, tested
-from closeout.checks.runners.place import Place
 from closeout.domain.evidence import Counts
 
 NAME = "ctest"
@@ -42,11 +39,9 @@ _FAILURE = Lines(
 _SKIPPED = Lines(r" *\d+/\d+ Test +#\d+: .*\*\*\*(Skipped|Not Run \(Disabled)", "***")
 
 
-def request(
-    argv: Sequence[str], env: Mapping[str, str], files: Files, directory: str | None
-) -> Request:
-    found = FLAGS.read([re.sub(r"^-j\d+$", "-j", word) for word in argv[1:]])
-    place = Place(files, directory)
+def request(command: Command) -> Request:
+    found = FLAGS.read([re.sub(r"^-j\d+$", "-j", word) for word in command.args])
+    place = command.place
     # Tests are run from a build tree, on behalf of the sources above it.
     tree = place.at(found.last("--test-dir"))
     folder = found.last("--test-dir")

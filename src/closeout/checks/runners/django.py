@@ -1,12 +1,8 @@
 """Django's `manage.py test`, and Django's own `runtests.py`. Both report as unittest does."""
 
-from collections.abc import Mapping, Sequence
-
-from closeout.checks.model import Files
 from closeout.checks.runners import unittest
-from closeout.checks.runners.base import Request, zero_or_one
+from closeout.checks.runners.base import Command, Request, zero_or_one
 from closeout.checks.runners.flags import Flags
-from closeout.checks.runners.place import Place
 
 NAME = "django"
 KIND = "test"
@@ -25,15 +21,13 @@ FLAGS = Flags(
 )
 
 
-def request(
-    argv: Sequence[str], env: Mapping[str, str], files: Files, directory: str | None
-) -> Request | None:
-    own_suite = argv[0] == "runtests.py"
-    if not own_suite and list(argv[1:2]) != ["test"]:
+def request(command: Command) -> Request | None:
+    own_suite = command.program == "runtests.py"
+    if not own_suite and command.args[:1] != ["test"]:
         return None
-    found = FLAGS.read(argv[1 if own_suite else 2 :])
+    found = FLAGS.read(command.args if own_suite else command.args[1:])
     found.drop_number("--parallel", "--shuffle")
-    place = Place(files, directory)
+    place = command.place
     if own_suite:
         if not place.exists("django/__init__.py") and not place.exists("../django/__init__.py"):
             return None  # many projects have a script of this name

@@ -1,15 +1,12 @@
 """`dotnet test`, on VSTest or Microsoft.Testing.Platform."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 
-from closeout.checks.model import Files
-from closeout.checks.runners.base import Request, Summary, zero_or_one
+from closeout.checks.runners.base import Command, Request, Summary, zero_or_one
 from closeout.checks.runners.flags import Flags
 from closeout.checks.runners.lines import Lines, labelled, named, tested, unfinished
-from closeout.checks.runners.place import Place
 from closeout.domain.events import GAP
 from closeout.domain.evidence import Counts
 
@@ -58,15 +55,13 @@ _FAILURE = Lines(
 )
 
 
-def request(
-    argv: Sequence[str], env: Mapping[str, str], files: Files, directory: str | None
-) -> Request | None:
-    if list(argv[1:2]) != ["test"]:
+def request(command: Command) -> Request | None:
+    if command.args[:1] != ["test"]:
         return None
-    found = FLAGS.read(argv[2:])
+    found = FLAGS.read(command.args[1:])
     for word in found.rest:
         found.add("unknown", word)
-    place = Place(files, directory)
+    place = command.place
     solutions = [name for name in place.names() if name.endswith((".sln", ".slnx"))]
     targets = place.targets(found.words, solutions if len(solutions) == 1 else ())
     return found.request("test", "dotnet test", targets=targets)

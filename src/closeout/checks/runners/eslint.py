@@ -1,14 +1,10 @@
 """ESLint."""
 
-from collections.abc import Mapping, Sequence
-
 from msgspec.structs import replace
 
-from closeout.checks.model import Files
-from closeout.checks.runners.base import Request, Summary, zero_or_one
+from closeout.checks.runners.base import Command, Request, Summary, zero_or_one
 from closeout.checks.runners.flags import Flags
 from closeout.checks.runners.lines import Lines, before_gap, diagnosed, listed
-from closeout.checks.runners.place import Place
 
 NAME = "eslint"
 KIND = "lint"
@@ -36,11 +32,9 @@ _ERROR = Lines(
 )
 
 
-def request(
-    argv: Sequence[str], env: Mapping[str, str], files: Files, directory: str | None
-) -> Request:
-    found = FLAGS.read(argv[1:])
-    targets = Place(files, directory).targets(found.words + found.rest)
+def request(command: Command) -> Request:
+    found = FLAGS.read(command.args)
+    targets = command.place.targets(found.words + found.rest)
     return found.request("lint", NAME, targets=targets, silent=True)
 
 

@@ -6,12 +6,11 @@ attached with `=`.
 """
 
 import re
-import shlex
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
 from typing import Literal
 
 from closeout.checks.runners.base import Request
+from closeout.checks.runners.place import Place
 from closeout.domain.evidence import Kind
 
 Role = Literal["neutral", "option", "filter", "unknown", "inert", "edits", "lenient"]
@@ -20,19 +19,19 @@ Style = Literal["gnu", "go", "camel", "words"]
 `go` takes one dash or two; `words` has no clusters."""
 
 
-@dataclass
 class Arguments:
     """A command line, sorted by what its words do."""
 
-    words: list[str] = field(default_factory=list)
-    rest: list[str] = field(default_factory=list)
-    """The words after `--`."""
-    values: dict[str, list[str]] = field(default_factory=dict)
-    """By each known flag's first name; "" where it had no value."""
-    options: list[str] = field(default_factory=list)
-    filters: list[str] = field(default_factory=list)
-    shown: list[str] = field(default_factory=list)
-    roles: set[Role] = field(default_factory=set)
+    def __init__(self) -> None:
+        self.words: list[str] = []
+        self.rest: list[str] = []
+        """The words after `--`."""
+        self.values: dict[str, list[str]] = {}
+        """By each known flag's first name; "" where it had no value."""
+        self.options: list[str] = []
+        self.filters: list[str] = []
+        self.shown: list[str] = []
+        self.roles: set[Role] = set()
 
     def has(self, *flags: str) -> bool:
         return any(flag in self.values for flag in flags)
@@ -54,6 +53,17 @@ class Arguments:
         """A formatter without one of these flags rewrites files and checks nothing."""
         if not self.has(*checking) and "inert" not in self.roles:
             self.roles |= {"edits", "inert"}
+
+    def paths(self, place: Place) -> list[str]:
+        """For a runner that matches file names against its words: those that are plainly paths
+        are its targets, and the others become filters."""
+        paths = []
+        for word in self.words + self.rest:
+            if not re.search(r"[][(){}|^$+?*]", word) and place.exists(place.path(word)):
+                paths.append(word)
+            else:
+                self.add("filter", word)
+        return place.targets(paths)
 
     def request(
         self,
@@ -175,11 +185,3 @@ class Flags:
         found.shown.append(typed)
         found.values.setdefault(name, []).append(value)
         found.add(self._special.get((name, value), role), f"{name}={value}" if value else name)
-
-
-def split(variable: str | None) -> list[str]:
-    """The arguments in a variable such as PYTEST_ADDOPTS. If it cannot be read, an unknown flag."""
-    try:
-        return shlex.split(variable) if variable else []
-    except ValueError:
-        return [f"--{variable}"]

@@ -1,12 +1,8 @@
 """flake8."""
 
-from collections.abc import Mapping, Sequence
-
-from closeout.checks.model import Files
-from closeout.checks.runners.base import Request, Summary, zero_or_one
+from closeout.checks.runners.base import Command, Request, Summary, zero_or_one
 from closeout.checks.runners.flags import Flags
 from closeout.checks.runners.lines import Lines, listed
-from closeout.checks.runners.place import Place
 
 NAME = "flake8"
 KIND = "lint"
@@ -26,11 +22,9 @@ FLAGS = Flags(
 _ERROR = Lines(r"\S+\.py:\d+:\d+: [A-Z]+\d+ ", ".py:")
 
 
-def request(
-    argv: Sequence[str], env: Mapping[str, str], files: Files, directory: str | None
-) -> Request:
-    found = FLAGS.read(argv[1:])
-    targets = Place(files, directory).targets(found.words)
+def request(command: Command) -> Request:
+    found = FLAGS.read(command.args)
+    targets = command.place.targets(found.words)
     return found.request("lint", NAME, targets=targets, silent=True)
 
 

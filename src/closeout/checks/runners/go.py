@@ -1,18 +1,13 @@
 """What the go commands share: build flags and package patterns."""
 
 import re
-from collections.abc import Mapping, Sequence
 
-from closeout.checks.runners.flags import Arguments, Flags, split
+from closeout.checks.runners.flags import Arguments
 from closeout.checks.runners.place import Place
 
 NEUTRAL = "-v -x -a -p= -C= -mod= -modcacherw -buildvcs -trimpath -work -json"
 OPTION = "-race -msan -asan -tags= -ldflags= -gcflags= -asmflags= -buildmode= -pgo="
 UNKNOWN = "-modfile= -overlay= -toolexec="
-
-
-def read(flags: Flags, args: Sequence[str], env: Mapping[str, str]) -> Arguments:
-    return flags.read([*split(env.get("GOFLAGS")), *args])
 
 
 def packages(found: Arguments, place: Place, default: str = ".") -> list[str]:
@@ -39,7 +34,7 @@ def _local(pattern: str, place: Place) -> str | None:
     return None
 
 
-def command(argv: Sequence[str]) -> tuple[str, list[str]]:
+def subcommand(args: list[str]) -> tuple[str, list[str]]:
     """The subcommand and its arguments. `-C folder` may come before it."""
-    at = 3 if list(argv[1:2]) == ["-C"] else 1
-    return "".join(argv[at : at + 1]), [*argv[1:at], *argv[at + 1 :]]
+    at = 2 if args[:1] == ["-C"] else 0
+    return "".join(args[at : at + 1]), args[:at] + args[at + 1 :]

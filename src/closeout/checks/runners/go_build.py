@@ -1,13 +1,9 @@
 """`go build` and `go vet`, which print diagnostics and no total."""
 
-from collections.abc import Mapping, Sequence
-
-from closeout.checks.model import Files
 from closeout.checks.runners import go
-from closeout.checks.runners.base import Request, Summary, zero_or_one
+from closeout.checks.runners.base import Command, Request, Summary, zero_or_one
 from closeout.checks.runners.flags import Flags
 from closeout.checks.runners.lines import Lines, listed
-from closeout.checks.runners.place import Place
 from closeout.domain.evidence import Kind
 
 NAME = "go_build"
@@ -23,17 +19,15 @@ FLAGS = Flags(
 _ERROR = Lines(r"(?:vet(?:\.exe)?: )?\S+\.go:\d+:\d+: (?!can inline|inlining|.*escape)", ".go:")
 
 
-def request(
-    argv: Sequence[str], env: Mapping[str, str], files: Files, directory: str | None
-) -> Request | None:
-    subcommand, args = go.command(argv)
+def request(command: Command) -> Request | None:
+    subcommand, args = go.subcommand(command.args)
     if subcommand not in ("build", "vet"):
         return None
-    found = go.read(FLAGS, args, env)
+    found = FLAGS.read(command.variable("GOFLAGS") + args)
     if subcommand == "vet" and found.has("-json"):
         found.add("lenient", "-json")
     folder = found.last("-C")
-    targets = go.packages(found, Place(files, directory).at(folder))
+    targets = go.packages(found, command.place.at(folder))
     kind: Kind = "lint" if subcommand == "vet" else "build"
     return found.request(kind, f"go {subcommand}", targets=targets, directory=folder, silent=True)
 

@@ -1,15 +1,11 @@
 """`go test`, plain, verbose or as JSON."""
 
-from collections.abc import Mapping, Sequence
-
 from msgspec.structs import replace
 
-from closeout.checks.model import Files
 from closeout.checks.runners import go
-from closeout.checks.runners.base import Request, Summary, zero_or_one
+from closeout.checks.runners.base import Command, Request, Summary, zero_or_one
 from closeout.checks.runners.flags import Flags
 from closeout.checks.runners.lines import Lines, Match, Verdict, before_gap, names, tested
-from closeout.checks.runners.place import Place
 from closeout.domain.events import GAP
 from closeout.domain.evidence import Counts
 
@@ -47,17 +43,15 @@ _EVENT = Lines(
 )
 
 
-def request(
-    argv: Sequence[str], env: Mapping[str, str], files: Files, directory: str | None
-) -> Request | None:
-    subcommand, args = go.command(argv)
-    return asked(args, env, Place(files, directory)) if subcommand == "test" else None
+def request(command: Command) -> Request | None:
+    subcommand, args = go.subcommand(command.args)
+    return asked(args, command) if subcommand == "test" else None
 
 
-def asked(args: Sequence[str], env: Mapping[str, str], start: Place) -> Request:
+def asked(args: list[str], command: Command) -> Request:
     """What the arguments of `go test` ask, whoever passes them on."""
-    found = go.read(FLAGS, args, env)
-    place = start.at(found.last("-C"))
+    found = FLAGS.read(command.variable("GOFLAGS") + args)
+    place = command.place.at(found.last("-C"))
     targets = go.packages(found, place)
     reach = [path for path in targets if not path.endswith("*")]
     for folder in set(targets) - set(reach):

@@ -1,12 +1,8 @@
 """`gofmt -l` and `gofmt -d`, which name the files that are not formatted."""
 
-from collections.abc import Mapping, Sequence
-
-from closeout.checks.model import Files
-from closeout.checks.runners.base import Request, Summary, unless_signalled
+from closeout.checks.runners.base import Command, Request, Summary, unless_signalled
 from closeout.checks.runners.flags import Flags
 from closeout.checks.runners.lines import Lines, listed
-from closeout.checks.runners.place import Place
 
 NAME = "gofmt"
 KIND = "lint"
@@ -19,13 +15,11 @@ FLAGS = Flags("go", neutral="-e", option="-s -r=", inert="-h", edits="-w", lenie
 _ERROR = Lines(r"(?:diff .* )?[^\s:]+\.go$|\S+\.go:\d+:\d+: ", ".go")
 
 
-def request(
-    argv: Sequence[str], env: Mapping[str, str], files: Files, directory: str | None
-) -> Request:
-    found = FLAGS.read(argv[1:])
+def request(command: Command) -> Request:
+    found = FLAGS.read(command.args)
     if found.has("-w") or not found.has("-l", "-d") or not found.words:
         found.roles.add("inert")
-    targets = Place(files, directory).targets(found.words)
+    targets = command.place.targets(found.words)
     return found.request("lint", NAME, targets=targets, silent=True)
 
 

@@ -1,13 +1,9 @@
 """golangci-lint."""
 
-from collections.abc import Mapping, Sequence
-
-from closeout.checks.model import Files
 from closeout.checks.runners import go
-from closeout.checks.runners.base import Request, Summary, zero_or_one
+from closeout.checks.runners.base import Command, Request, Summary, zero_or_one
 from closeout.checks.runners.flags import Flags
 from closeout.checks.runners.lines import Lines, diagnosed, reports
-from closeout.checks.runners.place import Place
 
 NAME = "golangci"
 KIND = "lint"
@@ -31,14 +27,12 @@ _CLOSING = Lines(r"(\d+) issues(?:\.$|:\n\* )", " issues")
 _ERROR = Lines(r"\S+\.go:\d+(?::\d+)?: .* \(\w+\)$", ".go:")
 
 
-def request(
-    argv: Sequence[str], env: Mapping[str, str], files: Files, directory: str | None
-) -> Request | None:
-    found = FLAGS.read(argv[1:])
+def request(command: Command) -> Request | None:
+    found = FLAGS.read(command.args)
     if found.words[:1] != ["run"]:
         return None
     del found.words[0]
-    targets = go.packages(found, Place(files, directory), default="./...")
+    targets = go.packages(found, command.place, default="./...")
     return found.request("lint", "golangci-lint run", targets=targets, silent=True)
 
 

@@ -1,15 +1,11 @@
 """gotestsum, which runs `go test` and adds up its results."""
 
-from collections.abc import Mapping, Sequence
-
 from msgspec.structs import replace
 
-from closeout.checks.model import Files
 from closeout.checks.runners import go_test
-from closeout.checks.runners.base import Request, Summary, zero_or_one
-from closeout.checks.runners.flags import Flags, split
+from closeout.checks.runners.base import Command, Request, Summary, zero_or_one
+from closeout.checks.runners.flags import Flags
 from closeout.checks.runners.lines import Lines, Match, executions, named, tally, tested
-from closeout.checks.runners.place import Place
 from closeout.domain.evidence import Counts
 
 NAME = "gotestsum"
@@ -30,14 +26,12 @@ _PASSED_ON = Lines(r"(?:ok  |FAIL|\?   )\t", "\t")
 _FAILURE = Lines(r"=== FAIL: \S+ ([^\s/]*)", "=== FAIL: ")
 
 
-def request(
-    argv: Sequence[str], env: Mapping[str, str], files: Files, directory: str | None
-) -> Request | None:
-    found = FLAGS.read(argv[1:])
+def request(command: Command) -> Request | None:
+    found = FLAGS.read(command.args)
     if found.words:
         return None
-    packages = split(found.last("--packages")) or ([] if found.rest else ["./..."])
-    inner = go_test.asked([*found.rest, *packages], env, Place(files, directory))
+    packages = (found.last("--packages") or "").split() or ([] if found.rest else ["./..."])
+    inner = go_test.asked([*found.rest, *packages], command)
     return replace(
         inner,
         options=(*inner.options, *found.options),

@@ -1,11 +1,8 @@
 """Gradle. It counts tests only when one fails, so a pass counts the test tasks that ran."""
 
-from collections.abc import Mapping, Sequence
-
 from msgspec.structs import replace
 
-from closeout.checks.model import Files
-from closeout.checks.runners.base import Request, Summary, zero_or_one
+from closeout.checks.runners.base import Command, Request, Summary, zero_or_one
 from closeout.checks.runners.flags import Flags
 from closeout.checks.runners.lines import Lines, Match, executions, named, tally, tested
 from closeout.domain.evidence import Counts, Kind
@@ -40,10 +37,8 @@ _TASK = Lines(
 )
 
 
-def request(
-    argv: Sequence[str], env: Mapping[str, str], files: Files, directory: str | None
-) -> Request | None:
-    found = FLAGS.read(argv[1:])
+def request(command: Command) -> Request | None:
+    found = FLAGS.read(command.args)
     tasks = [word for word in found.words if word.rpartition(":")[2] not in ("clean", "cleanTest")]
     bare = [task.rpartition(":")[2][:100] for task in tasks]
     testing = any(map(_TESTING.fullmatch, bare))

@@ -1,12 +1,8 @@
 """Jest."""
 
-from collections.abc import Mapping, Sequence
-
-from closeout.checks.model import Files
-from closeout.checks.runners.base import Request, Summary, zero_or_one
+from closeout.checks.runners.base import Command, Request, Summary, zero_or_one
 from closeout.checks.runners.flags import Flags
 from closeout.checks.runners.lines import Lines, Match, executions, named, tally, tested
-from closeout.checks.runners.place import Place
 from closeout.domain.evidence import Counts
 
 NAME = "jest"
@@ -50,22 +46,19 @@ _TEST = Lines(r"  ● (?!Console$|Test suite failed)(.*)", "  ● ")
 _UNCOVERED = Lines(r"Jest: .*(?:threshold|[Cc]overage)", "Jest: ")
 
 
-def request(
-    argv: Sequence[str], env: Mapping[str, str], files: Files, directory: str | None
-) -> Request | None:
-    args = argv[1:]
-    if argv[0] != "jest":  # `react-scripts test`, `craco test`
-        if list(args[:1]) != ["test"]:
+def request(command: Command) -> Request | None:
+    args = command.args
+    if command.program != "jest":  # `react-scripts test`, `craco test`
+        if args[:1] != ["test"]:
             return None
         args = args[1:]
     found = FLAGS.read(args)
-    place = Place(files, directory)
-    found.words += found.rest
+    place = command.place
     found.drop_number("-b")
     if (config := found.last("-c")) and place.path(config).rpartition(".")[0] == "jest.config":
         found.forget("-c")
-    targets = place.patterns(found)
-    selective = targets and place.says(_SELECTIVE, "jest.config.", "package.json")
+    targets = found.paths(place)
+    selective = targets and place.mentions(_SELECTIVE, "jest.config.", "package.json")
     return found.request("test", NAME, targets=targets, reach=() if selective else targets)
 
 

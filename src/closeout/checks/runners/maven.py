@@ -2,15 +2,12 @@
 
 import posixpath
 from collections import Counter
-from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 
-from closeout.checks.model import Files
-from closeout.checks.runners.base import Request, Summary, zero_or_one
-from closeout.checks.runners.flags import Flags, split
+from closeout.checks.runners.base import Command, Request, Summary, zero_or_one
+from closeout.checks.runners.flags import Flags
 from closeout.checks.runners.lines import Lines, Match, executions, labelled, named, tested
-from closeout.checks.runners.place import Place
 from closeout.domain.evidence import Counts, Kind
 
 NAME = "maven"
@@ -56,11 +53,9 @@ _NOTHING = Lines(
 )
 
 
-def request(
-    argv: Sequence[str], env: Mapping[str, str], files: Files, directory: str | None
-) -> Request | None:
-    place = Place(files, directory)
-    found = FLAGS.read([*split(env.get("MAVEN_ARGS")), *argv[1:]])
+def request(command: Command) -> Request | None:
+    place = command.place
+    found = FLAGS.read([*command.variable("MAVEN_ARGS"), *command.args])
     goals = set(found.words) - {"clean"}
     if not goals & (TESTING | BUILDING):
         return None

@@ -1,10 +1,8 @@
 """Mocha."""
 
 import re
-from collections.abc import Mapping, Sequence
 
-from closeout.checks.model import Files
-from closeout.checks.runners.base import Request, Summary, unless_signalled
+from closeout.checks.runners.base import Command, Request, Summary, unless_signalled
 from closeout.checks.runners.flags import Flags
 from closeout.checks.runners.lines import (
     Lines,
@@ -15,7 +13,6 @@ from closeout.checks.runners.lines import (
     nothing_run,
     tested,
 )
-from closeout.checks.runners.place import Place
 from closeout.domain.evidence import Counts
 
 NAME = "mocha"
@@ -45,12 +42,10 @@ _NO_FILES = Lines(r"Error: No test files found", "No test files found")
 _TEST = Lines(r"(?:  )+\d+\) (.*[^:\n])$", ") ")
 
 
-def request(
-    argv: Sequence[str], env: Mapping[str, str], files: Files, directory: str | None
-) -> Request:
-    found = FLAGS.read(argv[1:])
-    place = Place(files, directory)
-    configured = place.says(["spec", "ignore", "exclude"], ".mocharc")
+def request(command: Command) -> Request:
+    found = FLAGS.read(command.args)
+    place = command.place
+    configured = place.mentions(["spec", "ignore", "exclude"], ".mocharc")
     # Its default is the folder `test`; and `.` is no superset of that, for it does not descend.
     targets = place.expand({place.path(word) for word in found.words + found.rest})
     if targets == ["test"] and not configured:

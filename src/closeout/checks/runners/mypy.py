@@ -1,10 +1,8 @@
 """mypy."""
 
 import re
-from collections.abc import Mapping, Sequence
 
-from closeout.checks.model import Files
-from closeout.checks.runners.base import Request, Summary, zero_or_one
+from closeout.checks.runners.base import Command, Request, Summary, zero_or_one
 from closeout.checks.runners.flags import Flags
 from closeout.checks.runners.lines import Lines, diagnosed, reports
 from closeout.checks.runners.place import Place
@@ -36,11 +34,9 @@ _CLOSING = Lines(
 _ERROR = Lines(r"\S+\.pyi?:\d+(?::\d+)?: error: ", ": error: ")
 
 
-def request(
-    argv: Sequence[str], env: Mapping[str, str], files: Files, directory: str | None
-) -> Request:
-    found = FLAGS.read(argv[1:])
-    place = Place(files, directory)
+def request(command: Command) -> Request:
+    found = FLAGS.read(command.args)
+    place = command.place
     return found.request("typecheck", NAME, targets=place.targets(found.words, _configured(place)))
 
 

@@ -1,14 +1,11 @@
 """`cargo nextest run`."""
 
 import re
-from collections.abc import Mapping, Sequence
 
-from closeout.checks.model import Files
 from closeout.checks.runners import cargo
-from closeout.checks.runners.base import Request, Summary
+from closeout.checks.runners.base import Command, Request, Summary
 from closeout.checks.runners.flags import Flags
 from closeout.checks.runners.lines import Lines, Match, executions, named, tally, tested, unfinished
-from closeout.checks.runners.place import Place
 from closeout.domain.evidence import Counts
 
 NAME = "nextest"
@@ -39,16 +36,14 @@ _FAILURE = Lines(
 )
 
 
-def request(
-    argv: Sequence[str], env: Mapping[str, str], files: Files, directory: str | None
-) -> Request | None:
-    subcommand, args = cargo.command(argv)
+def request(command: Command) -> Request | None:
+    subcommand, args = cargo.subcommand(command.args)
     found = FLAGS.read(args)
     if subcommand != "nextest" or found.words[:1] not in (["run"], ["r"]):
         return None
     for name in found.words[1:] + found.rest:
         found.add("filter", name)
-    place = Place(files, directory)
+    place = command.place
     folder, reach = cargo.scope(found, place)
     if "default-filter" in place.at(folder).read(".config/nextest.toml"):
         reach = []

@@ -2,13 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from itertools import takewhile
 
-from closeout.checks.model import Files
-from closeout.checks.runners.base import Request, Summary, zero_or_one
-from closeout.checks.runners.flags import Flags, split
+from closeout.checks.runners.base import Command, Request, Summary, zero_or_one
+from closeout.checks.runners.flags import Flags
 from closeout.checks.runners.lines import Lines, Match, executions, named, tested
-from closeout.checks.runners.place import Place
 from closeout.domain.evidence import Counts
 from closeout.domain.patterns import regex
 
@@ -59,22 +57,20 @@ _FAILURE = Lines(
 _UNCOVERED = Lines(r"[#ℹ] Error: [\d.]+% \w+ coverage does not meet", "does not meet")
 
 
-def request(
-    argv: Sequence[str], env: Mapping[str, str], files: Files, directory: str | None
-) -> Request | None:
-    found = FLAGS.read([*split(env.get("NODE_OPTIONS")), *argv[1:]])
+def request(command: Command) -> Request | None:
+    found = FLAGS.read([*command.variable("NODE_OPTIONS"), *command.args])
     words = found.words + found.rest
     if not words and not found.has("--test"):
         return None
     # What follows a script's name is the script's: `node build.js --test` runs no tests.
-    own = argv[: argv.index(words[0])] if words and words[0] in argv else argv
+    own = list(takewhile(lambda word: word not in words[:1], command.args))
     if "--test" not in own:
         if not words or not _TEST_FILE.search(words[0]) or found.has("-c", "-e", "-p"):
             return None
         for word in words[1:]:
             found.add("unknown", word)
         words = words[:1]
-    place = Place(files, directory)
+    place = command.place
     targets = place.expand(place.targets(words))
     # Left to search a folder, it passes over `*.spec.js` and, in some versions, TypeScript.
     reach = [path for path in targets if re.search(r"\.[cm]?[jt]sx?$", path)]

@@ -1,12 +1,8 @@
 """PHPUnit."""
 
-from collections.abc import Mapping, Sequence
-
-from closeout.checks.model import Files
-from closeout.checks.runners.base import Request, Summary
+from closeout.checks.runners.base import Command, Request, Summary
 from closeout.checks.runners.flags import Flags
 from closeout.checks.runners.lines import Lines, Match, executions, labelled, named, tested
-from closeout.checks.runners.place import Place
 from closeout.domain.evidence import Counts
 
 NAME = "phpunit"
@@ -38,11 +34,9 @@ _FAILURE = Lines(
 _TEST = Lines(r"\d+\) ([\w\\]+::\w+)", "::")
 
 
-def request(
-    argv: Sequence[str], env: Mapping[str, str], files: Files, directory: str | None
-) -> Request:
-    found = FLAGS.read(argv[1:])
-    return found.request("test", NAME, targets=Place(files, directory).targets(found.words))
+def request(command: Command) -> Request:
+    found = FLAGS.read(command.args)
+    return found.request("test", NAME, targets=command.place.targets(found.words))
 
 
 def summaries(text: str) -> list[Summary]:

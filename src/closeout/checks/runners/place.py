@@ -1,14 +1,12 @@
 """The folder in which a runner acts: its configuration, and what a path argument means there."""
 
 import posixpath
-import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
 from closeout.checks.model import Files
-from closeout.checks.runners.flags import Arguments
 from closeout.domain.patterns import regex
+from closeout.domain.record import Record
 
 MOST_FOLDERS = 200
 """A glob is followed into no more folders than this; what lies beyond counts as not reached."""
@@ -16,8 +14,7 @@ MOST_FOLDERS = 200
 _ABSOLUTE = regex(r"/|[A-Za-z]:/")
 
 
-@dataclass(frozen=True)
-class Place:
+class Place(Record, frozen=True):
     files: Files
     directory: str | None
     """None if it is outside the workspace or not known: then nothing is found in it."""
@@ -53,7 +50,7 @@ class Place:
             yield place
             place = place.at("..")
 
-    def says(self, words: Iterable[str], *stems: str) -> bool:
+    def mentions(self, words: Iterable[str], *stems: str) -> bool:
         """Whether a file here or above, whose name begins with a stem, holds one of the words."""
         texts = [
             place.read(name)
@@ -96,11 +93,8 @@ class Place:
                 pending.append((folder, deeper))
                 deeper = [part, *deeper]
             for name in self.names(folder):
-                if (
-                    name.startswith(".")
-                    or name == "node_modules"
-                    or not fnmatchcase(name, part[:255])
-                ):
+                hidden = name.startswith(".") or name == "node_modules"
+                if hidden or not fnmatchcase(name, part[:255]):
                     continue
                 path = posixpath.join(folder, name)
                 if not deeper:
@@ -108,14 +102,3 @@ class Place:
                 elif self.files.is_dir(self.inside(path) or ""):
                     pending.append((path, deeper))
         return found
-
-    def patterns(self, found: Arguments) -> list[str]:
-        """For a runner that matches file names against its words: those that are plainly paths
-        are its targets, and the others become filters."""
-        paths = []
-        for word in found.words:
-            if not re.search(r"[][(){}|^$+?*]", word) and self.exists(self.path(word)):
-                paths.append(word)
-            else:
-                found.add("filter", word)
-        return self.targets(paths)

@@ -1,12 +1,10 @@
 """Playwright Test."""
 
 import re
-from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 
-from closeout.checks.model import Files
-from closeout.checks.runners.base import Request, Summary, zero_or_one
+from closeout.checks.runners.base import Command, Request, Summary, zero_or_one
 from closeout.checks.runners.flags import Flags
 from closeout.checks.runners.lines import (
     Lines,
@@ -17,7 +15,6 @@ from closeout.checks.runners.lines import (
     tally,
     tested,
 )
-from closeout.checks.runners.place import Place
 from closeout.domain.evidence import Counts
 from closeout.domain.patterns import regex
 
@@ -55,14 +52,11 @@ _LISTED = regex(r"^    (?:\[.*?\] › )?(\S+?):\d+:\d+ › ([^─\n]*)", re.MULT
 _BETWEEN = regex(r"(?:\n    \S.*)*+\n")
 
 
-def request(
-    argv: Sequence[str], env: Mapping[str, str], files: Files, directory: str | None
-) -> Request | None:
-    if list(argv[1:2]) != ["test"]:
+def request(command: Command) -> Request | None:
+    if command.args[:1] != ["test"]:
         return None
-    found = FLAGS.read(argv[2:])
-    found.words += found.rest
-    return found.request("test", "playwright test", targets=Place(files, directory).patterns(found))
+    found = FLAGS.read(command.args[1:])
+    return found.request("test", "playwright test", targets=found.paths(command.place))
 
 
 def summaries(text: str) -> list[Summary]:

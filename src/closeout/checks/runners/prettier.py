@@ -1,12 +1,8 @@
 """`prettier --check`."""
 
-from collections.abc import Mapping, Sequence
-
-from closeout.checks.model import Files
-from closeout.checks.runners.base import Request, Summary, zero_or_one
+from closeout.checks.runners.base import Command, Request, Summary, zero_or_one
 from closeout.checks.runners.flags import Flags
 from closeout.checks.runners.lines import Lines, Match, diagnosed, reports
-from closeout.checks.runners.place import Place
 
 NAME = "prettier"
 KIND = "lint"
@@ -35,13 +31,11 @@ _CLOSING = Lines(
 _ERROR = Lines(r"\[error\] \S+: SyntaxError|\[warn\] \S+$", "[error] ", "[warn] ")
 
 
-def request(
-    argv: Sequence[str], env: Mapping[str, str], files: Files, directory: str | None
-) -> Request:
-    found = FLAGS.read(argv[1:])
+def request(command: Command) -> Request:
+    found = FLAGS.read(command.args)
     if found.has("-w") or not found.has("-c", "-l"):
         found.roles.add("inert")
-    targets = Place(files, directory).targets(found.words + found.rest)
+    targets = command.place.targets(found.words + found.rest)
     return found.request("lint", NAME, targets=targets)
 
 

@@ -1,12 +1,8 @@
 """Pylint. Whether its messages fail the run depends on `fail-under`, so only its exit code says."""
 
-from collections.abc import Mapping, Sequence
-
-from closeout.checks.model import Files
-from closeout.checks.runners.base import Request, Summary
+from closeout.checks.runners.base import Command, Request, Summary
 from closeout.checks.runners.flags import Flags
 from closeout.checks.runners.lines import Lines
-from closeout.checks.runners.place import Place
 from closeout.domain.evidence import Diagnostics
 
 NAME = "pylint"
@@ -29,11 +25,9 @@ _ERROR = Lines(r"\S+\.py:\d+:\d+: [EF]\d{4}: ", ".py:")
 _WARNING = Lines(r"\S+\.py:\d+:\d+: [CRW]\d{4}: ", ".py:")
 
 
-def request(
-    argv: Sequence[str], env: Mapping[str, str], files: Files, directory: str | None
-) -> Request:
-    found = FLAGS.read(argv[1:])
-    return found.request("lint", NAME, targets=Place(files, directory).targets(found.words))
+def request(command: Command) -> Request:
+    found = FLAGS.read(command.args)
+    return found.request("lint", NAME, targets=command.place.targets(found.words))
 
 
 def summaries(text: str) -> list[Summary]:

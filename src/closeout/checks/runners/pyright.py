@@ -1,12 +1,8 @@
 """Pyright and basedpyright."""
 
-from collections.abc import Mapping, Sequence
-
-from closeout.checks.model import Files
-from closeout.checks.runners.base import Request, Summary, zero_or_one
+from closeout.checks.runners.base import Command, Request, Summary, zero_or_one
 from closeout.checks.runners.flags import Flags
 from closeout.checks.runners.lines import Lines, Match, after_gap, diagnosed, reports
-from closeout.checks.runners.place import Place
 
 NAME = "pyright"
 KIND = "typecheck"
@@ -26,11 +22,9 @@ _CLOSING = Lines(r"(\d+) errors?, (\d+) warnings?, \d+ (?:information|note)s? ?$
 _ERROR = Lines(r" +\S+\.pyi?:\d+:\d+ - error: ", " - error: ")
 
 
-def request(
-    argv: Sequence[str], env: Mapping[str, str], files: Files, directory: str | None
-) -> Request:
-    found = FLAGS.read(argv[1:])
-    return found.request("typecheck", argv[0], targets=Place(files, directory).targets(found.words))
+def request(command: Command) -> Request:
+    found = FLAGS.read(command.args)
+    return found.request("typecheck", command.program, targets=command.place.targets(found.words))
 
 
 def summaries(text: str) -> list[Summary]:

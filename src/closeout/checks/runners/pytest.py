@@ -1,17 +1,14 @@
 """pytest."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
 from msgspec.structs import replace
 
-from closeout.checks.model import Files
 from closeout.checks.runners import pytest_config
-from closeout.checks.runners.base import Request, Summary
-from closeout.checks.runners.flags import Flags, split
+from closeout.checks.runners.base import Command, Request, Summary
+from closeout.checks.runners.flags import Flags
 from closeout.checks.runners.lines import Lines, Match, after_gap, named, tally, tested, unfinished
-from closeout.checks.runners.place import Place
 from closeout.domain.events import GAP
 from closeout.domain.evidence import Counts
 
@@ -72,15 +69,13 @@ _PROGRESS = Lines(r"([.sxXFE]+) *\[ *(\d+)%\]$", "%]")
 _UNCOVERED = Lines(r"FAIL Required test coverage|ERROR: Coverage failure", "overage")
 
 
-def request(
-    argv: Sequence[str], env: Mapping[str, str], files: Files, directory: str | None
-) -> Request:
-    args = [*split(env.get("PYTEST_ADDOPTS")), *argv[1:]]
+def request(command: Command) -> Request:
+    args = [*command.variable("PYTEST_ADDOPTS"), *command.args]
     # `--cov` takes the next word unless that is a flag.
     found = FLAGS.read(
         [word for last, word in pairwise(["", *args]) if last != "--cov" or word.startswith("-")]
     )
-    place = Place(files, directory)
+    place = command.place
     paths = []
     for word in found.words + found.rest:
         path, _, test = word.partition("::")

@@ -1,7 +1,5 @@
 """What a project's pytest configuration says about which files are collected."""
 
-import configparser
-import tomllib
 from functools import lru_cache
 from typing import Any
 
@@ -40,6 +38,8 @@ def _find(start: Place) -> tuple[Place, dict[str, list[str]]]:
 
 @lru_cache(maxsize=32)
 def _settings(name: str, text: str) -> dict[str, list[str]]:
+    import configparser  # reading pytest's output needs neither parser
+
     if "pytest" not in text:
         return {}
     try:
@@ -52,6 +52,9 @@ def _settings(name: str, text: str) -> dict[str, list[str]]:
 
 
 def _section(name: str, text: str) -> Any:
+    import configparser
+    import tomllib
+
     if name == "pyproject.toml":
         table = tomllib.loads(text).get("tool", {}).get("pytest", {})
         return table.get("ini_options", table)

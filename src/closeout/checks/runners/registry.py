@@ -6,7 +6,9 @@ from importlib import import_module
 from typing import cast
 
 from closeout.checks.model import Files
-from closeout.checks.runners.base import Request, Runner, Summary
+from closeout.checks.runners import cues
+from closeout.checks.runners.base import Command, Request, Runner, Summary
+from closeout.checks.runners.place import Place
 
 PROGRAMS: Mapping[str, tuple[str, ...]] = {
     "pytest": ("pytest", "py.test"),
@@ -61,12 +63,11 @@ SCRIPTS = {
 }
 """How the paths end of those scripts in a project that are taken for a runner."""
 
-RECOGNISED = (
-    *("pytest", "unittest", "sympy", "node", "jest", "vitest", "mocha", "bun", "playwright"),
-    *("gotestsum", "go_test", "cargo_build", "nextest", "cargo_test", "maven", "gradle", "ctest"),
-    *("dotnet", "rspec", "phpunit", "tap", "mypy", "pyright", "eslint", "biome", "tsc", "golangci"),
-)
-"""Those whose output is theirs unmistakably. Where two read the same lines, the first has them."""
+_ANSWERING = {
+    program: [name for name in PROGRAMS if program in PROGRAMS[name]]
+    for programs in PROGRAMS.values()
+    for program in programs
+}
 
 
 @cache
@@ -86,12 +87,13 @@ def find(
     """
     if not argv:
         return None
-    program = next((name for end, name in SCRIPTS.items() if argv[0].endswith(end)), argv[0])
-    for name, programs in PROGRAMS.items():
-        if program in programs:
-            runner = by_name(name)
-            if request := runner.request([program, *argv[1:]], env, files, directory):
-                return runner, request
+    program = argv[0]
+    if "/" in program:
+        program = next((name for end, name in SCRIPTS.items() if program.endswith(end)), program)
+    for runner in map(by_name, _ANSWERING.get(program, ())):
+        command = Command(program, list(argv[1:]), env, Place(files, directory))
+        if request := runner.request(command):
+            return runner, request
     return None
 
 
@@ -100,7 +102,7 @@ def recognise(text: str) -> list[tuple[Runner, Summary]]:
     found: list[tuple[Runner, Summary]] = []
     # One byte per character says who has it, so that many summaries still cost linear time.
     taken, failing = bytearray(len(text)), bytearray(len(text))
-    for runner in map(by_name, RECOGNISED):
+    for runner in map(by_name, cues.candidates(text)):
         for summary in runner.summaries(text):
             start, end, failed = summary.start, summary.end, summary.verdict == "fail"
             # A failure gives way only to another failure: it must never be lost.

@@ -1,13 +1,10 @@
 """RSpec."""
 
 import re
-from collections.abc import Mapping, Sequence
 
-from closeout.checks.model import Files
-from closeout.checks.runners.base import Request, Summary, zero_or_one
-from closeout.checks.runners.flags import Flags, split
+from closeout.checks.runners.base import Command, Request, Summary, zero_or_one
+from closeout.checks.runners.flags import Flags
 from closeout.checks.runners.lines import Lines, Match, after_gap, executions, named, tally, tested
-from closeout.checks.runners.place import Place
 from closeout.domain.evidence import Counts
 
 NAME = "rspec"
@@ -35,14 +32,12 @@ _FAILURE = Lines(r"rspec \S+ # (.*)|An error occurred while loading \./", "rspec
 _INTERRUPTED = Lines(r"RSpec is shutting down", "RSpec is shutting down")
 
 
-def request(
-    argv: Sequence[str], env: Mapping[str, str], files: Files, directory: str | None
-) -> Request:
-    found = FLAGS.read([*split(env.get("SPEC_OPTS")), *argv[1:]])
+def request(command: Command) -> Request:
+    found = FLAGS.read([*command.variable("SPEC_OPTS"), *command.args])
     paths = [re.sub(r"(?::\d+)+$|\[[\d:,]+\]$", "", word[:500]) for word in found.words]
     for word in set(found.words) - set(paths):
         found.add("filter", word)
-    return found.request("test", NAME, targets=Place(files, directory).targets(paths, ["spec"]))
+    return found.request("test", NAME, targets=command.place.targets(paths, ["spec"]))
 
 
 def summaries(text: str) -> list[Summary]:

@@ -1,12 +1,8 @@
 """`ruff check`."""
 
-from collections.abc import Mapping, Sequence
-
-from closeout.checks.model import Files
-from closeout.checks.runners.base import Request, Summary, zero_or_one
+from closeout.checks.runners.base import Command, Request, Summary, zero_or_one
 from closeout.checks.runners.flags import Flags
 from closeout.checks.runners.lines import Lines, diagnosed, reports
-from closeout.checks.runners.place import Place
 
 NAME = "ruff"
 KIND = "lint"
@@ -34,15 +30,13 @@ _CLOSING = Lines(
 _ERROR = Lines(r"\S+\.pyi?:\d+:\d+: [A-Z]+\d+ |[A-Z]+\d+ .*\n +--> ", ".py")
 
 
-def request(
-    argv: Sequence[str], env: Mapping[str, str], files: Files, directory: str | None
-) -> Request | None:
-    found = FLAGS.read(argv[1:])
+def request(command: Command) -> Request | None:
+    found = FLAGS.read(command.args)
     if found.words[:1] != ["check"]:
         return None
     if found.has("--fix-only", "--add-noqa"):
         found.roles.add("inert")
-    targets = Place(files, directory).targets(found.words[1:] + found.rest)
+    targets = command.place.targets(found.words[1:] + found.rest)
     return found.request("lint", "ruff check", targets=targets)
 
 

@@ -1,12 +1,8 @@
 """`ruff format --check`."""
 
-from collections.abc import Mapping, Sequence
-
-from closeout.checks.model import Files
-from closeout.checks.runners.base import Request, Summary, zero_or_one
+from closeout.checks.runners.base import Command, Request, Summary, zero_or_one
 from closeout.checks.runners.flags import Flags
 from closeout.checks.runners.lines import Lines, Match, after_gap, diagnosed, reports
-from closeout.checks.runners.place import Place
 
 NAME = "ruff_format"
 KIND = "lint"
@@ -30,14 +26,12 @@ _ERROR = Lines(
 )
 
 
-def request(
-    argv: Sequence[str], env: Mapping[str, str], files: Files, directory: str | None
-) -> Request | None:
-    found = FLAGS.read(argv[1:])
+def request(command: Command) -> Request | None:
+    found = FLAGS.read(command.args)
     if found.words[:1] != ["format"]:
         return None
     found.edits_unless("--check", "--diff")
-    targets = Place(files, directory).targets(found.words[1:] + found.rest)
+    targets = command.place.targets(found.words[1:] + found.rest)
     return found.request("lint", "ruff format", targets=targets)
 
 

@@ -1,13 +1,9 @@
 """SymPy's `bin/test` and `bin/doctest`. Newer versions hand over to pytest if it is there."""
 
-from collections.abc import Mapping, Sequence
-
-from closeout.checks.model import Files
 from closeout.checks.runners import pytest
-from closeout.checks.runners.base import Request, Summary, zero_or_one
+from closeout.checks.runners.base import Command, Request, Summary, zero_or_one
 from closeout.checks.runners.flags import Flags
 from closeout.checks.runners.lines import Lines, Match, executions, named, tally, tested, unfinished
-from closeout.checks.runners.place import Place
 from closeout.domain.evidence import Counts
 
 NAME = "sympy"
@@ -38,14 +34,12 @@ _FAILURE = Lines(
 _REFUSAL = Lines(r"DO \*NOT\* COMMIT!", "COMMIT!")
 
 
-def request(
-    argv: Sequence[str], env: Mapping[str, str], files: Files, directory: str | None
-) -> Request | None:
-    place = Place(files, directory)
+def request(command: Command) -> Request | None:
+    place = command.place
     if not place.exists("sympy/__init__.py"):
         return None  # many projects have a script of this name
-    found = FLAGS.read(argv[1:])
-    return found.request("test", argv[0], targets=place.patterns(found))
+    found = FLAGS.read(command.args)
+    return found.request("test", command.program, targets=found.paths(place))
 
 
 def summaries(text: str) -> list[Summary]:

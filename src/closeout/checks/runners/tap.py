@@ -1,14 +1,12 @@
 """The Test Anything Protocol, versions 13 and 14, and the programs that speak or sum it up."""
 
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 
-from closeout.checks.model import Files
-from closeout.checks.runners.base import Request, Summary, unless_signalled
+from msgspec import Struct, field
+
+from closeout.checks.runners.base import Command, Request, Summary, unless_signalled
 from closeout.checks.runners.flags import Flags
 from closeout.checks.runners.lines import Lines, Match, Verdict, names
-from closeout.checks.runners.place import Place
 from closeout.domain.events import GAP
 from closeout.domain.evidence import Counts
 from closeout.domain.patterns import regex
@@ -47,16 +45,13 @@ _DIRECTIVE = regex(r"(?:^|\s)#\s*(?:skip|todo)", re.IGNORECASE)
 _HARNESS = Lines(r"Files=\d+, Tests=(\d+),.*\nResult: (PASS|FAIL|NOTESTS)$", "Files=")
 
 
-def request(
-    argv: Sequence[str], env: Mapping[str, str], files: Files, directory: str | None
-) -> Request:
-    found = FLAGS[argv[0]].read(argv[1:])
-    targets = Place(files, directory).targets(found.words + found.rest)
-    return found.request("test", argv[0], targets=targets)
+def request(command: Command) -> Request:
+    found = FLAGS[command.program].read(command.args)
+    targets = command.place.targets(found.words + found.rest)
+    return found.request("test", command.program, targets=targets)
 
 
-@dataclass
-class _Stream:
+class _Stream(Struct):
     """One TAP document. Subtests are counted in place of the point that sums them up."""
 
     start: int

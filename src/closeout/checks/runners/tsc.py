@@ -2,13 +2,10 @@
 
 import posixpath
 import re
-from collections.abc import Mapping, Sequence
 
-from closeout.checks.model import Files
-from closeout.checks.runners.base import Request, Summary, unless_signalled
+from closeout.checks.runners.base import Command, Request, Summary, unless_signalled
 from closeout.checks.runners.flags import Flags
 from closeout.checks.runners.lines import Lines, diagnosed, reports
-from closeout.checks.runners.place import Place
 
 NAME = "tsc"
 KIND = "typecheck"
@@ -35,11 +32,9 @@ _ERROR = Lines(r"(?:\S.*(?:\(\d+,\d+\):|:\d+:\d+ -) )?error TS\d+: ", "error TS"
 _CLOSING = Lines(r"Found (\d+) errors? in (?:\d+ files\.|the same file|\S+:\d+$)", "Found ")
 
 
-def request(
-    argv: Sequence[str], env: Mapping[str, str], files: Files, directory: str | None
-) -> Request:
-    found = FLAGS.read(argv[1:])
-    place = Place(files, directory)
+def request(command: Command) -> Request:
+    found = FLAGS.read(command.args)
+    place = command.place
     words = [word for word in found.words if word not in ("true", "false")]  # a switch's value
     project = found.last("-p")
     if found.has("-b") and len(words) == 1:
@@ -57,7 +52,7 @@ def request(
     emits = not found.has("--noEmit") and not re.search(r'"noEmit"\s*:\s*true', config)
     return found.request(
         "build" if emits else "typecheck",
-        argv[0],
+        command.program,
         targets=place.targets(words),
         directory=folder or None,
         silent=True,

@@ -1,11 +1,9 @@
 """Python's unittest."""
 
-from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
 from itertools import islice
 
-from closeout.checks.model import Files
-from closeout.checks.runners.base import Request, Summary
+from closeout.checks.runners.base import Command, Request, Summary
 from closeout.checks.runners.flags import Arguments, Flags
 from closeout.checks.runners.lines import Lines, Match, executions, labelled, named, tested
 from closeout.checks.runners.place import MOST_FOLDERS, Place
@@ -37,17 +35,15 @@ _FAILURE = Lines(
 )
 
 
-def request(
-    argv: Sequence[str], env: Mapping[str, str], files: Files, directory: str | None
-) -> Request:
-    found = FLAGS.read(argv[1:])
-    place = Place(files, directory)
+def request(command: Command) -> Request:
+    found = FLAGS.read(command.args)
+    place = command.place
     if found.words[:1] in ([], ["discover"]):
         found.shown.insert(0, "discover")
         start, *more = found.words[1:] or [found.last("-s") or "."]
         if more and more[0] not in _USUAL:
             found.add("filter", f"-p={more[0]}")
-        pattern = "test_*.py" if any(word.endswith("test_*.py") for word in argv) else "test*.py"
+        pattern = "test_*.py" if "test_*.py" in (found.last("-p"), *more) else "test*.py"
         reach = _discovered(place, place.path(start), pattern)
         return found.request(
             "test", NAME, targets=place.targets([start]), reach=reach, sums_up=True

@@ -1,15 +1,12 @@
 """Vitest."""
 
 import re
-from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 
-from closeout.checks.model import Files
-from closeout.checks.runners.base import Request, Summary, zero_or_one
+from closeout.checks.runners.base import Command, Request, Summary, zero_or_one
 from closeout.checks.runners.flags import Flags
 from closeout.checks.runners.lines import Lines, Match, before_gap, executions, named, tally, tested
-from closeout.checks.runners.place import Place
 from closeout.domain.evidence import Counts
 
 NAME = "vitest"
@@ -50,10 +47,8 @@ _FAILURE = Lines(
 _UNCOVERED = Lines(r"ERROR: Coverage for .* does not meet", "ERROR: Coverage")
 
 
-def request(
-    argv: Sequence[str], env: Mapping[str, str], files: Files, directory: str | None
-) -> Request:
-    found = FLAGS.read(argv[1:])
+def request(command: Command) -> Request:
+    found = FLAGS.read(command.args)
     match found.words[:1]:
         case ["run"]:
             found.shown.append(found.words.pop(0))
@@ -62,12 +57,11 @@ def request(
         case ["watch" | "dev" | "list" | "bench" | "init"]:
             found.add("inert", found.words.pop(0))
     root = found.last("-r")
-    place = Place(files, directory).at(root)
+    place = command.place.at(root)
     if (config := found.last("-c")) and place.path(config).rpartition(".")[0] == "vitest.config":
         found.forget("-c")
-    found.words += found.rest
-    targets = place.patterns(found)
-    selective = targets and place.says(_SELECTIVE, "vitest.", "vite.config.")
+    targets = found.paths(place)
+    selective = targets and place.mentions(_SELECTIVE, "vitest.", "vite.config.")
     reach = () if selective else targets
     return found.request("test", NAME, targets=targets, reach=reach, directory=root)
 

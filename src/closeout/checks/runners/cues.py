@@ -1,0 +1,60 @@
+"""Which runners may have printed a text, so that the others need be neither imported nor tried."""
+
+from collections.abc import Mapping
+from string import ascii_letters
+
+CUES: Mapping[str, str] = {
+    "pytest": """passed in s|failed in s|error in s|errors in s|skipped in s|deselected
+        |xfailed|xpassed|warning in s|warnings in s|in seconds|no tests ran|FAILED
+        |ERROR py|FAILURES|ERRORS|loading conftest|%""",
+    "unittest": "Ran OK|Ran NO TESTS|FAILED|FAIL|ERROR|UNEXPECTED",
+    "sympy": "tests finished seconds|sympy py|py FAIL|DO NOT COMMIT",
+    "node": "ℹ|✖ ms|# pass|# fail|# cancelled|not ok duration",
+    "jest": "Tests total|Test Suites|FAIL|No tests found",
+    "vitest": "Tests|Test Files|FAIL|Errors|No test files found",
+    "mocha": "passing|failing|Exception during run|No test files found",
+    "bun": "fail|✗|Unhandled error|No tests found|did not match any|files matching|regex matched",
+    "playwright": "passed|›|Running using|No tests found",
+    "gotestsum": "DONE|FAIL",
+    "go_test": "ok|FAIL|PASS|SKIP|no test files|Action Package",
+    "cargo_build": "Finished target|error could not compile|failed to run custom|error E",
+    "nextest": """Summary run passed|FAIL|ABORT|TIMEOUT|SIGSEGV|SIGABRT|SIGKILL|SIGTERM|SIGBUS
+        |SIGILL|SIGTRAP|SIGFPE|error test run failed|error could not compile
+        |failed to run custom|error E""",
+    "cargo_test": """test result|FAILED|stdout|error test failed|error doctest|error target
+        |error targets|error could not compile|failed to run custom|error E|ID specification
+        |Cargo toml|selected packages""",
+    "maven": "BUILD INFO|Tests run Failures|Time elapsed|COMPILATION|ERROR execute goal|ERROR Help",
+    "gradle": "BUILD|FAILED|completed failed",
+    "ctest": "% tests passed|No tests were found|Test #|Failed|Timeout|SEGFAULT",
+    "dotnet": "Test|Failed|No test|error CS|error FS|run was aborted|Build failed",
+    "rspec": "example failure|example failures|examples failure|examples failures|rspec|loading",
+    "phpunit": "assertion|assertions|Assertions|No tests executed|FAILURES|ERRORS|PHP",
+    "tap": "ok|TAP version|Bail out|Files Tests Result",
+    "mypy": "Success no issues|Found in file|Found in files|py error|pyi error",
+    "pyright": "information|informations|note|notes|py error|pyi error",
+    "eslint": "✖|error|ESLint",
+    "biome": "Checked in|were emitted",
+    "tsc": "error TS|Found error in|Found errors in",
+    "golangci": "issues|go",
+}
+"""The runners whose output is unmistakable. Where two read the same lines, the first has them.
+
+A text in which a runner finds anything holds all the words of one of its cues, in any order.
+"""
+
+_KEPT = f"{ascii_letters}#%".encode()
+_SPACED = bytes(byte if byte in _KEPT or byte > 127 else ord(" ") for byte in range(256))
+
+
+def _words(text: str) -> frozenset[bytes]:
+    return frozenset(text.encode(errors="replace").translate(_SPACED).split())
+
+
+_WORDS = [(name, _words(cue)) for name, cues in CUES.items() for cue in cues.split("|")]
+
+
+def candidates(text: str) -> list[str]:
+    """In the order of `CUES`."""
+    words = _words(text)
+    return list({name: None for name, cue in _WORDS if cue <= words})
