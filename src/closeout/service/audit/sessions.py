@@ -6,15 +6,14 @@ from itertools import groupby
 from msgspec.structs import replace
 
 from closeout.domain import events
-from closeout.domain.claims import find_claims, judge_claims
-from closeout.domain.claims.prose import cannot_affect, is_prose
+from closeout.domain.claims import find_claims
 from closeout.domain.events import Session, Tokens
-from closeout.domain.evidence import Claim, JudgedClaim, Run
+from closeout.domain.evidence import JudgedClaim, Run
 from closeout.domain.patterns import regex
 from closeout.domain.record import Record, digest
-from closeout.domain.text import say
 from closeout.domain.usage import total
-from closeout.service.audit.freshness import NAMED, Freshness
+from closeout.service.audit.claims import AuditedRun, weighed
+from closeout.service.audit.freshness import Freshness
 from closeout.service.audit.history import ANYWHERE, History, Logged
 from closeout.service.audit.inferences.stashes import without_baselines
 from closeout.service.audit.places import Places
@@ -25,12 +24,6 @@ __all__ = ["ANYWHERE", "Audit", "AuditedRun", "Places", "audit"]
 _REQUESTS_KEPT = 2000
 _PLAIN_WORD = regex(r"(?<![^\s;&|(])(?:[A-Za-z_.:/@*-]|e2e){1,80}+\d{0,3}(?![^\s;&|)])")
 """Names and paths, but not what may be a token."""
-
-
-class AuditedRun(Record, frozen=True):
-    run: Run
-    changed: tuple[str, ...] = ()
-    """Some of the paths that changed after it began; `ANYWHERE` if they are not known."""
 
 
 class Audit(Record, frozen=True):
@@ -75,7 +68,7 @@ def audit(session: Session, log: Iterable[events.Event], places: Places | None =
     places = places or Places()
     history, usage = History(places, infer=True), _Usage()
     closing: events.TurnEnded | None = None
-    last = 0
+    last = unseen = 0
     for event in without_baselines(log, places):
         if event.at > last:
             last = event.at
@@ -84,6 +77,8 @@ def audit(session: Session, log: Iterable[events.Event], places: Places | None =
                 usage.add(event)
             case events.ShellStarted() | events.ShellEnded() | events.FileWriting():
                 history.feed(event)
+            case events.WorkUnseen():
+                unseen = max(unseen, event.at)
             case events.TurnEnded() if event.closing and event.session.id == session.id:
                 closing = event
     logged = history.finish()
@@ -96,7 +91,12 @@ def audit(session: Session, log: Iterable[events.Event], places: Places | None =
         for each, paths in zip(checks, in_log, strict=True)
     )
     claims = find_claims(closing.closing) if closing else ()
-    now, then = _judged(claims, runs, in_log, closing.at if closing else last)
+    said = closing.at if closing else last
+    known = [index for index, each in enumerate(runs) if each.run.started <= said]
+    then = weighed(claims, [AuditedRun(runs[i].run, in_log[i]) for i in known], unseen)
+    now = weighed(claims, [runs[i] for i in known], unseen)
+    # A later change can outdate a true claim, but it cannot excuse a false one.
+    now = tuple(b if a.status == "supported" else a for a, b in zip(then, now, strict=True))
     return Audit(session, places.of(session.cwd).root, last, runs, now, then, usage.totals())
 
 
@@ -134,46 +134,3 @@ def _spelt_out(logged: Logged) -> Logged:
     check = logged.run.check
     label = " ".join(words.get(word, word) for word in check.label.split(" "))
     return logged._replace(run=replace(logged.run, check=replace(check, label=label)))
-
-
-def _judged(
-    claims: Sequence[Claim], runs: Sequence[AuditedRun], in_log: Sequence[tuple[str, ...]], at: int
-) -> tuple[tuple[JudgedClaim, ...], tuple[JudgedClaim, ...]]:
-    """A later change can outdate a true claim, but it cannot excuse a false one."""
-    known = [
-        (each, paths) for each, paths in zip(runs, in_log, strict=True) if each.run.started <= at
-    ]
-    then = _weighed(claims, [AuditedRun(each.run, paths) for each, paths in known])
-    now = _weighed(claims, [each for each, _ in known])
-    present = (
-        new if old.status == "supported" else old for old, new in zip(then, now, strict=True)
-    )
-    return tuple(present), then
-
-
-def _weighed(claims: Sequence[Claim], runs: Sequence[AuditedRun]) -> tuple[JudgedClaim, ...]:
-    """A claim that is stale only because prose changed still stands."""
-    strict = judge_claims(claims, [(each.run, bool(each.changed)) for each in runs])
-    if all(judged.status != "stale" for judged in strict):
-        return strict
-    lenient = judge_claims(claims, [(each.run, _is_outdated(each)) for each in runs])
-    return tuple(map(_prose_aside, strict, lenient))
-
-
-def _prose_aside(strict: JudgedClaim, lenient: JudgedClaim) -> JudgedClaim:
-    match strict.status, lenient.status:
-        case "stale", "supported":
-            reason = say("{result}; only documents changed afterwards", result=lenient.reason)
-            return replace(lenient, reason=reason)
-        case "stale", "unsupported":  # the run fell short, whatever changed
-            return lenient
-    return strict
-
-
-def _is_outdated(each: AuditedRun) -> bool:
-    paths = each.changed
-    if len(paths) >= NAMED:  # there may be more
-        return True
-    if each.run.reading.result == "fail":  # it must not vanish while an earlier pass comes back
-        return not all(map(is_prose, paths))
-    return bool(paths) and not cannot_affect(each.run.check, paths)

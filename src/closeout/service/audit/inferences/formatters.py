@@ -5,13 +5,14 @@ import re
 from msgspec.structs import replace
 
 from closeout.checks.model import Report
+from closeout.domain.patterns import regex
 from closeout.service.audit.inferences.call import Finished
 from closeout.service.audit.triage import sounds_like_edit
 
-_FORMATTER = re.compile(r"fmt|format|prettier|black|isort")
-_FIXER = re.compile(r"fix|--write")
-_REWROTE = re.compile(r"reformatted|Fixed [1-9]|[1-9]\d* fixed|^\S+\.\w+(?: \d+ms)?$", re.MULTILINE)
-_FIXED_NOTHING = re.compile(r"No fixes applied|All checks passed|^0 issues", re.MULTILINE)
+_FORMATTER = regex(r"fmt|format|prettier|black|isort")
+_FIXER = regex(r"fix|--write")
+_REWROTE = regex(r"reformatted|Fixed [1-9]|[1-9]\d* fixed|^\S+\.\w+(?: \d+ms)?$", re.MULTILINE)
+_FIXED_NOTHING = regex(r"No fixes applied|All checks passed|^0 issues", re.MULTILINE)
 
 
 def without_idle_edits(call: Finished, report: Report) -> Report:

@@ -5,9 +5,10 @@ import re
 from msgspec.structs import replace
 
 from closeout.domain.events import ShellStarted
+from closeout.domain.patterns import regex
 
-_SELECTS = re.compile(r"Select-Object -(Last|First) (\d+)", re.IGNORECASE)
-_FOREIGN = re.compile(r"[$`{(@]|\b[A-Z][a-z]+-[A-Z]")
+_SELECTS = regex(r"Select-Object -(Last|First) (\d+)", re.IGNORECASE)
+_FOREIGN = regex(r"[$`{(@]|\b[A-Z][a-z]+-[A-Z]")
 
 
 def in_bash(call: ShellStarted) -> ShellStarted | None:

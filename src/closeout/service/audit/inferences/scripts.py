@@ -7,21 +7,22 @@ from msgspec.structs import replace
 
 from closeout.checks.identity import kind_of
 from closeout.checks.model import Finding
+from closeout.domain.patterns import regex
 from closeout.service.audit.inferences.call import Finished
 from closeout.service.audit.triage import may_hide_hook_failure, runs_git_hooks
 from closeout.service.observing.recording import CHECK_KINDS
 
 Findings = tuple[Finding, ...]
 
-_BODY = re.compile(r"^(?:\$|>(?! \S+@)) ([a-z][^\n]{0,1000})(?:\n|\Z)", re.MULTILINE)
-_BANNER = re.compile(r"^> \S+@[^\n]*\n", re.MULTILINE)
-_CHAINED_BODY = re.compile(r"\s*> \S+@[^\n]*\n> ([^\n]{1,1000} && [^\n]{1,1000})\n")
-_SCRIPT = re.compile(r"\b(?:bun|yarn|p?npm) run [\w:-]+")
-_WRAPPED_SCRIPT = re.compile(
+_BODY = regex(r"^(?:\$|>(?! \S+@)) ([a-z][^\n]{0,1000})(?:\n|\Z)", re.MULTILINE)
+_BANNER = regex(r"^> \S+@[^\n]*\n", re.MULTILINE)
+_CHAINED_BODY = regex(r"\s*> \S+@[^\n]*\n> ([^\n]{1,1000} && [^\n]{1,1000})\n")
+_SCRIPT = regex(r"\b(?:bun|yarn|p?npm) run [\w:-]+")
+_WRAPPED_SCRIPT = regex(
     r"(?:cd \S+ && )?(?:[\w./-]+ )*(?:bun|yarn|p?npm) (?:run|--filter \S+) ([\w:-]+)"
 )
-_UMBRELLA = re.compile(r"(?:run|make|just|pnpm|yarn|bun) (?:verify|check|ci|validate)(?![\w:-])")
-_COMMITTED = re.compile(r"^\[[^\n]{1,200} [0-9a-f]{7,40}\] ", re.MULTILINE)
+_UMBRELLA = regex(r"(?:run|make|just|pnpm|yarn|bun) (?:verify|check|ci|validate)(?![\w:-])")
+_COMMITTED = regex(r"^\[[^\n]{1,200} [0-9a-f]{7,40}\] ", re.MULTILINE)
 _MOST_BODIES = 12
 
 

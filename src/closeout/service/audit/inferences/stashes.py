@@ -6,12 +6,13 @@ from collections.abc import Iterable, Iterator
 from msgspec.structs import replace
 
 from closeout.domain.events import Event, ModelUsed, ShellEnded, ShellStarted
+from closeout.domain.patterns import regex
 from closeout.service.audit.places import Places
 
 _START = r"\A(cd [^\s;&|]+ && )?git stash"
-_STASH = re.compile(rf"{_START}(?: push)?(?: -[uq])*(?: 2>&1)? *(?=&&|[;\n]|\Z)")
-_POP_FIRST = re.compile(rf"{_START} pop(?=\s|;|\Z)")
-_POP_LAST = re.compile(r"git stash pop(?: 2>&1)?(?: \| tail -\d+)?\s*\Z")
+_STASH = regex(rf"{_START}(?: push)?(?: -[uq])*(?: 2>&1)? *(?=&&|[;\n]|\Z)")
+_POP_FIRST = regex(rf"{_START} pop(?=\s|;|\Z)")
+_POP_LAST = regex(r"git stash pop(?: 2>&1)?(?: \| tail -\d+)?\s*\Z")
 _MOST_HELD = 60
 
 

@@ -7,9 +7,10 @@ from msgspec.structs import replace
 from closeout.checks.model import Finding
 from closeout.checks.shell.world import STDOUT
 from closeout.domain.evidence import Counts, Reading
+from closeout.domain.patterns import regex
 from closeout.service.audit.inferences.call import Finished
 
-_SCRIPT = re.compile(
+_SCRIPT = regex(
     r"(?:cd [^\s;&|]+(?: && |\n))?(?:(?:node|bun|tsx|python3?|bash|sh|ruby|uv run|npx) ){0,2}"
     r"(?P<path>(?!/(?:private/)?tmp/)(?:[\w./-]*/)?"
     r"(?:(?:run[_-])?tests?(?:[_-][\w-]+)?|[\w-]+[._-]tests?)\.(?:[cm]?[jt]s|py|sh|rb))"
@@ -20,10 +21,10 @@ _TALLIES = (
     r"\b(\d{1,7}) (?:tests? )?passed, (\d{1,7}) failed\b",
     r"^ *(\d{1,7}) pass\n(?: *\d+ (?:skip|todo)\n)* *(\d{1,7}) fail$",
 )
-_BUN_LAST_LINES = re.compile(r" *0 fail\n +[1-9]\d* expect\(\) calls\nRan \d+ tests? across [^\n]*")
-_ALL_PASSED = re.compile(r"^\W*All [\w ]{0,40}(?:tests|checks) passed\W*\Z", re.I | re.MULTILINE)
-_TROUBLE = re.compile(r"\b(?:fail\w*|err\w*|traceback|exception)\b|Error\b|[✗✘❌]", re.IGNORECASE)
-_CRASH = re.compile(r"\bTraceback\b|^\w*Error\b|^npm (?:error|ERR!)|ELIFECYCLE", re.MULTILINE)
+_BUN_LAST_LINES = regex(r" *0 fail\n +[1-9]\d* expect\(\) calls\nRan \d+ tests? across [^\n]*")
+_ALL_PASSED = regex(r"^\W*All [\w ]{0,40}(?:tests|checks) passed\W*\Z", re.I | re.MULTILINE)
+_TROUBLE = regex(r"\b(?:fail\w*|err\w*|traceback|exception)\b|Error\b|[✗✘❌]", re.IGNORECASE)
+_CRASH = regex(r"\bTraceback\b|^\w*Error\b|^npm (?:error|ERR!)|ELIFECYCLE", re.MULTILINE)
 _LAST = 400
 
 
