@@ -22,7 +22,7 @@ from closeout.domain.events import (
 )
 from closeout.domain.patterns import regex
 from closeout.hosts.codex.log import HOST, CodexReader
-from closeout.hosts.codex.log_calls import with_gaps
+from closeout.hosts.codex.log_processes import with_gaps
 from closeout.hosts.hooks.adapter import Calls, Heard, UnknownHookError
 from closeout.hosts.hooks.settings import Json
 

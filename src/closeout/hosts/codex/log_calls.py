@@ -2,16 +2,15 @@
 
 import re
 import shlex
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import PureWindowsPath
+from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
 import msgspec
 from msgspec.json import Decoder
 
 from closeout.domain.events import (
-    GAP,
-    Ending,
     Event,
     FileWriting,
     Output,
@@ -20,33 +19,154 @@ from closeout.domain.events import (
     ShellEnded,
     ShellStarted,
 )
-from closeout.domain.patterns import regex
 from closeout.hosts.codex.log_format import Arguments, Change, Item, Part, Payload
+from closeout.hosts.codex.log_processes import KILLED, Processes, direct_reply, with_gaps
 from closeout.hosts.logs.lines import decode
-from closeout.hosts.logs.paths import resolve
+from closeout.hosts.logs.paths import is_windows, resolve
 
-_SHELL_TOOLS = ("exec_command", "shell_command", "shell")
+if TYPE_CHECKING:
+    from closeout.hosts.codex.log_cells import Cell
+
+_FOLLOWED = ("exec_command", "shell_command", "shell", "write_stdin", "wait")
 _STAMPED_WITHIN_MS = 2000
 _STRING, _ARGUMENTS = Decoder(str), Decoder(Arguments)
-_TEXT: "Decoder[str | list[Part]]" = Decoder(str | list[Part])
-_EXITED = regex(r"^(?:Process exited with code|Exit code:) (-?\d{1,10})$", re.MULTILINE)
-_RUNNING = regex(r"^Process running with session ID (\d{1,18})$", re.MULTILINE)
-_CUT = regex(
-    r"…\d+ (?:tokens|chars) truncated…|\n\.\.\. (?:command output truncated for persistence"
-    r"|\d+ bytes omitted) \.\.\.\n|\[\.\.\. omitted \d+ of \d+ lines \.\.\.\]"
-)
-_CUT_NOTE = regex(r"\A(?:Warning: truncated output [^\n]*\n)?Total output lines: \d+\n\n")
-_PATCHED = regex(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$", re.MULTILINE)
-_SCRIPTED = regex(r'exec_command\(\{\s*"?cmd"?\s*:\s*("(?:[^"\\\n]|\\["\\nt])*")')
+_TEXTS: "Decoder[str | list[Part]]" = Decoder(str | list[Part])
+_PATCHED = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$", re.MULTILINE)
 
 
-def with_gaps(text: str) -> str:
-    """Output with `GAP` where Codex cut it, in a rollout or a hook."""
-    cut = "truncated" in text or "omitted" in text
-    return _CUT.sub(GAP, _CUT_NOTE.sub("", text)) if cut else text
+class Calls:
+    def __init__(self, session: Session, *, itemised: bool) -> None:
+        self.session = session
+        self.cwd = session.cwd
+        self._itemised = itemised
+        self._ready = 0
+        self._processes = Processes(session)
+        self._open: dict[str, ShellStarted] = {}
+        self._polls: dict[str, Arguments] = {}
+        self._patches: dict[str, list[str]] = {}
+        self._cells: dict[str | None, Cell] = {}
+        """By the call that will answer for each or, between two waits, by its own id."""
+
+    def feed(self, at: int, payload: Payload) -> Sequence[Event]:
+        match payload.type:
+            case "item_completed" if payload.item:
+                ended = payload.completed_at_ms or at
+                return self._item(payload.item, payload.started_at_ms or ended, ended)
+            case "function_call":
+                self._ready = at
+                if payload.name in _FOLLOWED:
+                    self._called(at, payload)
+            case "custom_tool_call":
+                self._ready = at
+                if payload.input and not self._itemised:
+                    self._called_with_text(at, payload)
+            case "function_call_output" | "custom_tool_call_output":
+                return self._returned(at, payload)
+            case "patch_apply_end":
+                self._patches.pop(payload.call_id, None)
+                if payload.success:
+                    return self._changed(at, payload.call_id, _paths(payload.changes))
+        return ()
+
+    def finish(self) -> list[Event]:
+        events: list[Event] = []
+        for call in self._open.values():
+            events += call, ShellEnded(self.session, call.at, call.call, "lost")
+        for cell in self._cells.values():
+            events += self._scripted(cell.began, cell)
+        self._open, self._cells = {}, {}
+        return events
+
+    def _item(self, item: Item, started: int, ended: int) -> Sequence[Event]:
+        # A quick command's start is stamped only once it has run.
+        if started - _STAMPED_WITHIN_MS < self._ready < started:
+            started = self._ready
+        if item.type in ("FileChange", "CommandExecution"):
+            self._ready = max(self._ready, ended)
+        if item.type == "FileChange" and item.status != "declined":
+            return self._changed(ended, item.id, _paths(item.changes))
+        if item.type != "CommandExecution":
+            return ()
+        output = Output(with_gaps(item.aggregated_output or ""))
+        if item.status == "declined":
+            end = ShellEnded(self.session, ended, item.id, "not-run")
+        elif item.exit_code == KILLED:
+            end = ShellEnded(self.session, ended, item.id, "killed", output=output)
+        else:
+            end = ShellEnded(self.session, ended, item.id, "exited", item.exit_code, output)
+        if self._processes.forget(item.id):
+            return (end,)
+        self._open.pop(item.id, None)
+        command, shell = _command(item.command)
+        cwd = _path(item.cwd) if item.cwd else None
+        return ShellStarted(self.session, started, item.id, command, cwd, shell), end
+
+    def _called(self, at: int, payload: Payload) -> None:
+        try:
+            arguments = decode(_ARGUMENTS, decode(_STRING, payload.arguments).encode())
+        except msgspec.DecodeError:
+            return  # the model's fault, not the log's; the host refuses the call
+        id = payload.call_id
+        if started := self._started(at, id, arguments):
+            self._open[id] = started
+        elif arguments.session_id is not None:
+            self._polls[id] = arguments
+        elif cell := self._cells.pop(arguments.cell_id, None):
+            self._cells[id] = cell
+
+    def _called_with_text(self, at: int, payload: Payload) -> None:
+        source = decode(_STRING, payload.input)
+        if payload.name == "apply_patch":
+            self._patches[payload.call_id] = _PATCHED.findall(source)
+        elif "exec_command" in source or "write_stdin" in source:
+            from closeout.hosts.codex.log_cells import Cell
+
+            self._cells[payload.call_id] = Cell(payload.call_id, at, source)
+
+    def _started(self, at: int, id: str, arguments: Arguments) -> ShellStarted | None:
+        match arguments.cmd or arguments.command:
+            case str(command) if command:
+                default: Shell = "powershell" if is_windows(self.cwd) else "bash"
+                shell = _shell(arguments.shell) if arguments.shell else default
+            case list(argv) if argv:
+                command, shell = _command(argv)
+            case _:
+                return None
+        cwd = resolve(self.cwd, arguments.workdir)
+        return ShellStarted(self.session, at, id, command, cwd, shell)
+
+    def _returned(self, at: int, payload: Payload) -> Sequence[Event]:
+        id = payload.call_id
+        if started := self._open.pop(id, None):
+            return started, self._processes.started(at, id, direct_reply("".join(_texts(payload))))
+        if poll := self._polls.pop(id, None):
+            return self._processes.polled(at, poll, direct_reply("".join(_texts(payload))))
+        if paths := self._patches.pop(id, None):
+            return self._changed(at, id, paths) if "Success" in "".join(_texts(payload)) else ()
+        if cell := self._cells.pop(id, None):
+            if not (running := cell.answered(at, _texts(payload))):
+                return self._scripted(at, cell)
+            self._cells[running] = cell
+        return ()
+
+    def _scripted(self, at: int, cell: "Cell") -> list[Event]:
+        events: list[Event] = []
+        if (cell.polls and not cell.script) or any(other.polls for other in self._cells.values()):
+            self._processes.lose_output()
+        for id, began, arguments, reply in cell.made():
+            if started := self._started(began, id, arguments):
+                events += started, self._processes.started(at, id, reply)
+            else:
+                events += self._processes.polled(at, arguments, reply)
+        return events
+
+    def _changed(self, at: int, id: str, paths: Iterable[str]) -> list[Event]:
+        for cell in self._cells.values():
+            cell.patched.append(at)
+        return [FileWriting(self.session, at, id, resolve(self.cwd, path)) for path in paths]
 
 
-def command_of(argv: Sequence[str]) -> tuple[str, Shell]:
+def _command(argv: Sequence[str]) -> tuple[str, Shell]:
     if len(argv) >= 3 and argv[-2].lower() in ("-c", "-lc", "-command"):
         return argv[-1], _shell(argv[0])
     return shlex.join(argv), "bash"
@@ -64,136 +184,10 @@ def _path(uri: str) -> str:
     return str(PureWindowsPath(path[1:])) if path[2:3] == ":" else path
 
 
-class _Process(msgspec.Struct):
-    call: str
-    output: list[str]
+def _paths(changes: dict[str, Change]) -> list[str]:
+    return [*changes, *(change.move_path for change in changes.values() if change.move_path)]
 
 
-class Calls:
-    def __init__(self, session: Session, *, itemised: bool) -> None:
-        self.session = session
-        self.cwd = session.cwd
-        self._itemised = itemised
-        self._ready = 0
-        self._open: dict[str, ShellStarted] = {}
-        self._polls: dict[str, int] = {}
-        self._processes: dict[int, _Process] = {}
-        self._patches: dict[str, list[str]] = {}
-
-    def feed(self, at: int, payload: Payload) -> Sequence[Event]:
-        if payload.type in ("function_call", "custom_tool_call"):
-            self._ready = at
-        match payload.type:
-            case "item_completed" if payload.item:
-                ended = payload.completed_at_ms or at
-                return self._item(payload.item, payload.started_at_ms or ended, ended)
-            case "function_call" if payload.name in (*_SHELL_TOOLS, "write_stdin"):
-                self._called(at, payload)
-            case "custom_tool_call" if not self._itemised:
-                return self._scripted(at, payload)
-            case "function_call_output" | "custom_tool_call_output":
-                return self._returned(at, payload)
-            case "patch_apply_end":
-                self._patches.pop(payload.call_id, None)
-                return (
-                    self._changed(at, payload.call_id, payload.changes) if payload.success else ()
-                )
-        return ()
-
-    def finish(self) -> list[Event]:
-        calls, self._open = self._open.values(), {}
-        return [
-            event for call in calls for event in (call, self._ended(call.at, call.call, "lost"))
-        ]
-
-    def _item(self, item: Item, started: int, ended: int) -> Sequence[Event]:
-        # A quick command's start is stamped only once it has run.
-        if started - _STAMPED_WITHIN_MS < self._ready < started:
-            started = self._ready
-        if item.type in ("FileChange", "CommandExecution"):
-            self._ready = max(self._ready, ended)
-        if item.type == "FileChange" and item.status != "declined":
-            return self._changed(ended, item.id, item.changes)
-        if item.type != "CommandExecution":
-            return ()
-        if item.status == "declined":
-            end = self._ended(ended, item.id, "not-run")
-        else:
-            end = self._exited(ended, item.id, item.exit_code, item.aggregated_output or "")
-        for number, process in self._processes.items():
-            if process.call == item.id:
-                del self._processes[number]
-                return (end,)
-        self._open.pop(item.id, None)
-        command, shell = command_of(item.command)
-        cwd = _path(item.cwd) if item.cwd else None
-        return ShellStarted(self.session, started, item.id, command, cwd, shell), end
-
-    def _called(self, at: int, payload: Payload) -> None:
-        try:
-            arguments = decode(_ARGUMENTS, decode(_STRING, payload.arguments).encode())
-        except msgspec.DecodeError:
-            return  # the model's fault, not the log's; the host refuses the call
-        command, id = arguments.cmd or arguments.command, payload.call_id
-        if command:
-            default = "powershell" if PureWindowsPath(self.cwd).drive else "bash"
-            shell = _shell(arguments.shell or default)
-            text, shell = (command, shell) if isinstance(command, str) else command_of(command)
-            cwd = resolve(self.cwd, arguments.workdir)
-            self._open[id] = ShellStarted(self.session, at, id, text, cwd, shell)
-        elif arguments.session_id in self._processes:
-            self._polls[id] = arguments.session_id
-
-    def _scripted(self, at: int, payload: Payload) -> list[Event]:
-        """Without items, what a script ran is known but not how it ended: it writes its result."""
-        source = decode(_STRING, payload.input) if payload.input else ""
-        if payload.name == "apply_patch":
-            self._patches[payload.call_id] = _PATCHED.findall(source)
-            return []
-        events: list[Event] = []
-        for number, literal in enumerate(_SCRIPTED.findall(source)):
-            id, command = f"{payload.call_id}:{number}", _STRING.decode(literal.replace("\t", " "))
-            events += ShellStarted(self.session, at, id, command, None), self._ended(at, id, "lost")
-        return events
-
-    def _returned(self, at: int, payload: Payload) -> Sequence[Event]:
-        id = payload.call_id
-        if id in self._patches:
-            paths = self._patches.pop(id)
-            applied = "Success" in _text(payload)
-            return self._changed(at, id, dict.fromkeys(paths, Change())) if applied else ()
-        if started := self._open.pop(id, None):
-            return started, self._progress(at, _Process(id, []), _text(payload))
-        if process := self._processes.pop(self._polls.pop(id, -1), None):
-            end = self._progress(at, process, _text(payload))
-            return () if end.ending == "running" else (end,)
-        return ()
-
-    def _progress(self, at: int, process: _Process, text: str) -> ShellEnded:
-        """Only the header above `Output:` is the host's own."""
-        header, marked, output = text.partition("\nOutput:")
-        process.output.append(with_gaps(output.removeprefix("\n")))
-        if marked and (running := _RUNNING.search(header)):
-            self._processes[int(running[1])] = process
-            return self._ended(at, process.call, "running")
-        if marked and (exited := _EXITED.search(header)):
-            return self._exited(at, process.call, int(exited[1]), "".join(process.output))
-        return self._ended(at, process.call, "lost")
-
-    def _exited(self, at: int, id: str, code: int | None, text: str) -> ShellEnded:
-        output = Output(with_gaps(text))
-        if code == -1:  # killed at shutdown
-            return ShellEnded(self.session, at, id, "killed", output=output)
-        return ShellEnded(self.session, at, id, "exited", code, output)
-
-    def _ended(self, at: int, id: str, ending: Ending) -> ShellEnded:
-        return ShellEnded(self.session, at, id, ending)
-
-    def _changed(self, at: int, id: str, changes: dict[str, Change]) -> list[Event]:
-        paths = [*changes, *(change.move_path for change in changes.values() if change.move_path)]
-        return [FileWriting(self.session, at, id, resolve(self.cwd, path)) for path in paths]
-
-
-def _text(payload: Payload) -> str:
-    value = decode(_TEXT, payload.output) if payload.output else ""
-    return value if isinstance(value, str) else "".join(part.text for part in value)
+def _texts(payload: Payload) -> list[str]:
+    value = decode(_TEXTS, payload.output) if payload.output else []
+    return [value] if isinstance(value, str) else [part.text for part in value]

@@ -90,6 +90,9 @@ class Arguments(Shape):
     workdir: str | None = None
     shell: str | None = None
     session_id: int | None = None
+    chars: str | None = None
+    yield_time_ms: int | None = None
+    cell_id: str | None = None
 
 
 class Part(Shape):

@@ -10,10 +10,14 @@ from closeout.domain.events import GAP
 SPILL_LIMIT = 4 * 1024 * 1024
 
 
+def is_windows(path: str) -> bool:
+    return path[1:2] == ":" or path.startswith("\\\\")
+
+
 def resolve(cwd: str, path: str | None) -> str:
     if not path:
         return cwd
-    flavour = ntpath if ntpath.splitdrive(cwd)[0] else posixpath
+    flavour = ntpath if is_windows(cwd) else posixpath
     return str(flavour.normpath(flavour.join(cwd, path)))
 
 
