@@ -5,6 +5,7 @@ import pytest
 
 from closeout.domain.events import GAP, Session
 from closeout.hosts.dsh import live, values
+from closeout.hosts.logs import paths
 
 CALL = {"session": Session("s", "dsh", "/home/dev/app"), "at": 1, "call": "c"}
 SHELL = {"command": "pytest", "cwd": "/home/dev/app", "persistent": False, "used": False}
@@ -72,12 +73,12 @@ def test_a_job_that_outlives_dsh_is_lost():
     [
         ("head, tail", "head, tail"),
         (None, f"{GAP}tail"),
-        ("head, and more than the limit, tail", f"head, and more t{GAP}tail"),
-        ("head, cut", f"head,{GAP}tail"),
+        ("head, and more than the limit, tail", f"{GAP}than the limit, tail"),
+        ("head, cut", f"{GAP}tail"),
     ],
 )
 def test_a_spill_file_completes_the_output_or_leaves_a_gap(tmp_path, monkeypatch, spilled, text):
-    monkeypatch.setattr(values, "SPILL_LIMIT", 20)
+    monkeypatch.setattr(paths, "SPILL_LIMIT", 20)
     if spilled:
         (tmp_path / "spill").write_text(spilled)
     stream = {"text": "tail", "truncated": True, "spillPath": str(tmp_path / "spill")}

@@ -23,7 +23,7 @@ from closeout.hosts.claude_code import results
 from closeout.hosts.claude_code.log import HOST, ClaudeCodeReader
 from closeout.hosts.claude_code.log_format import Input
 from closeout.hosts.claude_code.place import project_of
-from closeout.hosts.claude_code.results import SHELLS, Response, Result
+from closeout.hosts.claude_code.results import SHELLS, Response
 from closeout.hosts.hooks.adapter import Calls, Heard, UnknownHookError
 from closeout.hosts.hooks.settings import Json
 from closeout.hosts.logs.lines import decode
@@ -143,7 +143,7 @@ class ClaudeCodeAdapter:
             return Heard(session, events, command[1] or "", typed)
         for notice in () if scheduled else results.notifications(hook.prompt):
             if call := self._tasks.pop(notice.task, None):
-                events += self._end(session, call, results.notified(notice), now)
+                events += self.calls.end(results.notified(notice).event(session, now, call))
         turn = hook.prompt_id or str(now)
         if turn != self._turn and not session.parent:
             self._turn = turn
@@ -158,10 +158,10 @@ class ClaudeCodeAdapter:
             response = decode(_RESPONSE, hook.tool_response.encode(errors="replace"))
             transcript = Path(hook.transcript_path) if hook.transcript_path else None
             result = results.succeeded(response, transcript)
-        if result.task:
-            self._tasks[result.task] = call
+        if result.job:
+            self._tasks[result.job] = call
         rewritten = self.calls.correct(call, command=_command(hook))
-        return [*rewritten, *self._end(session, call, result, now)]
+        return [*rewritten, *self.calls.end(result.event(session, now, call))]
 
     def _stop(self, session: Session, hook: Payload, now: int) -> Heard:
         self._scheduled = {_gist(cron.prompt) for cron in _listed(_CRONS, hook.session_crons)}
@@ -178,10 +178,6 @@ class ClaudeCodeAdapter:
         delegated = any(task.type in ("subagent", "workflow") for task in tasks)
         stopping = None if delegated or session.parent else end
         return Heard(session, [*events, end], stopping=stopping)
-
-    def _end(self, session: Session, call: str, result: Result, now: int) -> list[Event]:
-        facts = result.ending, result.exit_code, result.output, result.excused
-        return self.calls.end(ShellEnded(session, now, call, *facts))
 
 
 def _log_of(hook: Payload) -> Path | None:

@@ -20,9 +20,10 @@ from closeout.domain.events import (
 from closeout.domain.patterns import regex
 from closeout.hosts.claude_code import results
 from closeout.hosts.claude_code.log_format import Block, Input, Line, Polled, TextBlock, Viewed
-from closeout.hosts.claude_code.results import EDITORS, SHELLS, Response, Result
+from closeout.hosts.claude_code.results import EDITORS, SHELLS, Response
 from closeout.hosts.logs.lines import decode
 from closeout.hosts.logs.paths import resolve
+from closeout.hosts.result import Result
 
 _FOLLOWED = frozenset({*SHELLS, *EDITORS, "TaskOutput"})
 _INPUT, _RESPONSE, _POLLED = Decoder(Input), Decoder(Response), Decoder(Polled)
@@ -79,8 +80,8 @@ class Calls:
                     later.at, later.cwd = max(later.at, at), self.cwd
             if call.name in SHELLS:
                 result = self._result(entry, block, alone=len(blocks) == 1)
-                if result.task:
-                    self._tasks[result.task] = id
+                if result.job:
+                    self._tasks[result.job] = id
                 events += self._started(id, call), self._ended(at, id, result)
                 if self._unread and result.exit_code == 0:
                     events += self._shown(call.input.command, result.output.text)
@@ -167,6 +168,4 @@ class Calls:
         return ShellStarted(self.session, call.at, id, command, call.cwd or None, shell)
 
     def _ended(self, at: int, id: str, result: Result) -> ShellEnded:
-        return ShellEnded(
-            self.session, at, id, result.ending, result.exit_code, result.output, result.excused
-        )
+        return result.event(self.session, at, id)

@@ -12,6 +12,7 @@ from closeout.domain.events import GAP, Ending, Output, Shell
 from closeout.domain.patterns import regex
 from closeout.domain.record import Record
 from closeout.hosts.logs.paths import spilt
+from closeout.hosts.result import Result
 
 SHELLS: dict[str, Shell] = {"Bash": "bash", "PowerShell": "powershell"}
 EDITORS = frozenset({"Edit", "Write", "MultiEdit", "NotebookEdit"})
@@ -30,15 +31,6 @@ _BACKGROUND = regex(
 _PREVIEW = regex(r"<persisted-output>\n[^\n]*\n\nPreview [^\n]*\n(.*)", re.DOTALL)
 _SUMMARY_CODE = regex(r"(?:with exit code (-?\d{1,10})|\(exit code (-?\d{1,10})[^()]*\))\Z")
 _TRAILER = regex(r"\[exited with code -?\d+\]\s*\Z")
-
-
-class Result(Record, frozen=True):
-    ending: Ending
-    exit_code: int | None = None
-    output: Output = Output()
-    excused: tuple[str, ...] = ()
-    task: str | None = None
-    """The background task that the command became."""
 
 
 class Response(msgspec.Struct, rename="camel"):
@@ -68,7 +60,7 @@ def succeeded(response: Response, transcript: Path | None = None) -> Result:
     Long output is read from the folder of the session whose `transcript` is given.
     """
     if response.background_task_id:
-        return Result("running", output=Output(response.stdout), task=response.background_task_id)
+        return Result("running", output=Output(response.stdout), job=response.background_task_id)
     text = _with_gaps(response.stdout)
     if response.persisted_output_path:
         name = PureWindowsPath(response.persisted_output_path).name
@@ -86,7 +78,7 @@ def succeeded(response: Response, transcript: Path | None = None) -> Result:
 def shown(text: str) -> Result:
     """The same from the model's text alone, which is all that a subagent's transcript has."""
     if "background" in text and (moved := _BACKGROUND.search(text)):
-        return Result("running", output=Output(text[: moved.start()]), task=moved[1])
+        return Result("running", output=Output(text[: moved.start()]), job=moved[1])
     if preview := _PREVIEW.match(text):
         # The file that it names is not read: a command could have printed that name.
         text = preview[1].removesuffix("\n...\n</persisted-output>") + GAP

@@ -8,7 +8,7 @@ from closeout.domain.record import Record
 from closeout.hosts.dsh import results, values
 from closeout.hosts.dsh.log_format import Row
 from closeout.hosts.dsh.log_turns import Turns
-from closeout.hosts.dsh.results import Result
+from closeout.hosts.result import Result
 
 SESSIONS_KEPT = 256
 

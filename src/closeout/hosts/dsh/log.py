@@ -20,9 +20,9 @@ from closeout.hosts.dsh import log_format as shapes
 from closeout.hosts.dsh import results
 from closeout.hosts.dsh.log_format import Arguments, Row
 from closeout.hosts.dsh.log_turns import TYPES, Turns
-from closeout.hosts.dsh.results import Result
 from closeout.hosts.logs.lines import decode
 from closeout.hosts.logs.paths import resolve
+from closeout.hosts.result import Result
 
 HOST = "dsh"
 SHELLS = ("bash", "pwsh")
@@ -228,7 +228,7 @@ class _Calls:
         return (self._ended(job.ended or at, job.call, whole),)
 
     def _ended(self, at: int, id: str, result: Result) -> ShellEnded:
-        return ShellEnded(self.session, at, id, result.ending, result.exit_code, result.output)
+        return result.event(self.session, at, id)
 
 
 def _is_persistent(call: _Open) -> bool:

@@ -4,18 +4,7 @@ import re
 
 from closeout.domain.events import GAP, Ending, Output
 from closeout.domain.patterns import regex
-from closeout.domain.record import Record
-
-
-class Result(Record, frozen=True):
-    ending: Ending
-    exit_code: int | None = None
-    output: Output = Output()
-    job: str | None = None
-    """The background job that the command became."""
-    reset: bool = False
-    """The persistent shell ended with it, so that the next call starts afresh."""
-
+from closeout.hosts.result import Result
 
 _MOST_MARKERS = 6
 _OMITTED = regex(r"\n\n\(Omitted \d+ bytes\. [^\n]*\)\Z")

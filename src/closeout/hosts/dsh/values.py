@@ -1,15 +1,12 @@
 """What DSH's own record of a shell call says. Unlike the rendered text, output cannot forge it."""
 
-import os
-from contextlib import suppress
+from pathlib import Path
 
 from closeout.domain.events import GAP, Ending, Output
 from closeout.domain.record import Record
 from closeout.hosts.dsh import results
-from closeout.hosts.dsh.results import Result
-
-SPILL_LIMIT = 2_000_000
-"""Bytes read from the full copy of a long output. Beyond that, its middle is a gap."""
+from closeout.hosts.logs.paths import spilt
+from closeout.hosts.result import Result
 
 
 class Value(Record, frozen=True, rename="camel"):
@@ -80,12 +77,6 @@ def _whole(stream: Stream) -> str:
     """DSH keeps the end of a long stream, and the whole of it in a file."""
     if not stream.truncated:
         return stream.text
-    head = ""
-    if stream.spill_path and os.path.isfile(stream.spill_path):
-        with suppress(OSError), open(stream.spill_path, "rb") as file:
-            head = file.read(SPILL_LIMIT).decode(errors="replace")
-            if not file.read(1) and head.endswith(stream.text.lstrip("\ufffd")):
-                return head
-    # Only a head that cannot overlap the end, or a summary could be counted twice.
-    apart = len(head.encode()) - len(stream.text.encode())
-    return head.encode()[: max(apart, 0)].decode(errors="ignore") + GAP + stream.text
+    whole = spilt(Path(stream.spill_path)) if stream.spill_path else None
+    end = stream.text.lstrip("\ufffd")  # DSH may have cut inside a character
+    return whole if whole and whole.endswith(end) else GAP + stream.text
