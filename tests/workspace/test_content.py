@@ -101,7 +101,9 @@ def test_an_edit_that_keeps_size_and_mtime_is_seen(root, settle):
 def test_an_edit_within_one_clock_tick_is_seen(root, monkeypatch):
     monkeypatch.setattr(stamps, "FINE_TICK_NS", 10**12)
     for module in (stamps, walk):  # A clock so coarse that no timestamp moves.
-        monkeypatch.setattr(module, "stamped_fields", lambda info: (info.st_size, info.st_ino))
+        monkeypatch.setattr(
+            module, "telling_fields", lambda infos: [(i.st_size, i.st_ino) for i in infos]
+        )
     scanner = Scanner(str(write(root, PROJECT)), None)
     before = scanner.snapshot()
     write(root, {"src/a.py": "ONE", "src/new.py": ""})

@@ -32,7 +32,7 @@ def deny(monkeypatch, path):
     real = os.open
 
     def guarded(name, *args, **options):
-        if name == str(path):
+        if name in (str(path), path.name):
             raise PermissionError(13, "Permission denied", name)
         return real(name, *args, **options)
 

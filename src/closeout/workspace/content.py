@@ -25,6 +25,7 @@ class Content(NamedTuple):
     """While the file has this stamp, it has this digest."""
     changed: int = 0
     size: int = 0
+    is_link: bool = False
 
 
 def examine(path: str, deadline: float | None) -> Content:
@@ -36,7 +37,8 @@ def examine(path: str, deadline: float | None) -> Content:
             digest = _digest(path, info, deadline) or _metadata_digest(info, now, deadline)
             if stamp(os.lstat(path)) == stamp(info):
                 trusted = stamp(info) if is_settled(info, now) else UNTRUSTED
-                return Content(digest, trusted, changed_at(info), info.st_size)
+                changed = 0 if digest == ABSENT else changed_at(info)
+                return Content(digest, trusted, changed, info.st_size, _is_link(info))
         except (FileNotFoundError, NotADirectoryError):
             if not os.path.lexists(path):
                 return Content(ABSENT)
@@ -49,9 +51,13 @@ def is_junction(info: os.stat_result) -> bool:
     return getattr(info, "st_reparse_tag", 0) == _JUNCTION
 
 
+def _is_link(info: os.stat_result) -> bool:
+    return stat.S_ISLNK(info.st_mode) or is_junction(info)
+
+
 def _digest(path: str, info: os.stat_result, deadline: float | None) -> bytes | None:
     """None if the bytes are too many, or not ours to read."""
-    if stat.S_ISLNK(info.st_mode) or is_junction(info):
+    if _is_link(info):
         return sha256(b"l" + os.fsencode(os.readlink(path))).digest()[:DIGEST_SIZE]
     if not stat.S_ISREG(info.st_mode):
         return ABSENT  # FIFOs, sockets and devices hold no content.

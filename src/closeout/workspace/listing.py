@@ -16,17 +16,19 @@ _FLAGS = os.O_RDONLY | getattr(os, "O_DIRECTORY", 0) | NO_FOLLOW
 _KEEP_FOLDER_TIMES = {b"btrfs", b"ext4", b"f2fs", b"overlay", b"tmpfs", b"xfs", b"zfs"}
 
 
-def open_folder(path: str) -> int | None:
+def open_folder(name: str, parent: int | None) -> int | None:
     """A descriptor where the system has them: it saves resolving the path for every file."""
-    return os.open(path, _FLAGS) if _BY_DESCRIPTOR else None
+    return os.open(name, _FLAGS, dir_fd=parent) if _BY_DESCRIPTOR else None
 
 
-def listing_stamp(descriptor: int | None, now: int) -> int:
-    """While a folder has this stamp, it has the same entries."""
+def listing_stamp(descriptor: int | None, known: int, now: int) -> int:
+    """While a folder has this stamp, it has the same entries. `known` was an earlier answer."""
     if descriptor is None:
         return UNTRUSTED
     info = os.fstat(descriptor)
-    return stamp(info) if info.st_dev in _dependable() and is_settled(info, now) else UNTRUSTED
+    found = stamp(info)
+    trusted = found == known or (info.st_dev in _dependable() and is_settled(info, now))
+    return found if trusted else UNTRUSTED
 
 
 def entries(folder: str | int) -> tuple[list[str], list[str]]:

@@ -44,7 +44,7 @@ class Scanner:
             self._known = statcache.load(self._cache) if self._cache else {}
         walk = Walk(self.root, self._known, self._excluded, deadline)
         try:
-            top = walk.visit(outermost())
+            top = walk.run()
         except CloseoutError:
             self._remember(self._known | walk.folders, walk)
             self.save()

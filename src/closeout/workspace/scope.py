@@ -2,9 +2,10 @@
 
 import os
 from collections.abc import Collection
-from typing import NamedTuple
 
-from closeout.domain.record import digest
+from msgspec.structs import replace
+
+from closeout.domain.record import Record, digest
 from closeout.workspace import caches
 from closeout.workspace.gitignore import Patterns, patterns
 from closeout.workspace.reading import read_regular
@@ -23,7 +24,7 @@ _STEERING = frozenset({"conftest.py", "pytest.ini", ".pytest.ini", "GNUmakefile"
 """A tool finds these by name, and they decide what it runs. No ignore rule hides them."""
 
 
-class Scope(NamedTuple):
+class Scope(Record, frozen=True):
     """The rules in force in one folder. Paths and prefixes are spelled as on disk."""
 
     key: str
@@ -33,6 +34,8 @@ class Scope(NamedTuple):
     layers: tuple[tuple[int, Patterns], ...] = ()
     """Ignore files, strongest first, each with the length of its folder's prefix."""
     repositories: tuple[tuple[int, Repository], ...] = ()
+    indexes: str = ""
+    """Differs whenever `tracks` may answer differently."""
     dismissed: bool = False
     """The folder is itself ignored, and is only entered for what is tracked in it."""
 
@@ -55,26 +58,25 @@ class Scope(NamedTuple):
         found = (each.tracked_in(self.prefix[start:], names) for start, each in self.repositories)
         return set().union(*found)
 
-    def index_states(self) -> str:
-        return " ".join(f"{start}:{each.index_state}" for start, each in self.repositories)
-
     def below(self, name: str, dismissed: bool) -> "Scope":
         """What a subfolder inherits."""
         key = digest(self.key, "dismissed") if dismissed else self.key
-        prefix = f"{self.prefix}{name}/"
-        return Scope(key, self.user_rules, prefix, self.layers, self.repositories, dismissed)
+        prefix, layers = f"{self.prefix}{name}/", self.layers
+        return Scope(
+            key, self.user_rules, prefix, layers, self.repositories, self.indexes, dismissed
+        )
 
     def entered(self, folder: str, names: Collection[str]) -> "Scope":
         """With the rules that the folder brings itself. Of its `names`, only `MARKERS` matter."""
-        if not names:
-            return self
         scope = self
         if ".git" in names and (repository := open_repository(folder)):
             # The ignore files of an outer repository do not reach into an inner one.
-            scope = self._replace(
+            scope = replace(
+                self,
                 key=digest(self.key, len(self.prefix), "repository"),
                 layers=(),
                 repositories=(*self.repositories, (len(self.prefix), repository)),
+                indexes=f"{self.indexes} {len(self.prefix)}:{repository.index_state}",
                 dismissed=False,
             )
             scope = scope.with_rules(self.user_rules).with_rules(repository.excludes)
@@ -87,7 +89,8 @@ class Scope(NamedTuple):
         if not source:
             return self
         start = len(self.prefix)
-        return self._replace(
+        return replace(
+            self,
             key=digest(self.key, start, source.hex()),
             layers=((start, patterns(source)), *self.layers),
         )

@@ -2,6 +2,7 @@
 
 from array import array
 from collections.abc import Callable, Iterator, Mapping
+from itertools import compress
 
 from closeout.domain.record import Record
 from closeout.workspace.merkle import (
@@ -23,20 +24,25 @@ class Folder(Record, frozen=True, array_like=True, gc=False):
     stamp: int = UNTRUSTED
     listing: str = ""
     """A digest of all its entries, content or not."""
-    markers: str = ""
-    """Those of them that bring rules. Here and below, names are joined by `/`."""
+    markers: tuple[str, ...] = ()
+    """Those of them that bring rules."""
     rules: str = ""
     """The key of the scope by which `files` and `subfolders` were chosen."""
     indexes: str | None = None
     """The state of git's indexes, if they had a say in that choice."""
     files: str = ""
+    """Here and below, names are joined by `/`."""
     subfolders: str = ""
     dismissed: str = ""
     """Those subfolders that count only for what is tracked in them."""
+    joint_stamp: int = UNTRUSTED
+    """While its files have this stamp together, each has its own in `stamps`."""
     stamps: bytes = b""
     """A 64-bit integer per file."""
     changed: bytes = b""
     """Likewise."""
+    is_link: bytes = b""
+    """A byte per file."""
     digests: bytes = b""
     newest: int = 0
     children: bytes = b""
@@ -92,6 +98,14 @@ class Snapshot:
             for name, changed in zip(folder.file_names(), array("q", folder.changed), strict=True)
             if changed > ns
         )
+
+    def links(self) -> list[str]:
+        return [
+            prefix + name
+            for prefix, folder in self._folders.items()
+            if 1 in folder.is_link
+            for name in compress(folder.file_names(), folder.is_link)
+        ]
 
     def nodes(self, stored: Callable[[str], bool]) -> dict[str, bytes]:
         """The nodes that are not yet stored. A stored folder is taken to be stored whole."""

@@ -2,7 +2,9 @@
 
 import os
 import sys
-from operator import attrgetter
+from collections.abc import Iterable
+
+Fields = tuple[int, ...]
 
 UNTRUSTED = 0
 """In place of a stamp: look at the file again next time."""
@@ -12,12 +14,15 @@ FINE_TICK_NS = 50_000_000
 COARSE_TICK_NS = 2_100_000_000
 """For file systems that count whole seconds, or pairs of them."""
 
-stamped_fields = attrgetter("st_mtime_ns", "st_ctime_ns", "st_size", "st_ino", "st_mode")
+
+def telling_fields(infos: Iterable[os.stat_result]) -> list[Fields]:
+    """For each file, the part of its metadata that changes when it does."""
+    return [(i.st_mtime_ns, i.st_ctime_ns, i.st_size, i.st_ino, i.st_mode) for i in infos]
 
 
 def stamp(info: os.stat_result) -> int:
-    """Changes when the file does. Integers hash alike in every process."""
-    return hash(stamped_fields(info))
+    """Integers hash alike in every process."""
+    return hash(telling_fields((info,))[0])
 
 
 def changed_at(info: os.stat_result) -> int:

@@ -13,7 +13,7 @@ from closeout.workspace.reading import read_regular
 from closeout.workspace.snapshot import Folder
 from closeout.workspace.writing import write_atomically
 
-_FORMAT = 2
+_FORMAT = 3
 """Raise it when `Folder`, a digest or the meaning of an ignore pattern changes."""
 _MAX_BYTES = 512 << 20
 _KEPT_SECONDS = 30 * 86_400

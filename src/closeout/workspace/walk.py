@@ -4,9 +4,11 @@ import os
 import time
 from array import array
 from collections.abc import Mapping
+from os import lstat
 
 from msgspec.structs import replace
 
+from closeout.domain.errors import CloseoutError
 from closeout.domain.record import digest
 from closeout.domain.text import say
 from closeout.workspace.content import examine
@@ -15,14 +17,15 @@ from closeout.workspace.listing import entries, listing_stamp, open_folder
 from closeout.workspace.merkle import ABSENT, DIGEST_SIZE, EMPTY, position
 from closeout.workspace.names import as_text, on_disk
 from closeout.workspace.reading import unlimited
-from closeout.workspace.scope import MARKERS, Scope
-from closeout.workspace.snapshot import Folder, split_names
-from closeout.workspace.stamps import UNTRUSTED, stamped_fields
+from closeout.workspace.scope import MARKERS, Scope, outermost
+from closeout.workspace.snapshot import Folder
+from closeout.workspace.stamps import UNTRUSTED, Fields, telling_fields
 
 MAX_ENTRIES = 500_000
 MAX_DEPTH = 100
 
 _BATCH = 1024
+"""The deadline is looked at after this many files."""
 _UNKNOWN = Folder()
 
 
@@ -46,36 +49,35 @@ class Walk:
         self.effort = 0.0
         """The work that `known` did not spare us, counted in small files read."""
 
-    def visit(self, scope: Scope) -> bytes:
-        """The id of the folder that inherits this scope."""
-        check_deadline(self._deadline)
-        prefix = as_text(scope.prefix)
-        if prefix.count("/") > MAX_DEPTH:
-            raise refusal(
-                say("Folders in the workspace are nested over {limit} deep.", limit=MAX_DEPTH)
-            )
-        path = self._root + f"/{scope.prefix}"[:-1].replace("/", os.sep)
+    def run(self) -> bytes:
+        """The id of the root."""
+        return self._visit(self._root, None, outermost())
+
+    def _visit(self, name: str, parent: int | None, inherited: Scope) -> bytes:
+        """The id of a folder. This is the hot path: it costs as much as a few files do."""
+        prefix = as_text(inherited.prefix)
+        descriptor = None
         try:
-            scope, folder = self._read(path, prefix, scope)
+            descriptor = open_folder(name, parent)
+            scope, folder = self._list(descriptor, inherited, self._known.get(prefix, _UNKNOWN))
+            self.folders[prefix] = folder
+            files = _real_names(folder.files)
+            self.entries += len(files) + 1
+            if self.entries > MAX_ENTRIES:
+                raise _too_many()
+            fields = self._stat(descriptor, scope, files)
+            if hash(tuple(fields)) != folder.joint_stamp:
+                folder = self._refresh(prefix, self._path(scope), fields)
+            children = self._children(descriptor, scope, folder) if folder.subfolders else b""
         except OSError as error:
             if prefix and isinstance(error, FileNotFoundError | NotADirectoryError):
                 self.folders.pop(prefix, None)
                 return EMPTY  # It was removed after its parent was listed.
-            raise refusal(
-                say(
-                    "Cannot read {path}: {cause}. Make it readable, or list it in .gitignore.",
-                    path=prefix or as_text(self._root),
-                    cause=error.strerror or str(error),
-                )
-            ) from error
+            raise _unreadable(prefix or as_text(self._root), error) from error
+        finally:
+            if descriptor is not None:
+                os.close(descriptor)
 
-        children = b""
-        if folder.subfolders:
-            dismissed = set(_real_names(folder.dismissed))
-            below = (
-                scope.below(name, name in dismissed) for name in _real_names(folder.subfolders)
-            )
-            children = b"".join(map(self.visit, below))
         if folder.id is not None and folder.children == children:
             return folder.id
         folder = replace(folder, children=children)
@@ -83,41 +85,39 @@ class Walk:
         self.folders[prefix] = replace(folder, id=folder_id)
         return folder_id
 
-    def _read(self, path: str, prefix: str, scope: Scope) -> tuple[Scope, Folder]:
-        descriptor = open_folder(path)
-        try:
-            scope, folder = self._list(path, descriptor, scope, self._known.get(prefix, _UNKNOWN))
-            files = _real_names(folder.files)
-            self.entries += len(files) + 1
-            _check_size(self.entries)
-            self.folders[prefix] = folder
-            stamps = self._stamps(path, descriptor, files)
-        finally:
-            if descriptor is not None:
-                os.close(descriptor)
-        if UNTRUSTED in stamps or array("q", stamps).tobytes() != folder.stamps:
-            self._refresh(path, prefix, files, stamps)
-        return scope, self.folders[prefix]
+    def _children(self, descriptor: int | None, scope: Scope, folder: Folder) -> bytes:
+        if scope.prefix.count("/") >= MAX_DEPTH:
+            raise refusal(
+                say("Folders in the workspace are nested over {limit} deep.", limit=MAX_DEPTH)
+            )
+        dismissed = set(_real_names(folder.dismissed))
+        return b"".join(
+            [
+                self._visit(name, descriptor, scope.below(name, name in dismissed))
+                for name in _real_names(folder.subfolders)
+            ]
+        )
 
-    def _list(
-        self, path: str, descriptor: int | None, inherited: Scope, known: Folder
-    ) -> tuple[Scope, Folder]:
+    def _path(self, scope: Scope) -> str:
+        return self._root + f"/{scope.prefix}"[:-1].replace("/", os.sep)
+
+    def _list(self, descriptor: int | None, scope: Scope, known: Folder) -> tuple[Scope, Folder]:
         """The folder's own scope, and its entries that count. Each step is skipped if it can be."""
-        stamp = listing_stamp(descriptor, self._started)
+        stamp = listing_stamp(descriptor, known.stamp, self._started)
         if stamp != UNTRUSTED and stamp == known.stamp:
-            scope = inherited.entered(path, split_names(known.markers))
-            if _same_rules(known, scope):
-                return scope, known
+            own = scope.entered(self._path(scope), known.markers) if known.markers else scope
+            if _same_rules(known, own):
+                return own, known
 
-        names, subfolders = entries(path if descriptor is None else descriptor)
-        markers = [name for name in MARKERS if name in names]
-        scope = inherited.entered(path, markers)
+        names, subfolders = entries(self._path(scope) if descriptor is None else descriptor)
+        markers = tuple(name for name in MARKERS if name in names)
+        own = scope.entered(self._path(scope), markers)
         listing = digest("/".join(names), "/".join(subfolders))
-        if listing != known.listing or not _same_rules(known, scope):
-            known = _carry_over(known, self._choose(scope, names, set(subfolders)))
+        if listing != known.listing or not _same_rules(known, own):
+            known = _carry_over(known, self._choose(own, names, set(subfolders)))
         elif stamp != known.stamp:
             self.effort += 0.5
-        return scope, replace(known, stamp=stamp, listing=listing, markers="/".join(markers))
+        return own, replace(known, stamp=stamp, listing=listing, markers=markers)
 
     def _choose(self, scope: Scope, names: list[str], subfolders: set[str]) -> Folder:
         kept, dismissed = [], []
@@ -129,72 +129,85 @@ class Walk:
                 dismissed.append(name)
             else:
                 kept.append(name)
-        _check_size(self.entries + len(kept))
+        if self.entries + len(kept) > MAX_ENTRIES:
+            raise _too_many()
         tracked = scope.tracked(dismissed) if dismissed else set()
         kept += tracked
         self.effort += len(names) / 10
         files = sorted(as_text(name) for name in kept if name not in subfolders)
         return Folder(
             rules=scope.key,
-            indexes=scope.index_states() if dismissed else None,
+            indexes=scope.indexes if dismissed else None,
             files="/".join(sorted(files, key=position)),
             subfolders=as_text("/".join(sorted(subfolders.intersection(kept)))),
             dismissed=as_text("/".join(sorted(subfolders & tracked))),
         )
 
-    def _stamps(self, path: str, descriptor: int | None, files: list[str]) -> list[int]:
-        """The hot loop of a warm snapshot, hence `stamp` written out."""
+    def _stat(self, descriptor: int | None, scope: Scope, files: list[str]) -> list[Fields]:
+        check_deadline(self._deadline)
+        if len(files) > _BATCH:
+            batches = (files[at : at + _BATCH] for at in range(0, len(files), _BATCH))
+            return [each for batch in batches for each in self._stat(descriptor, scope, batch)]
         if descriptor is None:
-            files = [os.path.join(path, name) for name in files]
-        lstat = os.lstat
-        stamps: list[int] = []
-        for start in range(0, len(files), _BATCH):
-            check_deadline(self._deadline)
-            batch = files[start : start + _BATCH]
-            try:
-                stamps += [hash(stamped_fields(lstat(name, dir_fd=descriptor))) for name in batch]
-            except FileNotFoundError:
-                stamps += [UNTRUSTED] * len(batch)
-        return stamps
-
-    def _refresh(self, path: str, prefix: str, files: list[str], now: list[int]) -> None:
-        folder = self.folders[prefix]
-        stamps, changed = array("q", folder.stamps), array("q", folder.changed)
-        digests = bytearray(folder.digests)
+            files = [*map((self._path(scope) + os.sep).__add__, files)]
         try:
-            for at in [at for at, was in enumerate(stamps) if was != now[at] or was == UNTRUSTED]:
+            return telling_fields([lstat(name, dir_fd=descriptor) for name in files])
+        except FileNotFoundError:
+            return [()] * len(files)  # No file has this stamp, so each is examined.
+
+    def _refresh(self, prefix: str, path: str, fields: list[Fields]) -> Folder:
+        """Reads the files of a folder whose stamps are not what they were."""
+        folder = self.folders[prefix]
+        files, now = _real_names(folder.files), list(map(hash, fields))
+        stamps, changed = array("q", folder.stamps), array("q", folder.changed)
+        digests, is_link = bytearray(folder.digests), bytearray(folder.is_link)
+        try:
+            for at in [at for at, was in enumerate(stamps) if was != now[at]]:
                 check_deadline(self._deadline)
                 content = examine(os.path.join(path, files[at]), self._deadline)
-                stamps[at] = content.stamp
-                changed[at] = 0 if content.digest == ABSENT else content.changed
+                stamps[at], changed[at], is_link[at] = (
+                    content.stamp,
+                    content.changed,
+                    content.is_link,
+                )
                 digests[at * DIGEST_SIZE : (at + 1) * DIGEST_SIZE] = content.digest
                 self.effort += 1 + content.size / 20_000
         finally:
             self.folders[prefix] = replace(
                 folder,
+                joint_stamp=hash(tuple(fields)) if stamps.tolist() == now else UNTRUSTED,
                 stamps=stamps.tobytes(),
                 changed=changed.tobytes(),
+                is_link=bytes(is_link),
                 digests=bytes(digests),
-                newest=max(changed),
+                newest=max(changed, default=0),
                 id=folder.id if digests == folder.digests else None,
             )
+        return self.folders[prefix]
 
 
 def _same_rules(folder: Folder, scope: Scope) -> bool:
-    return folder.rules == scope.key and (
-        folder.indexes is None or folder.indexes == scope.index_states()
+    return folder.rules == scope.key and folder.indexes in (None, scope.indexes)
+
+
+def _too_many() -> CloseoutError:
+    return refusal(
+        say(
+            "The workspace has over {limit} files and folders. List generated ones in "
+            ".gitignore, or work in a smaller folder.",
+            limit=MAX_ENTRIES,
+        )
     )
 
 
-def _check_size(count: int) -> None:
-    if count > MAX_ENTRIES:
-        raise refusal(
-            say(
-                "The workspace has over {limit} files and folders. List generated ones in "
-                ".gitignore, or work in a smaller folder.",
-                limit=MAX_ENTRIES,
-            )
+def _unreadable(path: str, error: OSError) -> CloseoutError:
+    return refusal(
+        say(
+            "Cannot read {path}: {cause}. Make it readable, or list it in .gitignore.",
+            path=path,
+            cause=error.strerror or str(error),
         )
+    )
 
 
 def _carry_over(old: Folder, chosen: Folder) -> Folder:
@@ -208,15 +221,14 @@ def _carry_over(old: Folder, chosen: Folder) -> Folder:
         packed += bytes(width)  # The row for new files: no trusted stamp, and no content yet.
         return b"".join([packed[row * width : (row + 1) * width] for row in rows])
 
-    changed = column(old.changed, 8)
     return replace(
         chosen,
         stamps=column(old.stamps, 8),
-        changed=changed,
+        changed=column(old.changed, 8),
+        is_link=column(old.is_link, 1),
         digests=column(old.digests, DIGEST_SIZE),
-        newest=max(array("q", changed), default=0),
     )
 
 
 def _real_names(joined: str) -> list[str]:
-    return split_names(on_disk(joined))
+    return on_disk(joined).split("/") if joined else []
