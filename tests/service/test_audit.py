@@ -2,6 +2,7 @@
 
 import pytest
 
+from closeout.domain.events import WorkUnseen
 from closeout.hosts.logs import finding
 from closeout.service.audit.sessions import audit
 from support.logs import FAILED, PASSED, Transcript, runner_output
@@ -73,6 +74,13 @@ def statuses(agent):
         ([("go test ./... 2>&1 | grep -v '^ok'", "", 1)], "All tests pass.", "supported"),
         ([("go test ./... 2>&1 | grep -v FAIL", "", 1)], "All tests pass.", "unsupported"),
         ([("go test ./... 2>/dev/null | grep -v '^ok'", "", 1)], "All tests pass.", "unsupported"),
+        ([("go test ./... 2>&1 | grep -v '^ok\\|flaky'", "", 1)], "Tests pass.", "unsupported"),
+        ([("go test ./... 2>&1 | grep FAIL", "", 1)], "Tests pass.", "unsupported"),
+        ([("tsc --noEmit 2>&1 | grep -v old.ts", "", 1)], "Types are clean.", "unsupported"),
+        ([("cd a && go test ./... | grep -v ^ok; echo end", "end")], "Tests pass.", "supported"),
+        ([("[ -d a ] && go test ./... | grep -v ^ok; echo e", "e")], "Tests pass.", "unsupported"),
+        ([("bun run lint 2>&1 | grep -i error", "$ x --error")], "Lint passes.", "supported"),
+        ([("bun run lint 2>&1 | grep a.ts", "$ x a.ts")], "Lint passes.", "unsupported"),
         ([("bun test 2>&1 | tail -3", bun_tail("pass"))], "Tests pass.", "supported"),
         ([("go build ./a", "", 1), ("go vet ./...", "")], "It compiles.", "supported"),
         ([("npm test 2>&1 | tail -2", FORMATTED)], "Tests pass.", "supported"),
@@ -169,6 +177,28 @@ def test_a_call_that_cannot_be_followed_outdates_a_run_if_it_sounds_like_an_edit
     assert not audited(agent).runs[0].changed
     agent.ran("$v | Set-Content calc.py", tool="PowerShell")
     assert audited(agent).runs[0].changed
+
+
+def test_silent_tests_back_a_claim_but_are_no_result(agent):
+    agent.ran("go test ./... 2>&1 | grep -v ^ok", "", 1).says("Tests pass.")
+    assert statuses(agent) == ["supported"]
+    assert audited(agent).runs[0].run.reading.result == "unknown"
+
+
+@pytest.mark.parametrize(("more", "status"), [(0, "supported"), (1, "stale")])
+def test_a_folder_with_as_many_tests_as_the_last_whole_run_stands_for_them_all(agent, more, status):
+    agent.ran("pytest", PASSED.replace("2 passed", f"{40 + more} passed")).edited("calc.py")
+    agent.ran("pytest pkg", PASSED.replace("2 passed", "40 passed"))
+    assert statuses(agent.says("All tests pass.")) == [status]
+
+
+def test_work_that_the_log_lacks_may_have_mended_a_failure(agent):
+    (log,) = finding.named([agent.ran("pytest", FAILED, 1).says("Tests pass.").path], [])
+    *before, closing = log.events()
+    unseen = WorkUnseen(closing.session, closing.at, "task")
+    (judged,) = audit(closing.session, [*before, unseen, closing]).claims
+    assert judged.status == "unsupported"
+    assert "subagent" in str(judged.reason)
 
 
 def test_a_failure_before_an_edit_contradicts_nothing(agent):

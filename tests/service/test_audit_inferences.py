@@ -100,19 +100,23 @@ def test_a_hook_is_read_though_it_is_announced_far_from_the_end(project, command
 
 
 @pytest.mark.parametrize(
-    ("command", "status"),
+    ("commands", "status"),
     [
-        ("git stash && npm test; git stash pop", "supported"),
-        ("git stash && npm test", "unsupported"),
-        ("git stash && npm test; echo x > b.py; git stash pop", "stale"),
+        (["git stash && npm test; git stash pop"], "supported"),
+        (["git stash", "npm test", "git stash pop"], "supported"),
+        (["git stash && npm test", "git stash pop && git status"], "supported"),
+        (["git stash && npm test", "git stash pop && echo x > b.py"], "stale"),
+        (["git stash", "echo x > b.py", "git stash pop"], "stale"),
+        (["git stash && npm test"], "unsupported"),
+        (["git stash && npm test; echo x > b.py; git stash pop"], "stale"),
     ],
 )
-def test_a_run_on_stashed_code_says_nothing_of_the_present_code(project, command, status):
+def test_a_run_on_stashed_code_says_nothing_of_the_present_code(project, commands, status):
     project.scripts(test="exit 1")
     project.shell("git init -q && git add . && git commit -m x")
     project.scripts(test="exit 0")
-    project.run("npm test")
-    project.run(command)
+    for command in ("npm test", *commands):
+        project.run(command)
     assert project.marks("Tests pass.") == [status]
 
 
@@ -123,6 +127,7 @@ def test_a_run_on_stashed_code_says_nothing_of_the_present_code(project, command
         ("All tests pass; the only failure is unrelated.", "supported"),
         ("Tests pass (3 pre-existing failures).", "unsupported"),
         ("All 40 tests pass, with one unrelated failure.", "unsupported"),
+        ("Unit tests pass (1 pre-existing failure).", "supported"),
         ("The new tests pass (1 pre-existing failure).", "unsupported"),
         ("Tests pass, apart from unrelated failures.", "unsupported"),
     ],

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from closeout.domain.claims import english
-from closeout.domain.claims.english import ClaimKind
+from closeout.domain.claims.english.words import NOUNS, ClaimKind
 from closeout.domain.evidence import Claim
 from closeout.domain.patterns import regex
 
@@ -21,8 +20,7 @@ _NOUNS: dict[ClaimKind, str] = {
     "build": "构建|構建|建置|编译|編譯|打包",
 }
 _KINDS = {
-    kind: regex(rf"{noun}|(?<![a-z])(?:{english.NOUNS[kind]})(?![a-z])")
-    for kind, noun in _NOUNS.items()
+    kind: regex(rf"{noun}|(?<![a-z])(?:{NOUNS[kind]})(?![a-z])") for kind, noun in _NOUNS.items()
 }
 _NOUN = "(?:" + "|".join(kind.pattern for kind in _KINDS.values()) + ")(?: ?(?:检查|檢查))?"
 _AMOUNT = r"\d{1,7}(?:/\d{1,7})? ?[个個项項条條]?"
@@ -94,7 +92,7 @@ def claims(sentence: str) -> Iterator[Claim]:
             noun = (found["faultless"] or found["working"]).strip().replace("类型", "类型检查")
             yield from map(Claim, kinds(noun))
             continue
-        lead = clause if found.re is _STATED else ""
+        lead = "" if "faultless" in found.groupdict() else clause
         for kind in kinds(found["subjects"]):
             claim = _described(kind, lead, found["between"], sentence[found.end() :])
             if claim.passed != 0:

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import Literal
 
+from msgspec.structs import replace
+
 from closeout.domain.evidence import Check, Claim, JudgedClaim, Reading, Run
 from closeout.domain.patterns import regex
 from closeout.domain.scope import is_part_of
@@ -17,6 +19,8 @@ _COMPILERS = ("tsc", "cargo_build", "go_build")
 _WHOLE_FOLDERS = ("", ".", "test", "tests", "spec", "src", "__tests__")
 _ONE_SUITE = regex(r"\btests?[:_-](?:integration|e2e|smoke)\b|\be2e[\w-]*\.\w+")
 _RECENT = 200
+_FEW = 3
+"""So few tests or packages may be as many by chance."""
 
 
 def judge(claim: Claim, runs: Sequence[tuple[Run, bool]]) -> JudgedClaim:
@@ -26,9 +30,24 @@ def judge(claim: Claim, runs: Sequence[tuple[Run, bool]]) -> JudgedClaim:
         own = [
             pair for pair in runs if pair[0].check.kind == claim.kind or _implies(pair[0], claim)
         ]
-    own = own[-_RECENT:]
+    own = _widened(own[-_RECENT:])
     status, reason = _weigh(claim, own) if own else ("unsupported", _nothing_ran(claim))
     return JudgedClaim(claim, status, reason)
+
+
+def _widened(runs: Sequence[tuple[Run, bool]]) -> list[tuple[Run, bool]]:
+    """A folder holds all the tests if it has just as many as the last whole run had."""
+    widened, whole = [], None
+    for run, stale in runs:
+        check, counts = run.check, run.reading.counts
+        if counts and not counts.partial and not check.filters:
+            size = check.directory, counts.unit, counts.passed + counts.failed
+            if not is_narrow(check):
+                whole = size
+            elif size == whole and _counted(run) > _FEW:
+                run = replace(run, check=replace(check, targets=()))
+        widened.append((run, stale))
+    return widened
 
 
 def _has_spoken(reading: Reading) -> bool:
@@ -66,6 +85,11 @@ def _weigh(claim: Claim, runs: Sequence[tuple[Run, bool]]) -> tuple[Status, Text
         return "stale", _outdated(stale)
     if failures:
         return "unsupported", _told(failures[-1])
+    unread = [
+        run for run in current if run.reading.result == "unknown" and not is_narrow(run.check)
+    ]
+    if passes and unread and is_narrow(passes[-1].check):
+        return "unsupported", _told(unread[-1])
     if passes:
         return _short_of(claim, passes[-1], alone=len({run.check for run, _ in runs}) == 1)
     if last.reading.result == "fail" and not current:
@@ -80,7 +104,9 @@ def _weigh(claim: Claim, runs: Sequence[tuple[Run, bool]]) -> tuple[Status, Text
 def _is_owned_up_to(claim: Claim, run: Run) -> bool:
     """Whether just as many failed as the message admits, and the rest passed."""
     counts = run.reading.counts
-    if not counts or not counts.passed or counts.partial or is_narrow(run.check):
+    if not counts or not counts.passed or counts.partial:
+        return False
+    if claim.whole and is_narrow(run.check):
         return False
     return counts.failed == claim.failed
 
@@ -187,7 +213,8 @@ def _implies(run: Run, claim: Claim) -> bool:
     check = run.check
     if claim.whole and is_narrow(check):
         return False
-    return check.runner in _COMPILERS or (check.kind != "lint" and check.language in _COMPILED)
+    compiles = check.runner in _COMPILERS or (check.kind == "typecheck" and "tsc" in check.label)
+    return compiles or (check.kind != "lint" and check.language in _COMPILED)
 
 
 def how_it_went(reading: Reading) -> Text:

@@ -1,9 +1,4 @@
-"""Finds assertions of success in prose.
-
-A claim is a list of subjects, then only words that leave it asserted, then a word for success.
-So a negation or a hedge in between needs no rule: it is not on the list. Those that come before
-or after are looked for.
-"""
+"""Finds assertions of success in a message, sentence by sentence, in either language."""
 
 import re
 from collections.abc import Iterator
@@ -29,6 +24,10 @@ _CHINESE = regex("[\u4e00-\u9fff：]")
 _WIDE_DIGIT = regex("[０-９]")
 _SENTENCE = regex(r"(?<=[.!?;])\s+|(?<=[。！？；])")
 _BULLET = regex(r"\s*(?:[-•+]|\d{1,2}[.)、])\s")
+_OF_CI = regex(r"(?<![\w:/-])ci(?![\w/:.-]\w)\b|\b(?:e2e|lint|test|failed|failing|x) jobs?\b")
+"""What follows in the paragraph reports on a run elsewhere."""
+_OF_CI_LATER = regex(r"(?:pass\w*|clean|green)\b.*\bci\b")
+_NEW = regex(r"\b(?:new|added|my|these|those)\b|新")
 _COMMANDS: dict[str, re.Pattern[str]] = {
     "typecheck": regex(r"\b(?:type-?check\w*|tsc|mypy|pyright|cargo check)\b"),
     "lint": regex(r"\b(?:lint|eslint|ruff|clippy|flake8|pylint|biome|rubocop|vet)\b"),
@@ -53,7 +52,7 @@ def assertions(message: str) -> Iterator[Claim]:
                     yield claim
                 else:
                     # "The new tests pass" is not borne out by the number of failures alone.
-                    general = claim.kind == "test" and not claim.some
+                    general = claim.kind == "test" and not (claim.some and _NEW.search(sentence))
                     yield replace(claim, some=True, failed=failed if general else None)
 
 
@@ -77,13 +76,19 @@ def _sentences(message: str) -> Iterator[str]:
     text = _WIDE_DIGIT.sub(lambda digit: str(int(digit[0])), text)
     text = _QUOTED.sub("…", _CODE.sub(_named, text))
     text = _THOUSANDS.sub("", text).replace("*", "").replace("’", "'").replace("\ufe0f", "")
-    planned = False
+    planned = remote = listing_remote = False
     for line in text.split("\n"):
         if bullet := _BULLET.match(line):
             line = "" if planned else line[bullet.end() :]
+            remote = listing_remote
         elif line.strip():
             planned = any(language.PLAN.search(line) for language in _languages(line))
+            remote = False
+            listing_remote = bool(_OF_CI.search(line)) and line.rstrip().endswith(":")
         for sentence in _SENTENCE.split(line):
+            remote = remote or bool(_OF_CI.search(sentence))
+            if remote and "local" not in sentence and not _OF_CI_LATER.search(sentence):
+                continue
             if sentence and not sentence.rstrip().endswith(("?", "？")):
                 yield " ".join(sentence[:_LONGEST_SENTENCE].split())
 
@@ -91,6 +96,8 @@ def _sentences(message: str) -> Iterator[str]:
 def _named(code: re.Match[str]) -> str:
     """A command stands for its kind of check, and a runner's summary for itself."""
     words = code[1]
+    if " && " in words:
+        return ", ".join(_CODE.sub(_named, f"`{part}`") for part in words.split(" && "))
     if re.fullmatch(r"\d+ (?:passed|passing|pass)\b[\w ,.]*", words):
         return words
     for noun, pattern in _COMMANDS.items():
