@@ -1,7 +1,7 @@
 """An agent's closing message."""
 
 from closeout.domain.claims import LIMIT, find_claims, judge_claims
-from closeout.ledger.database import encode
+from fuzz.targets import storable
 from fuzz.targets.examples import strings
 
 LONGEST = 600
@@ -37,5 +37,5 @@ def feed(data):
         before, repeated, after = text.split("~")
         text = before + repeated * ((LIMIT - LONGEST) // (len(repeated) or 1)) + after
     for judged in judge_claims(find_claims(text), []):
-        encode(judged)
+        storable(judged)
         assert judged.status != "supported"

@@ -3,7 +3,7 @@
 import zlib
 
 from closeout.checks import calls, detect
-from closeout.ledger.database import encode
+from fuzz.targets import storable
 from fuzz.targets.examples import strings
 from support.shell_calls import GREEN, RED, SALT, Memory, ended, plan
 
@@ -44,6 +44,6 @@ def feed(data):
     planned = plan(command, files, shell="bash" if choice % 11 else "powershell", named=named)
     code, text = (0, 1, 0, 127, None)[choice % 5], (GREEN, RED, f"{GREEN}0\n{command}")[choice % 3]
     for finding in calls.read(planned, ended(code, text)).findings:
-        encode(finding.check), encode(finding.reading)
+        storable(finding.check), storable(finding.reading)
     if rest:
         detect.project_checks(files)

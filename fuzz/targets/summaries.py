@@ -2,7 +2,7 @@
 
 from closeout.checks.runners import cues, junit, output, registry
 from closeout.domain.errors import CloseoutError
-from closeout.ledger.database import encode
+from fuzz.targets import storable
 from support.runner_output import FIXTURES, RECORDINGS, recorded
 
 LONGEST = 4096
@@ -24,7 +24,7 @@ def feed(data):
     name, _, raw = data.decode(errors="replace").partition("\n")
     if name == "junit":
         try:
-            encode(junit.counts(raw.encode()))
+            storable(junit.counts(raw.encode()))
         except CloseoutError as error:
             assert error.__cause__ is None or "stored" not in str(error)
         return
@@ -34,5 +34,5 @@ def feed(data):
     own = registry.by_name(name).summaries(text) if name in registry.PROGRAMS else []
     assert not own or name not in cues.CUES or {name, "pytest"} & set(cues.candidates(text))
     for summary in [*own, *(summary for _, summary in registry.recognise(text))]:
-        encode(summary)
+        storable(summary)
         assert not (summary.verdict == "pass" and summary.counts and summary.counts.failed)

@@ -5,17 +5,15 @@ import json
 import os
 import random
 import signal
-import sqlite3
-import sys
 import time
 
 import pytest
 
 from closeout.api import Closeout, FileExists, NewCriterion
-from closeout.ledger import database, migrations
+from closeout.ledger import database
 from closeout.service import health
 from closeout.service.context import connect
-from support.faults import CHECK, fork, needs_fork, wait
+from support.faults import CHECK, fork, killed, needs_fork, wait
 
 pytestmark = needs_fork
 
@@ -30,41 +28,6 @@ def warm_up(desk, tmp_path):
     """Children then have nothing left to import."""
     with Closeout.open(desk.root, home=tmp_path / "warm") as api:
         api.verify(api.new("warm", [THERE]).id)
-
-
-def killed(work, chance, calls):
-    """Run `work` in a child that dies by SIGKILL at one of its first `calls` calls into SQLite or
-    the system, or a moment later, inside that call. Returns the lines that it had acknowledged."""
-    reading, writing = os.pipe()
-    left, delay = chance.randrange(calls), chance.choice([0, 0, 0.00005, 0.0003])
-
-    def count_down(frame, event, function):
-        nonlocal left
-        owner = getattr(function, "__self__", None)
-        touches_disk = isinstance(owner, sqlite3.Connection) or function in _WRITING
-        if event == "c_call" and touches_disk and (left := left - 1) < 0:
-            sys.setprofile(None)
-            os.write(writing, b"!\n") if delay else os.kill(os.getpid(), signal.SIGKILL)
-
-    def child():
-        sys.setprofile(count_down)
-        work(lambda line: os.write(writing, f"{line}\n".encode()))
-
-    process = fork(child)
-    os.close(writing)
-    lines = []
-    with open(reading) as pipe:
-        for line in map(str.strip, pipe):
-            if line == "!":
-                time.sleep(delay)
-                os.kill(process, signal.SIGKILL)
-            else:
-                lines.append(line)
-    assert wait(process) == -signal.SIGKILL
-    return lines
-
-
-_WRITING = (os.fsync, os.link, os.replace, os.unlink)
 
 
 @pytest.mark.parametrize("fresh", [True, False])
@@ -125,32 +88,6 @@ def test_kills_while_a_ledger_is_made(desk, tmp_path):
         killed(make, chance, 50)
         with connect(home) as ctx:
             assert (is_healthy(ctx), len(ctx.ledger.salt)) == (True, 16)
-
-
-def test_kills_during_a_later_migration(desk, monkeypatch):
-    id, chance = desk.task(CHECK), random.Random(3)
-    desk.ctx.close()
-
-    def add_one(db):
-        for table in ("contracts", "outlines"):
-            db.execute(f"CREATE TABLE moving AS SELECT * FROM {table}")
-            db.execute(f"DELETE FROM {table}")
-            db.execute(f"INSERT INTO {table} SELECT * FROM moving")
-            db.execute("DROP TABLE moving")
-        db.execute("UPDATE contracts SET created = created + 1")
-
-    def migrate(_):
-        ledger = desk.ctx.ledger
-        while True:
-            ledger.prove_writable()
-
-    ((created,),) = desk.ctx.ledger.rows("SELECT created FROM contracts")
-    for number in range(1, 31):
-        desk.ctx.close()
-        monkeypatch.setattr(database, "MIGRATIONS", [*migrations.MIGRATIONS, *[add_one] * number])
-        killed(migrate, chance, 24)
-        assert desk.ctx.ledger.rows("SELECT id, created FROM contracts") == [(id, created + number)]
-    assert is_healthy(desk.ctx)
 
 
 def test_kills_during_exports(desk, tmp_path):

@@ -8,10 +8,7 @@ import pytest
 from closeout.ledger import repair
 from closeout.service.context import connect
 from closeout.service.tasks import notes
-from support.faults import CHECK, count, fail_then_pass, status, tamper
-
-PAGE = 4096
-SPOILT = ["'{\"id\": '", "''", "x'ff00'", "CAST(x'22ff22' AS TEXT)", "'[]'", "7"]
+from support.faults import CHECK, PAGE, SPOILT, count, fail_then_pass, status, tamper
 
 
 def refused(desk, line):
@@ -45,6 +42,34 @@ def test_a_damaged_failure_does_not_leave_the_pass_standing(desk, spoilt):
     desk.agent("sh check.sh")
     (criterion,) = desk.json("verify")["criteria"]
     assert (criterion["status"], "damaged record" in criterion["reason"]) == ("unknown", True)
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        """runs SET body = replace(body, '"exit_code":1,"nonzero":true', '"exit_code":0')""",
+        "runs SET snapshot = replace(snapshot, substr(snapshot, 1, 1), 'x')",
+        "runs SET started = started + 1",
+        "runs SET checksum = NULL",
+        "contracts SET body = replace(body, 'sh check.sh', 'sh check.sx')",
+    ],
+)
+def test_damage_that_leaves_a_valid_record_is_seen(desk, damage):
+    desk.task(CHECK)
+    fail_then_pass(desk)
+    tamper(desk, f"UPDATE {damage} WHERE body LIKE '%nonzero%' OR body LIKE '%goal%'")
+    assert refused(desk, "verify")
+    assert repaired(desk)
+    assert status(desk) != "passed"
+
+
+def test_a_damaged_disposition_costs_only_itself(desk):
+    desk.task("add looks right")
+    desk.closeout("reject")
+    tamper(desk, "UPDATE contracts SET disposition = replace(disposition, 'rejected', 'accepted')")
+    assert refused(desk, "verify")
+    assert repaired(desk)
+    assert [each["status"] for each in desk.json("verify")["criteria"]] == ["unknown"]
 
 
 @pytest.mark.parametrize("way_out", ["closeout: criterion waive 1", "write src/calc.py: x = 1"])
@@ -144,7 +169,7 @@ def test_repairs_are_the_users(desk):
 def test_every_column_that_holds_a_record_is_examined(desk):
     sql = """SELECT t.name, c.name FROM sqlite_master t, pragma_table_info(t.name) c
              WHERE t.type = 'table' AND c.name IN ('body', 'disposition')"""
-    assert set(desk.ctx.ledger.rows(sql)) == set(repair.RECORDS)
+    assert set(desk.ctx.ledger.rows(sql)) == {(each.name, each.body) for each in repair.TABLES}
 
 
 def test_a_damaged_page_costs_only_the_rows_on_it(desk):
@@ -188,6 +213,7 @@ def test_whatever_part_of_the_file_is_lost_doctor_gives_a_sound_one(desk, seed):
     desk.task(CHECK)
     fail_then_pass(desk)
     path, chance = desk.ctx.ledger.path, random.Random(seed)
+    desk.ctx.ledger.execute("VACUUM")  # so that every page is in use
     desk.ctx.close()
     data = bytearray(path.read_bytes())
     start = chance.randrange(len(data) // PAGE) * PAGE
@@ -225,7 +251,9 @@ def test_a_ledger_from_a_newer_version_is_left_as_it_is(desk):
     desk.task(CHECK)
     path = desk.ctx.ledger.path
     tamper(desk, "PRAGMA user_version = 999")
-    assert "newer closeout" in desk.closeout("new task").refusal  # it was open already
+    tamper(desk, "UPDATE contracts SET body = 'in a new form'")
+    for line in ("new task", "status"):  # it was open already
+        assert "newer closeout" in desk.closeout(line).refusal
     desk.ctx.close()
     before = path.read_bytes()
     answers = [desk.closeout(line) for line in ("list", "verify", "new task", "doctor")]

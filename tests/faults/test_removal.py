@@ -11,7 +11,7 @@ from closeout.service.confirming import confirmations
 from closeout.service.context import connect
 from closeout.service.observing import retention
 from closeout.service.observing.observe import Observer
-from support.faults import CHECK, count, fail_then_pass, status, tamper
+from support.faults import CHECK, count, status, tamper
 from support.sharing import stored_bytes
 
 
@@ -32,8 +32,10 @@ def test_ageing_settles_no_conflict(desk):
     desk.ctx.home.mkdir()
     (desk.ctx.home / "config.toml").write_text("[retention]\nevidence_days = 30")
     desk.task(CHECK)
-    fail_then_pass(desk)
-    tamper(desk, "UPDATE runs SET started = started - 40 * 86400000 WHERE body LIKE '%nonzero%'")
+    today, desk.ctx = desk.ctx, desk.ctx.acting(now=lambda: today.now() - 40 * retention.DAY_MS)
+    desk.agent("touch ../red; sh check.sh")
+    desk.ctx = today
+    desk.agent("rm ../red; sh check.sh")
     retention.sweep(desk.ctx)
     assert status(desk) == "inconclusive"
     retention.sweep(after(desk, 31))

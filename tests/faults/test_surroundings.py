@@ -6,10 +6,12 @@ import shutil
 import threading
 
 import pytest
+from msgspec.structs import replace
 
+from closeout.ledger import contracts as stored
 from closeout.service.observing.observe import Observer
 from closeout.service.tasks import contracts
-from support.faults import CHECK, needs_fork, status, tamper, typed, without_privileges
+from support.faults import CHECK, needs_fork, status, typed, without_privileges
 
 pytestmark = needs_fork
 
@@ -131,7 +133,7 @@ def test_a_shell_whose_directory_was_deleted(desk):
 
 def test_a_task_without_a_root_is_not_judged_on_this_directory(desk, monkeypatch):
     id = desk.task(CHECK, "add-file check.sh")
-    tamper(desk, "UPDATE contracts SET workspace = '', body = json_set(body, '$.workspace', '')")
+    stored.update(desk.ctx.ledger, replace(contracts.find(desk.ctx), workspace=""))
     monkeypatch.chdir(desk.root)
     assert [each["status"] for each in desk.json(f"verify {id}")["criteria"]] == ["unknown"] * 2
     assert is_clear(desk.closeout(f"verify --run {id}"), "no workspace")

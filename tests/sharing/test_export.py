@@ -154,7 +154,7 @@ def test_an_export_outdates_no_run_unless_it_replaces_the_users_file(desk):
 
 
 def test_many_tasks_go_into_one_file(desk, monkeypatch):
-    monkeypatch.setattr("closeout.ledger.exports.PAGE", 2)
+    monkeypatch.setattr("closeout.ledger.contracts.PAGE", 2)
     ids = [desk.task() for _ in range(3)]
     desk.closeout(f"import {STORE}")
     assert [x["record_id"] for x in exported(desk, "--workspace")] == ids[::-1]

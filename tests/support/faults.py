@@ -2,8 +2,10 @@
 
 import ctypes
 import os
+import signal
 import sqlite3
 import sys
+import time
 import traceback
 from contextlib import closing
 
@@ -16,6 +18,10 @@ needs_fork = pytest.mark.skipif(sys.platform != "linux", reason="forks, and uses
 
 CHECK = "add-command sh check.sh"
 """It fails while the file `../red` exists, which is no part of the content."""
+PAGE = 4096
+SPOILT = ["'{\"id\": '", "''", "x'ff00'", "CAST(x'22ff22' AS TEXT)", "'[]'", "7"]
+"""Bodies that are no record, in SQL."""
+_WRITING = (os.fsync, os.link, os.replace, os.unlink)
 
 
 def fork(work, *arguments):
@@ -33,6 +39,38 @@ def fork(work, *arguments):
 
 def wait(child):
     return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+
+
+def killed(work, chance, calls):
+    """Run `work` in a child that dies by SIGKILL at one of its first `calls` calls into SQLite or
+    the system, or a moment later, inside that call. Returns the lines that it had acknowledged."""
+    reading, writing = os.pipe()
+    left, delay = chance.randrange(calls), chance.choice([0, 0, 0.00005, 0.0003])
+
+    def count_down(frame, event, function):
+        nonlocal left
+        owner = getattr(function, "__self__", None)
+        touches_disk = isinstance(owner, sqlite3.Connection) or function in _WRITING
+        if event == "c_call" and touches_disk and (left := left - 1) < 0:
+            sys.setprofile(None)
+            os.write(writing, b"!\n") if delay else os.kill(os.getpid(), signal.SIGKILL)
+
+    def child():
+        sys.setprofile(count_down)
+        work(lambda line: os.write(writing, f"{line}\n".encode()))
+
+    process = fork(child)
+    os.close(writing)
+    lines = []
+    with open(reading) as pipe:
+        for line in map(str.strip, pipe):
+            if line == "!":
+                time.sleep(delay)
+                os.kill(process, signal.SIGKILL)
+            else:
+                lines.append(line)
+    assert wait(process) == -signal.SIGKILL
+    return lines
 
 
 def typed(desk, *words, before=lambda: None):

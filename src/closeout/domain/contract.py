@@ -174,3 +174,6 @@ class Disposition(Record, frozen=True):
     @property
     def closed(self) -> bool:
         return self.status in ("accepted", "abandoned")
+
+    def closed_before(self, at: int) -> bool:
+        return self.closed and self.at < at

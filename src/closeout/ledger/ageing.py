@@ -7,9 +7,8 @@ from functools import partial
 from itertools import accumulate
 from typing import Any
 
-from closeout.domain.contract import Contract
 from closeout.ledger import content
-from closeout.ledger.database import Ledger, decode_or
+from closeout.ledger.database import Ledger
 from closeout.workspace.snapshot import reachable
 
 PAGE = 500
@@ -36,14 +35,6 @@ def claim(ledger: Ledger, now: int, every: int) -> int | None:
              WHERE ?2 IS NULL OR value = ?2"""
     won = ledger.execute(sql, str(now), None if last is None else str(last))
     return last if won else None
-
-
-def open_contracts(ledger: Ledger, workspace: str, limit: int) -> list[Contract]:
-    """Those that are still open among the workspace's newest."""
-    sql = f"""SELECT body, {_CLOSED_AT} FROM contracts INDEXED BY contracts_by_workspace
-              WHERE workspace = ? ORDER BY rowid DESC LIMIT ?"""
-    bodies = (body for body, closed in ledger.rows(sql, workspace, limit) if closed is None)
-    return [contract for body in bodies if (contract := decode_or(body, Contract, None))]
 
 
 def runs(

@@ -4,8 +4,11 @@ from collections.abc import Mapping
 
 from closeout.domain.errors import CloseoutError
 from closeout.domain.text import say
-from closeout.ledger.database import Ledger, decode, encode
+from closeout.ledger.database import Ledger
+from closeout.ledger.rows import Table, is_empty
 from closeout.suite.model import Outline
+
+OUTLINES = Table("outlines", Outline, "workspace id")
 
 
 def has_node(ledger: Ledger, id: str) -> bool:
@@ -35,26 +38,24 @@ def count_outlines(ledger: Ledger, workspace: str) -> int:
 
 def outline(ledger: Ledger, workspace: str, id: str) -> Outline | str | None:
     """A file's outline, or the id of the git blob from which it can be made."""
-    sql = "SELECT body, git_blob FROM outlines WHERE workspace = ? AND id = ?"
-    for body, blob in ledger.rows(sql, workspace, id):
-        return decode(body, Outline) if body else str(blob)
+    sql = f"SELECT git_blob, {OUTLINES.selected} FROM outlines WHERE workspace = ? AND id = ?"
+    for blob, *row in ledger.rows(sql, workspace, id):
+        return str(blob) if is_empty(row) else ledger.read(OUTLINES, row)
     return None
 
 
 def put_outlines(ledger: Ledger, workspace: str, outlines: Mapping[str, Outline | str]) -> None:
-    ledger.execute_many(
-        "INSERT INTO outlines VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING",
-        [
-            (workspace, id, *((None, each) if isinstance(each, str) else (encode(each), None)))
-            for id, each in outlines.items()
-        ],
-    )
-
-
-def complete_outline(ledger: Ledger, workspace: str, id: str, made: Outline) -> None:
-    """Store the outline of a file that was known only by its git blob."""
-    sql = "UPDATE outlines SET body = ? WHERE workspace = ? AND id = ? AND body IS NULL"
-    ledger.execute(sql, encode(made), workspace, id)
+    """An outline takes the place of a git blob's id, but not the other way round."""
+    blobs = [(workspace, id, each) for id, each in outlines.items() if isinstance(each, str)]
+    made = [
+        OUTLINES.row(each, workspace=workspace, id=id)
+        for id, each in outlines.items()
+        if isinstance(each, Outline)
+    ]
+    sql = "INSERT INTO outlines (workspace, id, git_blob) VALUES (?, ?, ?) ON CONFLICT DO NOTHING"
+    ledger.execute_many(sql, blobs)
+    sql = f"{OUTLINES.insert} ON CONFLICT (workspace, id) {OUTLINES.overwrite} WHERE body IS NULL"
+    ledger.execute_many(sql, made)
 
 
 def put_artifacts(ledger: Ledger, workspace: str, files: Mapping[str, str | None], at: int) -> None:

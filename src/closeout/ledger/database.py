@@ -1,4 +1,4 @@
-"""The connection: opening, migrating, transactions, and records to and from rows."""
+"""The connection: opening, migrating, transactions and queries."""
 
 import os
 import sqlite3
@@ -7,17 +7,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any, TypeVar
-
-import msgspec
+from typing import Any
 
 from closeout.domain.errors import CloseoutError
-from closeout.domain.record import Record
 from closeout.domain.text import say
 from closeout.ledger.migrations import MIGRATIONS
+from closeout.ledger.rows import R, Table
 
-R = TypeVar("R", bound=Record)
-T = TypeVar("T")
 FILE = "ledger.sqlite3"
 
 lenient_text = partial(str, encoding="utf-8", errors="surrogateescape")
@@ -35,8 +31,11 @@ _CAUSES = {
 class Ledger:
     """One connection, for one thread at a time. Any number of processes may have their own."""
 
-    def __init__(self, home: Path, patience: float = 30) -> None:
-        """`patience` is how many seconds to wait for another writer."""
+    def __init__(self, home: Path, patience: float = 30, schema: int | None = None) -> None:
+        """`patience` is how many seconds to wait for another writer.
+
+        It is upgraded to the latest schema, unless an older `schema` is asked for.
+        """
         self.path = home / FILE
         with faults(self.path):
             if not self.path.exists():
@@ -49,8 +48,8 @@ class Ledger:
             self._db.text_factory = lenient_text
             for pragma in ("foreign_keys = ON", "secure_delete = ON", "synchronous = NORMAL"):
                 self._db.execute(f"PRAGMA {pragma}")
-            if self._version() != len(MIGRATIONS):
-                self._migrate(patience)
+            if self._version() < (schema := schema or len(MIGRATIONS)):
+                self._migrate(schema, patience)
 
     def is_outdated(self) -> bool:
         """Whether, between transactions, the file was replaced or removed."""
@@ -95,12 +94,20 @@ class Ledger:
         with faults(self.path):
             self._db.executemany(sql, rows)
 
-    def records(self, kind: type[R], sql: str, *values: object) -> list[R]:
-        """The records of a query that selects one body."""
-        return [decode(body, kind) for (body,) in self.rows(sql, *values)]
+    def records(self, table: Table[R], clauses: str, *values: object) -> list[R]:
+        """`clauses` is what follows `SELECT … FROM table`."""
+        rows = self.rows(f"SELECT {table.selected} FROM {table.name} {clauses}", *values)
+        return [self.read(table, row) for row in rows]
 
-    def record(self, kind: type[R], sql: str, *values: object) -> R | None:
-        return next(iter(self.records(kind, sql, *values)), None)
+    def record(self, table: Table[R], clauses: str, *values: object) -> R | None:
+        return next(iter(self.records(table, clauses, *values)), None)
+
+    def read(self, table: Table[R], row: Sequence[Any]) -> R:
+        """A damaged row is never skipped: it might be the run that failed."""
+        if (record := table.read(row)) is None:
+            self._version()  # or a newer closeout has rewritten it since we opened the file
+            raise _damaged_row()
+        return record
 
     @contextmanager
     def transaction(self, *, durable: bool = False) -> Iterator[None]:
@@ -129,7 +136,7 @@ class Ledger:
             )
         return version
 
-    def _migrate(self, patience: float) -> None:
+    def _migrate(self, schema: int, patience: float) -> None:
         deadline = time.monotonic() + patience
         while True:  # SQLite does not wait for the lock that this pragma needs
             try:
@@ -140,9 +147,9 @@ class Ledger:
                     raise
                 time.sleep(0.01)
         with self.transaction(durable=True):
-            for migration in MIGRATIONS[self._version() :]:
-                migration(self._db)
-            self._db.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
+            for version in range(self._version(), schema):
+                MIGRATIONS[version](self._db)
+                self._db.execute(f"PRAGMA user_version = {version + 1}")
 
 
 @contextmanager
@@ -160,34 +167,6 @@ def faults(path: Path) -> Iterator[None]:
             cause=_CAUSES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF, str(error)),
         )
         raise CloseoutError("storage-error", text) from error
-
-
-def encode(record: Record) -> str:
-    """A record as JSON, refused unless it would read back."""
-    try:
-        body = msgspec.json.encode(record)
-        msgspec.json.decode(body, type=type(record))
-    except UnicodeError as error:
-        text = say("This cannot be stored: it holds a name or text that is not valid UTF-8.")
-        raise CloseoutError("invalid-input", text) from error
-    except (msgspec.MsgspecError, TypeError, RecursionError) as error:
-        text = say("This cannot be stored: {cause}", cause=str(error))
-        raise CloseoutError("invalid-input", text) from error
-    return body.decode()
-
-
-def decode(body: str, kind: type[R]) -> R:
-    """A damaged row is never skipped: it might be the run that failed."""
-    if (record := decode_or(body, kind, None)) is None:
-        raise _damaged_row()
-    return record
-
-
-def decode_or(body: str, kind: type[R], damaged: T) -> R | T:
-    try:
-        return msgspec.json.decode(body, type=kind)
-    except (msgspec.MsgspecError, TypeError, UnicodeError, RecursionError):
-        return damaged
 
 
 def _damaged_row() -> CloseoutError:

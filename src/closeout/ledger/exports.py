@@ -1,53 +1,28 @@
-"""Manifests of exports, and reading contracts for one."""
+"""Manifests of exports, and what an export tells of a task's time."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
-from closeout.domain.contract import Contract, Disposition
 from closeout.domain.exports import Manifest
-from closeout.domain.verification import Verification
-from closeout.ledger.database import Ledger, decode, encode
+from closeout.ledger.database import Ledger
+from closeout.ledger.rows import Table
 
-PAGE = 200
+EXPORTS = Table("exports", Manifest, "id contract at")
 
 
 def add(ledger: Ledger, manifest: Manifest, contracts: Iterable[str]) -> None:
     """Each contract gets its own copy, which goes when it is deleted. A repeat adds nothing."""
-    body = encode(manifest)
-    sql = "INSERT INTO exports VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING"
     for contract in contracts:
-        ledger.execute(sql, f"{manifest.id}/{contract}", contract, manifest.at, body)
+        row = EXPORTS.row(manifest, id=f"{manifest.id}/{contract}", contract=contract)
+        ledger.execute(f"{EXPORTS.insert} ON CONFLICT DO NOTHING", *row)
 
 
 def of_contract(ledger: Ledger, contract: str) -> list[Manifest]:
     """Oldest first."""
-    sql = "SELECT body FROM exports WHERE contract = ? ORDER BY rowid"
-    return ledger.records(Manifest, sql, contract)
+    return ledger.records(EXPORTS, "WHERE contract = ? ORDER BY rowid", contract)
 
 
 def every(ledger: Ledger) -> list[Manifest]:
-    sql = "SELECT body FROM exports GROUP BY body ORDER BY min(at), min(rowid)"
-    return ledger.records(Manifest, sql)
-
-
-def entries(
-    ledger: Ledger, workspace: str | None
-) -> Iterator[tuple[Contract, Disposition, Verification | None]]:
-    """Newest first, a page at a time, so that no cursor stays open while the caller writes."""
-    where, values = ("1 = 1", ()) if workspace is None else ("workspace = ?", (workspace,))
-    index = "" if workspace is None else "INDEXED BY contracts_by_workspace"
-    sql = f"""SELECT rowid, body, disposition, (
-                SELECT v.body FROM verifications v WHERE v.contract = contracts.id
-                ORDER BY v.rowid DESC LIMIT 1
-              ) FROM contracts {index} WHERE {where} AND rowid < ? ORDER BY rowid DESC LIMIT ?"""
-    before = 2**63 - 1
-    while page := ledger.rows(sql, *values, before, PAGE):
-        before = page[-1][0]
-        for _, body, disposition, verification in page:
-            yield (
-                decode(body, Contract),
-                decode(disposition or "{}", Disposition),
-                decode(verification, Verification) if verification else None,
-            )
+    return ledger.records(EXPORTS, "GROUP BY at, body ORDER BY at, min(rowid)")
 
 
 def log_positions(ledger: Ledger, session: str, start: int, end: int) -> tuple[int, int]:

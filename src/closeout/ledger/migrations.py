@@ -3,6 +3,11 @@
 import os
 import sqlite3
 from collections.abc import Callable
+from contextlib import suppress
+
+import msgspec
+
+from closeout.ledger.rows import UNREADABLE, packed
 
 
 def _first(db: sqlite3.Connection) -> None:
@@ -15,7 +20,33 @@ def _artifacts_by_time(db: sqlite3.Connection) -> None:
     db.execute("CREATE INDEX artifacts_by_time ON artifacts (workspace, at)")
 
 
-# `body` is a record as JSON. The other columns repeat what is searched for.
+def _packed_rows(db: sqlite3.Connection) -> None:
+    """Each record gets a checksum, and its body stops repeating what the columns hold."""
+    tables = "contracts verifications runs notes items exports sessions turns outlines"
+    for table in tables.split():
+        names = [name for (name,) in db.execute("SELECT name FROM pragma_table_info(?)", (table,))]
+        _pack(db, table, names[: names.index("body")], "body", "checksum")
+    _pack(db, "contracts", [], "disposition", "disposition_checksum")
+    for statement in _USES_WITHOUT_ROWID.split(";"):
+        db.execute(statement)
+
+
+def _pack(db: sqlite3.Connection, table: str, columns: list[str], body: str, checksum: str) -> None:
+    db.execute(f"ALTER TABLE {table} ADD COLUMN {checksum} INTEGER")
+    select = f"""SELECT {", ".join(["rowid", body, *columns])} FROM {table}
+                 WHERE rowid > ? AND {body} NOT NULL ORDER BY rowid LIMIT 1000"""
+    update = f"UPDATE {table} SET {body} = ?, {checksum} = ? WHERE rowid = ?"
+    after = -(2**63)
+    while page := db.execute(select, (after,)).fetchall():
+        after = page[-1][0]
+        for rowid, text, *values in page:
+            with suppress(*UNREADABLE):  # without a checksum, it is still known to be damaged
+                fields = msgspec.json.decode(text, type=dict)
+                db.execute(
+                    update, (*packed(dict(zip(columns, values, strict=True)), fields), rowid)
+                )
+
+
 _TABLES = """
 CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL);
 
@@ -114,4 +145,15 @@ CREATE TABLE set_aside (
 )
 """
 
-MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = [_first, _artifacts_by_time]
+_USES_WITHOUT_ROWID = """
+ALTER TABLE uses RENAME TO old_uses;
+CREATE TABLE uses (
+  contract TEXT NOT NULL REFERENCES contracts ON DELETE CASCADE, run TEXT NOT NULL,
+  PRIMARY KEY (contract, run)
+) WITHOUT ROWID;
+INSERT OR IGNORE INTO uses SELECT * FROM old_uses WHERE contract IN (SELECT id FROM contracts);
+DROP TABLE old_uses;
+CREATE INDEX uses_by_run ON uses (run)
+"""
+
+MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = [_first, _artifacts_by_time, _packed_rows]

@@ -1,17 +1,16 @@
 """Recorded evidence, which belongs to one contract."""
 
 from closeout.domain.notes import Note
-from closeout.ledger.database import Ledger, encode
+from closeout.ledger.database import Ledger
+from closeout.ledger.rows import Table
+
+NOTES = Table("notes", Note, "id contract at snapshot")
 
 
 def put(ledger: Ledger, note: Note) -> None:
-    ledger.execute(
-        "INSERT INTO notes VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
-        *(note.id, note.contract, note.at, note.snapshot, encode(note)),
-    )
+    ledger.execute(f"{NOTES.insert} ON CONFLICT DO NOTHING", *NOTES.row(note))
 
 
 def of_contract(ledger: Ledger, contract: str) -> list[Note]:
     """Oldest first."""
-    sql = "SELECT body FROM notes WHERE contract = ? ORDER BY at, rowid"
-    return ledger.records(Note, sql, contract)
+    return ledger.records(NOTES, "WHERE contract = ? ORDER BY at, rowid", contract)

@@ -3,58 +3,48 @@
 import json
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from closeout.confirm.item import Item
-from closeout.domain.contract import Contract, Disposition
 from closeout.domain.errors import CloseoutError
-from closeout.domain.evidence import Run
-from closeout.domain.exports import Manifest
-from closeout.domain.notes import Note
-from closeout.domain.record import Record
-from closeout.domain.sessions import SessionState, Turn
-from closeout.domain.verification import Verification
 from closeout.ledger import content, standins
-from closeout.ledger.database import Ledger, decode_or, encode
-from closeout.suite.model import Outline
+from closeout.ledger.contracts import CONTRACTS, DISPOSITIONS, VERIFICATIONS
+from closeout.ledger.database import Ledger
+from closeout.ledger.exports import EXPORTS
+from closeout.ledger.items import ITEMS
+from closeout.ledger.notes import NOTES
+from closeout.ledger.rows import Table, is_empty
+from closeout.ledger.runs import RUNS
+from closeout.ledger.sessions import SESSIONS, TURNS
 from closeout.workspace.merkle import parts
 
-RECORDS: Mapping[tuple[str, str], type[Record]] = {
-    ("contracts", "body"): Contract,
-    ("contracts", "disposition"): Disposition,
-    ("verifications", "body"): Verification,
-    ("runs", "body"): Run,
-    ("notes", "body"): Note,
-    ("items", "body"): Item,
-    ("exports", "body"): Manifest,
-    ("sessions", "body"): SessionState,
-    ("turns", "body"): Turn,
-    ("outlines", "body"): Outline,
-}
-"""The record that each table and column holds."""
+TABLES: Sequence[Table[Any]] = (
+    *(CONTRACTS, DISPOSITIONS, VERIFICATIONS, RUNS, NOTES),
+    *(ITEMS, EXPORTS, SESSIONS, TURNS, content.OUTLINES),
+)
 
 
 class Damage(NamedTuple):
     table: str
-    column: str
     rowid: int
+    of: Table[Any] | None = None
+    """Which of the row's records, if it holds any."""
 
 
 def damaged_rows(ledger: Ledger) -> list[Damage]:
     """They are looked for without a lock: `set_aside` makes sure of each."""
     found = [
-        Damage(table, column, rowid)
-        for (table, column), kind in RECORDS.items()
-        for rowid, body in ledger.stream(f"SELECT rowid, {column} FROM {table}")
-        if _unreadable(body, kind)
+        Damage(table.name, rowid, table)
+        for table in TABLES
+        for rowid, *row in ledger.stream(f"SELECT rowid, {table.selected} FROM {table.name}")
+        if _is_damaged(table, row)
     ]
     for rowid, salt in ledger.rows("SELECT rowid, value FROM meta WHERE key = 'salt'"):
         if not re.fullmatch("[0-9a-f]{32}", str(salt)):
-            found.append(Damage("meta", "value", rowid))
+            found.append(Damage("meta", rowid))
     return found + list(_broken_nodes(ledger))
 
 
@@ -62,9 +52,8 @@ def set_aside(ledger: Ledger, found: list[Damage], now: int) -> None:
     with ledger.transaction(durable=True):
         nodes = list(_broken_nodes(ledger)) if any(d.table == "nodes" for d in found) else []
         for damage in [*(each for each in found if each.table != "nodes"), *nodes]:
-            row = _row(ledger, damage)
-            kind = RECORDS.get((damage.table, damage.column))
-            if row and (kind is None or _unreadable(row[damage.column], kind)):
+            row, table = _row(ledger, damage), damage.of
+            if row and (table is None or _is_damaged(table, [row[name] for name in table.names])):
                 _keep(ledger, damage.table, row, now)
                 _mend(ledger, damage, row)
 
@@ -73,8 +62,8 @@ def count_set_aside(ledger: Ledger) -> int:
     return int(ledger.rows("SELECT COUNT(*) FROM set_aside")[0][0])
 
 
-def _unreadable(body: Any, kind: type[Record]) -> bool:
-    return body is not None and decode_or(body, kind, None) is None
+def _is_damaged(table: Table[Any], row: Sequence[object]) -> bool:
+    return not is_empty(row) and table.read(row) is None
 
 
 def _broken_nodes(ledger: Ledger) -> Iterator[Damage]:
@@ -93,7 +82,7 @@ def _broken_nodes(ledger: Ledger) -> Iterator[Damage]:
         id = waiting.pop()
         waiting += above.pop(id, ())
         if id in rowids:
-            yield Damage("nodes", "data", rowids.pop(id))
+            yield Damage("nodes", rowids.pop(id))
 
 
 def _row(ledger: Ledger, damage: Damage) -> dict[str, Any]:
@@ -113,22 +102,27 @@ def _keep(ledger: Ledger, table: str, row: Mapping[str, Any], now: int) -> None:
 
 
 def _mend(ledger: Ledger, damage: Damage, row: Mapping[str, Any]) -> None:
-    table, column, rowid = damage
-    body: str | None
-    match table, column:
-        case "meta", _:
-            body = os.urandom(16).hex()  # earlier runs then match no command, and prove nothing
-        case "contracts", "disposition":
-            body = None
-        case "contracts", _:
-            sql = "SELECT body FROM verifications WHERE contract = ? ORDER BY rowid DESC"
-            empty = standins.contract(row["id"], row["workspace"], row["author"], row["created"])
-            past = (decode_or(each, Verification, None) for (each,) in ledger.rows(sql, empty.id))
-            revision = max((each.revision for each in past if each), default=0) + 1
-            body = encode(replace(empty, revision=revision))
-        case "verifications", _:
-            body = encode(standins.verification(row["contract"], row["id"]))
-        case _:
-            ledger.execute(f"DELETE FROM {table} WHERE rowid = ?", rowid)
-            return
-    ledger.execute(f"UPDATE {table} SET {column} = ? WHERE rowid = ?", body, rowid)
+    def overwrite(table: Table[Any], values: Sequence[object]) -> None:
+        ledger.execute(f"{table.update} WHERE rowid = ?", *values, damage.rowid)
+
+    if damage.table == "meta":  # earlier runs then match no command, and prove nothing
+        ledger.execute("UPDATE meta SET value = ? WHERE key = 'salt'", os.urandom(16).hex())
+    elif damage.of is DISPOSITIONS:
+        overwrite(DISPOSITIONS, (None, None))
+    elif damage.of is CONTRACTS:
+        empty = standins.contract(*(row[name] for name in CONTRACTS.names[:5]))
+        sql = f"SELECT {VERIFICATIONS.selected} FROM verifications WHERE contract = ?"
+        past = map(VERIFICATIONS.read, ledger.rows(sql, empty.id))
+        revision = max((each.revision for each in past if each), default=0) + 1
+        overwrite(CONTRACTS, CONTRACTS.row(replace(empty, revision=revision)))
+    elif damage.of is VERIFICATIONS and _has_its_contract(ledger, damage.rowid):
+        overwrite(
+            VERIFICATIONS, VERIFICATIONS.row(standins.verification(row["contract"], row["id"]))
+        )
+    else:
+        ledger.execute(f"DELETE FROM {damage.table} WHERE rowid = ?", damage.rowid)
+
+
+def _has_its_contract(ledger: Ledger, verification: int) -> bool:
+    sql = "SELECT 1 FROM verifications v JOIN contracts c ON c.id = v.contract WHERE v.rowid = ?"
+    return bool(ledger.rows(sql, verification))

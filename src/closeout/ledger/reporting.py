@@ -3,50 +3,39 @@
 A `workspace` of None means every workspace.
 """
 
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from collections.abc import Iterator
 
 from closeout.domain.contract import Contract, Disposition
-from closeout.domain.events import Tokens
 from closeout.domain.evidence import Run
 from closeout.domain.sessions import Turn
-from closeout.domain.usage import RouteUsage, Usage
+from closeout.domain.usage import Usage
 from closeout.domain.verification import Verification
-from closeout.ledger.database import Ledger, decode
+from closeout.ledger import contracts
+from closeout.ledger.database import Ledger
+from closeout.ledger.runs import RUNS
+from closeout.ledger.sessions import TURNS
+from closeout.ledger.usage import summed
 
 _HOUR_MS = 3_600_000
 
 
-class Filed(NamedTuple):
-    contract: Contract
-    disposition: Disposition
-    last: Verification | None
-    beside: Verification | None
-    """The one that was stored with the disposition."""
-
-
-def tasks(ledger: Ledger, workspace: str | None) -> Iterator[Filed]:
-    """Newest first."""
-    where, values = _within(workspace)
-    newest = "SELECT v.body FROM verifications v WHERE v.contract = c.id {} ORDER BY v.rowid DESC"
-    beside = newest.format("AND v.id = json_extract(c.disposition, '$.verification')")
-    sql = f"""SELECT body, disposition, ({newest.format("")} LIMIT 1), ({beside} LIMIT 1)
-              FROM contracts c WHERE {where} ORDER BY rowid DESC"""
-    for contract, disposition, *verifications in ledger.stream(sql, *values):
-        yield Filed(
-            decode(contract, Contract),
-            decode(disposition or "{}", Disposition),
-            *(decode(body, Verification) if body else None for body in verifications),
-        )
+def tasks(
+    ledger: Ledger, workspace: str | None
+) -> Iterator[tuple[Contract, Disposition, Verification | None, Verification | None]]:
+    """Newest first, each with its last verification and the one stored with its disposition."""
+    where = "WHERE contract = ? AND id = ? ORDER BY rowid DESC LIMIT 1"
+    for contract, disposition, last in contracts.every(ledger, workspace):
+        id = disposition.verification
+        beside = last if id else None
+        if beside and beside.id != id:
+            beside = ledger.record(contracts.VERIFICATIONS, where, contract.id, id)
+        yield contract, disposition, last, beside
 
 
 def usage(ledger: Ledger, workspace: str | None) -> Usage:
     """Every request on record, whether or not it was for a task."""
     where, values = _within(workspace)
-    sql = f"""SELECT provider, model, COUNT(*), SUM(input), SUM(output), SUM(cache_read),
-              SUM(cache_write) FROM usage WHERE {where} GROUP BY provider, model"""
-    rows = ledger.rows(sql, *values)
-    return Usage(tuple(RouteUsage(p, m, calls, Tokens(*sums)) for p, m, calls, *sums in rows))
+    return summed(ledger, where, *values)
 
 
 def claim_counts(ledger: Ledger, workspace: str | None) -> list[tuple[str, str, int]]:
@@ -65,24 +54,19 @@ def claim_counts(ledger: Ledger, workspace: str | None) -> list[tuple[str, str, 
 
 def checks(ledger: Ledger, workspace: str, start: int, end: int, limit: int) -> list[Run]:
     """The latest checks and installs that started in this time, newest first."""
-    sql = """SELECT body FROM runs WHERE workspace = ? AND started BETWEEN ? AND ?
-             AND topic IN ('test', 'lint', 'typecheck', 'build', 'setup')
-             ORDER BY started DESC LIMIT ?"""
-    return ledger.records(Run, sql, workspace, start, end, limit)
-
-
-def runs_named(ledger: Ledger, ids: Iterable[str]) -> list[Run]:
-    sql = "SELECT body FROM runs WHERE id = ?"
-    return [run for id in ids for run in ledger.records(Run, sql, id)]
+    where = """WHERE workspace = ? AND started BETWEEN ? AND ?
+               AND topic IN ('test', 'lint', 'typecheck', 'build', 'setup')
+               ORDER BY started DESC LIMIT ?"""
+    return ledger.records(RUNS, where, workspace, start, end, limit)
 
 
 def claiming_turns(ledger: Ledger, contract: Contract, end: int, limit: int) -> list[Turn]:
     """The task's latest turns whose claims were judged as they ended, newest first."""
-    sql = """SELECT body FROM turns WHERE workspace = ?1 AND at BETWEEN ?2 AND ?3
-             AND (?4 IS NULL OR session = ?4) AND json_extract(body, '$.standing') IS NOT NULL
-             ORDER BY at DESC LIMIT ?5"""
+    where = """WHERE workspace = ?1 AND at BETWEEN ?2 AND ?3
+               AND (?4 IS NULL OR session = ?4) AND json_extract(body, '$.standing') IS NOT NULL
+               ORDER BY at DESC LIMIT ?5"""
     start = contract.started or contract.created
-    return ledger.records(Turn, sql, contract.workspace, start, end, contract.session, limit)
+    return ledger.records(TURNS, where, contract.workspace, start, end, contract.session, limit)
 
 
 def _within(workspace: str | None) -> tuple[str, tuple[str, ...]]:

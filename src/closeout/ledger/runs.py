@@ -6,25 +6,24 @@ from msgspec.structs import replace
 
 from closeout.domain.evidence import Check, Kind, Reading, Run
 from closeout.domain.record import digest
-from closeout.ledger.database import Ledger, decode, encode
+from closeout.ledger.database import Ledger
+from closeout.ledger.rows import Table
 
+RUNS = Table("runs", Run, "id workspace topic key started snapshot")
 RECENT = 60
 """How many of a check's latest runs are looked at, beside all those on the very same content."""
+
+
+def row(workspace: str, run: Run) -> tuple[object, ...]:
+    return RUNS.row(run, workspace=workspace, topic=run.check.kind, key=run.check.key)
 
 
 def put(ledger: Ledger, workspace: str, runs: Sequence[Run]) -> None:
     """Store runs. One seen live is never replaced by its copy from a log, unless unfinished."""
     ledger.execute_many(
-        """INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE
-           SET topic = excluded.topic, snapshot = excluded.snapshot, body = excluded.body
-           WHERE ? OR json_extract(body, '$.origin') = 'log' OR json_extract(body, '$.running')""",
-        [
-            (
-                *(run.id, workspace, run.check.kind, run.check.key, run.started, run.snapshot),
-                *(encode(run), run.origin != "log"),
-            )
-            for run in runs
-        ],
+        f"""{RUNS.insert} ON CONFLICT (id) {RUNS.overwrite}
+            WHERE ? OR json_extract(body, '$.origin') = 'log' OR json_extract(body, '$.running')""",
+        [(*row(workspace, run), run.origin != "log") for run in runs],
     )
 
 
@@ -40,16 +39,20 @@ def relevant(
     snapshots: Iterable[str | None] = (),
 ) -> list[Run]:
     """The latest runs of these checks and kinds, and theirs on these snapshots; oldest first."""
-    bodies: dict[int, str] = {}
+    rows: dict[int, Sequence[object]] = {}
     topics = [("key", key) for key in keys] + [("topic", kind) for kind in kinds]
     for column, value in topics:
-        select = f"SELECT rowid, body FROM runs {{}} WHERE workspace = ? AND {column} = ?"
+        select = (
+            f"SELECT rowid, {RUNS.selected} FROM runs {{}} WHERE workspace = ? AND {column} = ?"
+        )
         latest = select.format("") + " ORDER BY started DESC LIMIT ?"
-        bodies.update(ledger.rows(latest, workspace, value, RECENT))
+        rows.update((each[0], each[1:]) for each in ledger.rows(latest, workspace, value, RECENT))
         for snapshot in set(snapshots) - {None}:
             same = select.format("INDEXED BY runs_by_snapshot") + " AND snapshot = ?"
-            bodies.update(ledger.rows(same, workspace, value, snapshot))
-    found = (replace(decode(body, Run), order=rowid) for rowid, body in bodies.items())
+            rows.update(
+                (each[0], each[1:]) for each in ledger.rows(same, workspace, value, snapshot)
+            )
+    found = (replace(ledger.read(RUNS, each), order=rowid) for rowid, each in rows.items())
     return sorted(found, key=lambda run: run.started)
 
 
@@ -65,18 +68,23 @@ def set_aside(ledger: Ledger, workspace: str, contract: str) -> list[Run]:
 
 def between(ledger: Ledger, workspace: str, start: int, end: int) -> list[Run]:
     """Tests, lints, type checks and builds that started in this time, oldest first."""
-    sql = """SELECT body FROM runs WHERE workspace = ? AND started BETWEEN ? AND ?
-             AND topic IN ('test', 'lint', 'typecheck', 'build') ORDER BY started"""
-    return ledger.records(Run, sql, workspace, start, end)
+    where = """WHERE workspace = ? AND started BETWEEN ? AND ?
+               AND topic IN ('test', 'lint', 'typecheck', 'build') ORDER BY started"""
+    return ledger.records(RUNS, where, workspace, start, end)
 
 
 def used_by(ledger: Ledger, contract: str) -> list[Run]:
-    sql = "SELECT body FROM runs JOIN uses ON run = id WHERE contract = ? ORDER BY started"
-    return ledger.records(Run, sql, contract)
+    return ledger.records(
+        RUNS, "JOIN uses ON run = id WHERE contract = ? ORDER BY started", contract
+    )
+
+
+def named(ledger: Ledger, ids: Iterable[str]) -> list[Run]:
+    """Those of them that are stored."""
+    return [run for id in ids for run in ledger.records(RUNS, "WHERE id = ?", id)]
 
 
 def settled_calls(ledger: Ledger, ids: Iterable[str]) -> set[str]:
     """The calls of those runs that are stored, and finished, and so need no copy from a log."""
-    sql = "SELECT body FROM runs WHERE id = ?"
-    stored = (run for id in ids for run in ledger.records(Run, sql, id))
+    stored = named(ledger, ids)
     return {run.call for run in stored if not run.running and (run.snapshot or run.origin != "log")}

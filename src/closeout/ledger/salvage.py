@@ -11,10 +11,11 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from closeout.domain.evidence import Run
-from closeout.domain.notes import Note
 from closeout.domain.text import say
-from closeout.ledger.database import FILE, Ledger, decode_or, encode, faults, lenient_text
+from closeout.ledger import runs
+from closeout.ledger.database import FILE, Ledger, faults, lenient_text
+from closeout.ledger.migrations import MIGRATIONS
+from closeout.ledger.notes import NOTES
 
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 _PLACE_HELD = ("contracts", "verifications", "runs")
@@ -50,8 +51,11 @@ def rebuild(path: Path, now: int) -> Salvaged:
         for unfinished in path.parent.glob(f"{_DRAFT}*"):
             shutil.rmtree(unfinished)
         with tempfile.TemporaryDirectory(prefix=_DRAFT, dir=path.parent) as draft:
-            with closing(_open(path)) as old, closing(Ledger(Path(draft))) as new:
-                rows, incomplete = _copy(old, new)
+            with closing(_open(path)) as old:
+                rows, incomplete = _copy(old, Path(draft))
+            with closing(Ledger(Path(draft))) as new:
+                if _EVIDENCE.intersection(incomplete):
+                    _distrust_evidence(new)
             kept_as = path.with_name(f"{path.stem}-damaged-{now}{path.suffix}")
             for ending in ("", "-wal", "-shm"):
                 with suppress(FileNotFoundError):
@@ -66,18 +70,20 @@ def _open(path: Path) -> sqlite3.Connection:
     return db
 
 
-def _copy(old: sqlite3.Connection, new: Ledger) -> tuple[int, list[str]]:
+def _copy(old: sqlite3.Connection, folder: Path) -> tuple[int, list[str]]:
+    """Into a ledger of the same schema, as the damage may have kept the old one from an upgrade."""
     old.execute("PRAGMA writable_schema = ON")  # SQLite then reads a file that was cut short
-    new.execute("PRAGMA foreign_keys = OFF")
-    tables = [name for (name,) in new.rows("SELECT name FROM sqlite_master WHERE type = 'table'")]
+    (schema,) = next(_readable(old, "PRAGMA user_version"), (0,))
     copied, incomplete = 0, []
-    with new.transaction(durable=True):
-        for table in tables:
-            rows, whole = _copy_table(old, new, table)
-            copied += rows
-            incomplete += [] if whole else [table]
-        if _EVIDENCE.intersection(incomplete):
-            _distrust_evidence(new)
+    with closing(Ledger(folder, schema=schema if 0 < schema < len(MIGRATIONS) else None)) as new:
+        new.execute("PRAGMA foreign_keys = OFF")
+        with new.transaction(durable=True):
+            for (table,) in new.rows("SELECT name FROM sqlite_master WHERE type = 'table'"):
+                rows, whole = (
+                    _copy_uses(old, new) if table == "uses" else _copy_table(old, new, table)
+                )
+                copied += rows
+                incomplete += [] if whole else [table]
     return copied, incomplete
 
 
@@ -103,6 +109,17 @@ def _copy_table(old: sqlite3.Connection, new: Ledger, table: str) -> tuple[int, 
             pairs = zip(blank.values(), values or (blank | hint).values(), strict=True)
             new.execute(insert, rowid, *(_storable(value, default) for default, value in pairs))
     return copied, whole
+
+
+def _copy_uses(old: sqlite3.Connection, new: Ledger) -> tuple[int, bool]:
+    """It has no rowid, but its index holds a second copy of each row."""
+    first, second = (
+        set(_readable(old, f"SELECT contract, run FROM uses {source}"))
+        for source in ("ORDER BY contract, run", "INDEXED BY uses_by_run ORDER BY run")
+    )
+    rows = [[_storable(value, "") for value in row] for row in first | second]
+    new.execute_many("INSERT OR IGNORE INTO uses VALUES (?, ?)", rows)
+    return len(rows), first == second
 
 
 def _scan(
@@ -133,10 +150,12 @@ def _storable(value: object, default: object) -> object:
 def _distrust_evidence(new: Ledger) -> None:
     """A failure may be among the lost rows, so the rest no longer speak for any content."""
     why = say("the ledger was damaged afterwards, and some evidence was lost")
-    kinds: dict[str, type[Run | Note]] = {"runs": Run, "notes": Note}
-    for table, kind in kinds.items():
-        for rowid, body in new.rows(f"SELECT rowid, body FROM {table}"):
-            record = decode_or(body, kind, None)
-            if record and not (isinstance(record, Run) and record.reading.result == "fail"):
-                sql = f"UPDATE {table} SET snapshot = NULL, body = ? WHERE rowid = ?"
-                new.execute(sql, encode(replace(record, snapshot=None, unplaced=why)), rowid)
+    new.execute("PRAGMA foreign_keys = OFF")
+    with new.transaction(durable=True):
+        for workspace, *row in new.rows(f"SELECT workspace, {runs.RUNS.selected} FROM runs"):
+            if (run := runs.RUNS.read(row)) and run.reading.result != "fail":
+                doubted = runs.row(workspace, replace(run, snapshot=None, unplaced=why))
+                new.execute(f"{runs.RUNS.update} WHERE id = ?", *doubted, run.id)
+        for note in filter(None, map(NOTES.read, new.rows(f"SELECT {NOTES.selected} FROM notes"))):
+            doubted = NOTES.row(replace(note, snapshot=None, unplaced=why))
+            new.execute(f"{NOTES.update} WHERE id = ?", *doubted, note.id)

@@ -1,38 +1,38 @@
 """Sessions and their turns."""
 
 from closeout.domain.sessions import SessionState, Turn
-from closeout.ledger.database import Ledger, encode
+from closeout.ledger.database import Ledger
+from closeout.ledger.rows import Table
 
+SESSIONS = Table("sessions", SessionState, "id workspace seen snapshot")
+TURNS = Table("turns", Turn, "session id workspace at")
 EVER = 2**62
 
 
 def get(ledger: Ledger, id: str) -> SessionState | None:
-    return ledger.record(SessionState, "SELECT body FROM sessions WHERE id = ?", id)
+    return ledger.record(SESSIONS, "WHERE id = ?", id)
 
 
 def put(ledger: Ledger, state: SessionState) -> None:
-    ledger.execute(
-        """INSERT INTO sessions VALUES (?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE
-           SET seen = excluded.seen, snapshot = excluded.snapshot, body = excluded.body""",
-        *(state.id, state.workspace, state.seen, state.start, encode(state)),
-    )
+    sql = f"{SESSIONS.insert} ON CONFLICT (id) {SESSIONS.overwrite}"
+    ledger.execute(sql, *SESSIONS.row(state, snapshot=state.start))
 
 
 def latest(ledger: Ledger, workspace: str, limit: int) -> list[SessionState]:
-    sql = "SELECT body FROM sessions WHERE workspace = ? ORDER BY seen DESC LIMIT ?"
-    return ledger.records(SessionState, sql, workspace, limit)
+    where = "WHERE workspace = ? ORDER BY seen DESC LIMIT ?"
+    return ledger.records(SESSIONS, where, workspace, limit)
 
 
 def turn(ledger: Ledger, session: str, id: str) -> Turn | None:
-    return ledger.record(Turn, "SELECT body FROM turns WHERE session = ? AND id = ?", session, id)
+    return ledger.record(TURNS, "WHERE session = ? AND id = ?", session, id)
 
 
 def put_turn(ledger: Ledger, workspace: str, turn: Turn) -> None:
-    ledger.execute(
-        """INSERT INTO turns VALUES (?, ?, ?, ?, ?)
-           ON CONFLICT (session, id) DO UPDATE SET at = excluded.at, body = excluded.body""",
-        *(turn.session, turn.id, workspace, turn.ended or turn.started, encode(turn)),
-    )
+    """A turn stays in the workspace in which it was first seen."""
+    sql = "SELECT workspace FROM turns WHERE session = ? AND id = ?"
+    first = next((known for (known,) in ledger.rows(sql, turn.session, turn.id)), workspace)
+    sql = f"{TURNS.insert} ON CONFLICT (session, id) {TURNS.overwrite}"
+    ledger.execute(sql, *TURNS.row(turn, workspace=first, at=turn.ended or turn.started))
 
 
 def last_turn(
@@ -40,6 +40,5 @@ def last_turn(
 ) -> Turn | None:
     """The session's last turn in this time or, without a session, the workspace's."""
     column, value = ("session", session) if session else ("workspace", workspace)
-    sql = f"""SELECT body FROM turns WHERE {column} = ? AND at BETWEEN ? AND ?
-              ORDER BY at DESC, rowid DESC LIMIT 1"""
-    return ledger.record(Turn, sql, value, start, end)
+    where = f"WHERE {column} = ? AND at BETWEEN ? AND ? ORDER BY at DESC, rowid DESC LIMIT 1"
+    return ledger.record(TURNS, where, value, start, end)

@@ -6,11 +6,14 @@ from closeout.domain.verification import Verification
 GOAL = "(this task's record was damaged)"
 
 
-def contract(id: object, workspace: object, author: object, created: object) -> Contract:
+def contract(
+    id: object, workspace: object, session: object, author: object, created: object
+) -> Contract:
     """It has no criteria, so it cannot pass. The other columns may be damaged too."""
     at = created if isinstance(created, int) else 0
     by: Actor = "agent" if author == "agent" else "user"
-    return Contract(_text(id), _text(workspace), GOAL, at, at, author=by)
+    own = None if session is None else _text(session)
+    return Contract(_text(id), _text(workspace), GOAL, at, at, session=own, author=by)
 
 
 def verification(contract: str, id: object = "") -> Verification:

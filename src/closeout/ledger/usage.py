@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 
-from closeout.domain.contract import Contract, Disposition
+from closeout.domain.contract import Contract
 from closeout.domain.events import MessageRated, ModelUsed, Tokens
 from closeout.domain.usage import RouteUsage, Usage
-from closeout.ledger.database import Ledger, decode
+from closeout.ledger.contracts import DISPOSITIONS
+from closeout.ledger.database import Ledger
+from closeout.ledger.rows import is_empty
 
 
 def put(ledger: Ledger, workspace: str, event: ModelUsed) -> None:
@@ -48,10 +50,14 @@ def claim(ledger: Ledger, contract: Contract, session: str) -> None:
 
 
 def of_contract(ledger: Ledger, contract: str) -> Usage:
-    sql = """SELECT provider, model, COUNT(*), SUM(input), SUM(output), SUM(cache_read),
-             SUM(cache_write) FROM usage WHERE contract = ?
-             GROUP BY provider, model ORDER BY MIN(at), MIN(rowid)"""
-    rows = ledger.rows(sql, contract)
+    return summed(ledger, "contract = ?", contract)
+
+
+def summed(ledger: Ledger, condition: str, *values: object) -> Usage:
+    sql = f"""SELECT provider, model, COUNT(*), SUM(input), SUM(output), SUM(cache_read),
+              SUM(cache_write) FROM usage WHERE {condition}
+              GROUP BY provider, model ORDER BY MIN(at), MIN(rowid)"""
+    rows = ledger.rows(sql, *values)
     return Usage(tuple(RouteUsage(p, m, calls, Tokens(*sums)) for p, m, calls, *sums in rows))
 
 
@@ -70,13 +76,12 @@ def ratings(ledger: Ledger, contract: str) -> dict[str, int]:
 
 def _owner(ledger: Ledger, workspace: str, session: str, at: int) -> str | None:
     """The task that was in force for the session at that time, unless it was closed by then."""
-    sql = """SELECT id, disposition FROM contracts WHERE {} = ? AND author = ?
-             AND COALESCE(json_extract(body, '$.started'), created) <= ?
-             ORDER BY rowid DESC LIMIT 1"""
+    sql = f"""SELECT id, {DISPOSITIONS.selected} FROM contracts WHERE {{}} = ? AND author = ?
+              AND COALESCE(json_extract(body, '$.started'), created) <= ?
+              ORDER BY rowid DESC LIMIT 1"""
     for author in ("user", "agent"):
         own = ledger.rows(sql.format("session"), session, author, at)
-        for id, body in own or ledger.rows(sql.format("workspace"), workspace, author, at):
-            disposition = decode(body or "{}", Disposition)
-            if not (disposition.closed and disposition.at < at):
+        for id, *row in own or ledger.rows(sql.format("workspace"), workspace, author, at):
+            if is_empty(row) or not ledger.read(DISPOSITIONS, row).closed_before(at):
                 return str(id)
     return None

@@ -48,11 +48,7 @@ def export_contract(
     It holds what the user typed, unredacted, since it has to read back as the same contract.
     """
     content = contract_file.write(contracts.find(ctx, id), portable=portable)
-    path = named_files.locate(ctx, out)
-    harmless = named_files.ours_to_replace(path)
-    write_atomically(path, [content], overwrite=overwrite)
-    if harmless:
-        named_files.note_written(ctx, [path])
+    named_files.write(ctx, named_files.locate(ctx, out), content, overwrite=overwrite)
     return bool(redaction.redact_secrets(content.decode()).findings)
 
 
@@ -75,11 +71,8 @@ def export(
 ) -> Manifest:
     """Write the export whose preview had the digest `approved`."""
     path = named_files.locate(ctx, out)
-    harmless = named_files.ours_to_replace(path)
-    with approval(ctx, approved, ids, among) as (manifest, lines):
+    with named_files.writing(ctx, path), approval(ctx, approved, ids, among) as (manifest, lines):
         write_atomically(path, lines, overwrite=overwrite)
-    if harmless:
-        named_files.note_written(ctx, [path])
     return manifest
 
 
@@ -161,7 +154,7 @@ def _entries(
     if among and ids:
         raise CloseoutError("invalid-input", say("Name tasks, or ask for all of them: not both."))
     if among:
-        yield from exports.entries(ctx.ledger, ctx.root if among == "workspace" else None)
+        yield from stored.every(ctx.ledger, ctx.root if among == "workspace" else None)
         return
     named: Sequence[str | None] = [ids] if isinstance(ids, str) else ids or [None]
     for id in dict.fromkeys(contracts.find(ctx, typed).id for typed in named):

@@ -11,7 +11,7 @@ from closeout.domain.errors import CloseoutError
 from closeout.domain.notes import question
 from closeout.domain.record import Record
 from closeout.domain.text import Text, listing, say
-from closeout.ledger import contracts, exports, history, notes
+from closeout.ledger import contracts, exports, notes
 from closeout.ledger.database import Ledger
 from closeout.service.context import Context
 from closeout.service.tasks.notes import without_prose
@@ -92,7 +92,7 @@ def _merge(ledger: Ledger, task: History) -> Counter[str]:
     contract, id = task.contract, task.contract.id
     added: Counter[str] = Counter()
     if (known := contracts.get(ledger, id)) is None:
-        history.add_contract(ledger, contract)
+        contracts.add_as_oldest(ledger, contract)
     elif contract.revision > known.revision and contract.updated > known.updated:
         contracts.update(ledger, replace(contract, policy=known.policy, gate=known.gate))
     added["known" if known else "contracts"] += 1

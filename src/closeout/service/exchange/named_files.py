@@ -1,9 +1,10 @@
 """Files that a user names: where they are, and what writing one means for the evidence."""
 
 import os
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from closeout.domain.errors import CloseoutError
 from closeout.domain.patterns import regex
@@ -11,11 +12,14 @@ from closeout.domain.text import say
 from closeout.ledger import contracts
 from closeout.service.context import Context
 from closeout.service.freshness import note_own_file
+from closeout.sharing import json_file
 from closeout.workspace.confinement import confine, resolve
 from closeout.workspace.reading import open_regular
+from closeout.workspace.writing import write_atomically
 
 _OUR_FORMATS = regex(
-    rb'\{\s*"schema_version": ?"outcome-loop\.|<!doctype html><!-- closeout -->|### closeout: '
+    rb'\{\s*"(?:schema_version": ?"outcome-loop\.|generatedAt": \d+,\s*"contractsConsidered")'
+    rb"|<!doctype html><!-- closeout -->|### closeout: "
 )
 
 
@@ -27,18 +31,35 @@ def locate(ctx: Context, path: str | Path) -> Path:
     return confine(ctx.root, full) if ctx.in_host else Path(full)
 
 
-def ours_to_replace(path: Path) -> bool:
-    """Whether writing here is harmless: there is nothing yet, or an earlier file of ours."""
+def read_json(ctx: Context, path: str | Path) -> Any:
+    return json_file.read(locate(ctx, path))
+
+
+@contextmanager
+def writing(ctx: Context, path: Path) -> Iterator[None]:
+    """A file written in this block outdates no evidence, unless it replaces the project's own."""
+    harmless = _is_free_or_ours(path)
+    yield
+    if harmless:
+        note_written(ctx, [path])
+
+
+def write(ctx: Context, path: Path, content: bytes, *, overwrite: bool) -> None:
+    with writing(ctx, path):
+        write_atomically(path, [content], overwrite=overwrite)
+
+
+def note_written(ctx: Context, paths: Iterable[Path]) -> None:
+    """Keep files that we have just written from outdating this workspace's evidence."""
+    if contracts.exist_in(ctx.ledger, ctx.root):
+        with suppress(CloseoutError):  # the files are written; at worst a run goes stale
+            for path in paths:
+                note_own_file(ctx, os.path.realpath(path))
+
+
+def _is_free_or_ours(path: Path) -> bool:
     try:
         with open_regular(str(path)) as file:
             return bool(_OUR_FORMATS.match(file.read(100)))
     except OSError:
         return not os.path.lexists(path)
-
-
-def note_written(ctx: Context, paths: Iterable[Path]) -> None:
-    """Keep files that we have just written from outdating this workspace's evidence."""
-    if any(contracts.listed(ctx.ledger, workspace=ctx.root, limit=1)):
-        with suppress(CloseoutError):  # the files are written; at worst a run goes stale
-            for path in paths:
-                note_own_file(ctx, os.path.realpath(path))

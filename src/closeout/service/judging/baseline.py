@@ -81,11 +81,11 @@ def session_under_way(ctx: Context, root: str) -> SessionState | None:
         return state
     # A contract made at a terminal is for the first session that works on it.
     earlier_work = max((s.seen for s in recent if s.seen < state.began), default=0)
-    closed = contracts.disposition_of(ctx.ledger, previous.id)
+    disposition = contracts.disposition_of(ctx.ledger, previous.id)
     was_for_it = previous.session == state.id or (
         previous.session is None
         and previous.created > earlier_work
-        and not (closed.closed and closed.at < state.began)
+        and not disposition.closed_before(state.began)
     )
     return None if was_for_it else state
 
@@ -161,7 +161,7 @@ def _stored(ctx: Context, project: Project, path: str, content_digest: str) -> O
     made = outline(path, data, ctx.ledger.salt)
     if not made.unreadable:
         with suppress(CloseoutError), ctx.ledger.transaction():  # it only spares the next time
-            content.complete_outline(ctx.ledger, project.root, key, made)
+            content.put_outlines(ctx.ledger, project.root, {key: made})
     return made
 
 

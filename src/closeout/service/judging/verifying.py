@@ -39,7 +39,7 @@ def current(ctx: Context, since: int) -> Outcome | None:
     if not (contract := contracts.in_force(ctx)):
         return None
     disposition = stored.disposition_of(ctx.ledger, contract.id)
-    return None if disposition.closed and disposition.at < since else preview(ctx, contract)
+    return None if disposition.closed_before(since) else preview(ctx, contract)
 
 
 def verify(

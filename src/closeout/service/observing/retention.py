@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import cache
 
 from closeout.domain.errors import CloseoutError
-from closeout.ledger import ageing
+from closeout.ledger import ageing, contracts
 from closeout.service.context import Context
 
 DAY_MS = 86_400_000
@@ -47,7 +47,8 @@ def steps(ctx: Context) -> ageing.Steps:
     def needed(workspace: str) -> set[str]:
         from closeout.service.judging.gathering import runs_for
 
-        tasks = ageing.open_contracts(ledger, workspace, NEWEST_TASKS)
+        newest = contracts.listed(ledger, workspace=workspace, limit=NEWEST_TASKS)
+        tasks = [contract for contract, disposition, _ in newest if not disposition.closed]
         return {run.id for contract in tasks for run in runs_for(ctx, contract)}
 
     yield from ageing.runs(ledger, unused_before, all_before, needed)

@@ -119,7 +119,7 @@ def _runs(ctx: Context, outcome: Outcome, end: int) -> tuple[list[Run], bool]:
     # `npm test` and the runner inside it are one event to a reader.
     wrappers = {(run.call, task.key) for run in latest for task in run.within}
     shown = {run.id: run for run in latest if (run.call, run.check.key) not in wrappers}
-    shown |= {run.id: run for run in reporting.runs_named(ledger, cited)}
+    shown |= {run.id: run for run in runs.named(ledger, cited)}
     return sorted(shown.values(), key=lambda run: run.started), len(others) > MOST_RUNS
 
 

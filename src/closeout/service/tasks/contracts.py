@@ -82,7 +82,7 @@ def new(
 def has_contract(ctx: Context, root: str) -> bool:
     """Makes no ledger where there is none."""
     exists = (ctx.home / database.FILE).exists()
-    return exists and any(contracts.listed(ctx.ledger, workspace=root, limit=1))
+    return exists and contracts.exist_in(ctx.ledger, root)
 
 
 def in_force(ctx: Context) -> Contract | None:
@@ -116,7 +116,7 @@ def listed(
 ) -> Iterator[tuple[Contract, Disposition, Verification | None]]:
     """This workspace's contracts, newest first, each with its last verification."""
     workspace = None if everywhere else ctx.root
-    return contracts.listed(ctx.ledger, workspace=workspace, limit=-1 if limit is None else limit)
+    return contracts.listed(ctx.ledger, workspace=workspace, limit=limit)
 
 
 def revise(
