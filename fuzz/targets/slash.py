@@ -4,7 +4,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from closeout.cli import root, slash
+from closeout.cli import slash
 from closeout.service.context import connect
 from fuzz.targets.examples import strings
 
@@ -12,7 +12,7 @@ LONGEST = 300
 _FLAGS = """--json --all --out --from --yes --note --limit --overwrite --approve --max-age --command
 --report --min-passed --expect --allow --forbid --params --absent --timeout
 --help “ ” ² 1e999 .. ~"""
-WORDS = [f" {word} " for word in (*root.ANYWHERE, *_FLAGS.split())] + ["\0", "9" * 25]
+WORDS = [f" {word} " for word in (*sorted(slash.VERBS), *_FLAGS.split())] + ["\0", "9" * 25]
 _START = ["new Fix it", "criterion add Looks right", "criterion add-file calc.py", "verify"]
 _LINES_PER_LEDGER = 200
 _LAST_RESORTS = ("An unexpected fault", "A file or stream cannot be used")

@@ -77,6 +77,7 @@ def test_a_mistake_is_json_when_that_was_asked_for(desk):
         ("criterion add-test --max-age=机密", "--max-age must be a time"),
         ("criterion add-test --机密", "no option"),
         ("import 机密", "Cannot read"),
+        ("import plans/机密.json", "Cannot read"),
         ("new --from=机密", "Cannot read"),
     ],
 )
@@ -127,11 +128,20 @@ def test_status_shows_the_evidence_before_the_first_verification(desk):
     assert desk.json("status")["status"] == "not-run"
 
 
-def test_listing_loads_no_heavy_library(desk):
-    desk.task()
+@pytest.mark.parametrize(
+    ("command", "needless"),
+    [
+        ("--help", "closeout.cli.commands.tasks closeout.workspace.scanner"),
+        ("list", "tree_sitter closeout.workspace.scanner"),
+        ("verify", "subprocess closeout.service.observing closeout.confirm"),
+    ],
+)
+def test_a_command_loads_only_what_it_needs(desk, command, needless):
+    desk.task("add-file calc.py")
+    names = {"rich", "jinja2", "mcp", "difflib", *needless.split()}
     script = (
-        "import sys; from closeout.cli.terminal import run; run(['list']);"
-        "print({'rich', 'tree_sitter', 'jinja2', 'mcp', 'difflib'} & set(sys.modules))"
+        f"import sys; from closeout.cli.terminal import run; run([{command!r}]);"
+        f"print({names} & set(sys.modules))"
     )
     printed = subprocess.check_output([sys.executable, "-c", script], cwd=desk.root, text=True)
     assert printed.endswith("set()\n")

@@ -1,6 +1,6 @@
 """click's commands, with help and refusals that go through the catalogue."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -29,21 +29,30 @@ class Command(click.Command):
             raise misuse.of_arguments(ctx, error) from error
 
     def shell_complete(self, ctx: click.Context, incomplete: str) -> "list[CompletionItem]":
+        """click's own would import every command, to ask it for its summary."""
         from closeout.cli import help
 
-        items = super().shell_complete(ctx, incomplete)
-        described = help.descriptions(ctx, [item.value for item in items])
-        for item in items:
-            item.help = printable(described[item.value].render(ctx.obj.screen.translate))
-        return items
+        commands = self.summaries(ctx)
+        options = [item.value for item in click.Command.shell_complete(self, ctx, incomplete)]
+        purposes = help.purposes(ctx)
+        return completions(ctx, commands | {name: purposes[name] for name in options}, incomplete)
+
+    def sections(self, ctx: click.Context) -> dict[Text, dict[str, Text]]:
+        """The commands below this one and their summaries, under the help's headings."""
+        return {}
+
+    def summaries(self, ctx: click.Context) -> dict[str, Text]:
+        return {name: text for each in self.sections(ctx).values() for name, text in each.items()}
 
 
 class Group(Command, click.Group):
     command_class = Command
 
-    def sections(self, ctx: click.Context) -> Sequence[tuple[Text, Sequence[str]]]:
-        """The commands as the help lists them, under headings."""
-        return [(say("Commands"), self.list_commands(ctx))]
+    def sections(self, ctx: click.Context) -> dict[Text, dict[str, Text]]:
+        from closeout.cli import help
+
+        summaries = {name: help.prose(each)[0] for name, each in self.commands.items()}
+        return {say("Commands"): summaries}
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
@@ -63,3 +72,16 @@ def command(name: str | None = None, **settings: Any) -> Callable[[Callable[...,
     follows `\\b`, which holds examples.
     """
     return click.command(name, Command, **settings)
+
+
+def completions(
+    ctx: click.Context, offers: dict[str, Text], incomplete: str
+) -> "list[CompletionItem]":
+    """The words that begin so, each with what it means."""
+    from click.shell_completion import CompletionItem
+
+    return [
+        CompletionItem(word, help=printable(about.render(ctx.obj.screen.translate)))
+        for word, about in offers.items()
+        if word.startswith(incomplete)
+    ]

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import click
 
+from closeout.cli.commands import COMMANDS
 from closeout.cli.grammar import Group
 from closeout.domain.text import Text, say
 from closeout.views.page import Cell, Page, Span, Table
@@ -14,7 +15,10 @@ _EXAMPLES = "\b\n"
 
 def page(ctx: click.Context) -> Page:
     command = ctx.command
-    blocks: list[Cell | Table] = [Span(say("Usage: {usage}", usage=usage(ctx)), "strong")]
+    usage = " ".join([ctx.command_path, *command.collect_usage_pieces(ctx)])
+    blocks: list[Cell | Table] = [Span(say("Usage: {usage}", usage=usage), "strong")]
+    if ctx.parent and not ctx.parent.parent and (summary := COMMANDS[str(command.name)].summary):
+        blocks += ["", summary]
     for paragraph in prose(command):
         blocks += ["", paragraph]
     if isinstance(command, Group):
@@ -27,25 +31,18 @@ def page(ctx: click.Context) -> Page:
     return blocks
 
 
-def usage(ctx: click.Context) -> str:
-    return " ".join([ctx.command_path, *ctx.command.collect_usage_pieces(ctx)])
-
-
 def prose(command: click.Command) -> list[Text]:
-    """The paragraphs of a command's description. The first is its summary."""
+    """The paragraphs of a command's docstring, without its examples."""
     return [_key(text) for text in _paragraphs(command) if not text.startswith(_EXAMPLES)]
 
 
-def descriptions(ctx: click.Context, names: Sequence[str]) -> dict[str, Text]:
-    """What each of these options and subcommands is for."""
-    found = {name: _purpose(ctx, option) for option in _options(ctx) for name in option.opts}
-    if isinstance(ctx.command, Group):
-        found |= _summaries(ctx, ctx.command, names)
-    return found
+def purposes(ctx: click.Context) -> dict[str, Text]:
+    """What each of the command's options is for."""
+    return {name: _purpose(ctx, option) for option in _options(ctx) for name in option.opts}
 
 
 def _paragraphs(command: click.Command) -> list[str]:
-    return inspect.cleandoc(command.help or "").split("\n\n")
+    return inspect.cleandoc(command.help).split("\n\n") if command.help else []
 
 
 def _key(text: str) -> Text:
@@ -56,17 +53,10 @@ def _section(heading: Text, rows: Sequence[Sequence[Cell]]) -> Page:
     return ["", Span(heading, "strong"), Table(rows, indent=2)] if rows else []
 
 
-def _summaries(ctx: click.Context, group: Group, names: Sequence[str]) -> dict[str, Text]:
-    commands = {name: group.get_command(ctx, name) for name in names}
-    return {name: prose(each)[0] for name, each in commands.items() if each and not each.hidden}
-
-
 def _commands(ctx: click.Context, group: Group) -> Iterator[Cell | Table]:
-    summaries = _summaries(ctx, group, group.list_commands(ctx))
-    width = max(map(len, summaries))
-    for heading, names in group.sections(ctx):
-        rows = [(name.ljust(width), summaries[name]) for name in names if name in summaries]
-        yield from _section(heading, rows)
+    width = max(map(len, group.summaries(ctx)))
+    for heading, summaries in group.sections(ctx).items():
+        yield from _section(heading, [(name.ljust(width), s) for name, s in summaries.items()])
 
 
 def _options(ctx: click.Context) -> list[click.Option]:

@@ -2,7 +2,6 @@
 
 import functools
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
 
 import click
@@ -12,12 +11,11 @@ from closeout.domain.errors import CloseoutError
 from closeout.domain.text import Text
 from closeout.service.context import Context
 from closeout.views import language
-from closeout.views.page import Page
+from closeout.views.page import Cell, Page
 from closeout.views.terminal import Screen, render
 
 
-@dataclass
-class Invocation:
+class Invocation(msgspec.Struct):
     context: Context
     write: Callable[[str], None]
     colour: bool = False
@@ -57,6 +55,10 @@ class Invocation:
             self.write(msgspec.json.encode(_english(data)).decode())
         else:
             self.write(render(page, self.screen))
+
+    def note(self, cell: Cell) -> None:
+        """Print a line to standard error, which leaves standard output to the answer."""
+        click.echo(render([cell], self.screen), err=True)
 
 
 def _english(data: object) -> object:

@@ -4,7 +4,8 @@ from difflib import get_close_matches
 
 import click
 
-from closeout.cli.typed import Duration
+from closeout.cli.grammar import Group
+from closeout.cli.parameters import Duration
 from closeout.domain.errors import CloseoutError
 from closeout.domain.text import Text, say
 
@@ -30,7 +31,7 @@ class Misuse(CloseoutError):
         super().__init__("invalid-input", text)
 
 
-def of_command(ctx: click.Context, group: click.Group, typed: str) -> Misuse:
+def of_command(ctx: click.Context, group: Group, typed: str) -> Misuse:
     if meant := _meant(ctx, group, typed.lower()):
         return Misuse(say("There is no such command. Did you mean `{name}`?", name=meant))
     return _with_help(ctx, say("There is no such command."))
@@ -44,11 +45,11 @@ def _with_help(ctx: click.Context, cause: Text) -> Misuse:
     return Misuse(say("{cause} See `{command} --help`.", cause=cause, command=ctx.command_path))
 
 
-def _meant(ctx: click.Context, group: click.Group, typed: str) -> str | None:
-    commands = {name: group.get_command(ctx, name) for name in group.list_commands(ctx)}
-    names = {name: name for name, command in commands.items() if command and not command.hidden}
-    for name, command in commands.items():
-        if isinstance(command, click.Group):  # `add-test` for `criterion add-test`
+def _meant(ctx: click.Context, group: Group, typed: str) -> str | None:
+    names = {name: name for name in group.summaries(ctx)}
+    for name in list(names):
+        command = group.get_command(ctx, name)
+        if isinstance(command, Group):  # `add-test` for `criterion add-test`
             names = {below: f"{name} {below}" for below in command.commands} | names
     if ctx.parent is None:
         names |= {word: name for word, name in _SYNONYMS.items() if name in (*names, "--version")}

@@ -1,6 +1,7 @@
 """The one grammar behind `closeout …` and `/outcome …`."""
 
 import importlib
+import os
 import re
 from collections.abc import Callable, Sequence, Set
 from contextlib import suppress
@@ -9,71 +10,33 @@ from itertools import takewhile
 import click
 
 from closeout.cli import grammar
+from closeout.cli.commands import COMMANDS, IN_HOSTS, SECTIONS, TERMINAL_ONLY
 from closeout.cli.invocation import Invocation
 from closeout.domain.errors import CloseoutError
-from closeout.domain.exports import CONTRIBUTING_OFF
+from closeout.domain.gates import CONTRIBUTING_OFF
 from closeout.domain.text import Text, say
 from closeout.version import VERSION
 
-# name: the module under cli/ that defines it, imported only when the command is used
-ANYWHERE = {
-    "new": "contracts",
-    "criterion": "criteria",
-    "verify": "outcomes",
-    "status": "outcomes",
-    "list": "contracts",
-    "accept": "outcomes",
-    "reject": "outcomes",
-    "revise": "outcomes",
-    "abandon": "outcomes",
-    "report": "report",
-    "delete": "contracts",
-    "auto-run": "active",
-    "cost": "learning",
-    "calibration": "learning",
-    "skills": "learning",
-    "import": "sharing",
-    "export-contract": "sharing",
-    "export": "sharing",
-    "exports": "sharing",
-    "contribute": "sharing_contribute",
-}
-TERMINAL_ONLY = {
-    "check": "check",
-    "run": "run",
-    "confirm": "confirm",
-    "install": "hosts",
-    "uninstall": "hosts",
-    "doctor": "hosts",
-    "completion": "completion",
-    "serve": "hosts",
-    "mcp": "mcp",
-    "resident": "mcp",
-    "status-line": "status_line",
-}
-_SECTIONS = [
-    (say("Judge the work"), "check new criterion run verify status list auto-run"),
-    (say("Give your own verdict"), "accept reject revise abandon delete"),
-    (say("Report and learn"), "report cost calibration skills"),
-    (say("Share"), "import export-contract export exports contribute"),
-    (say("Set up"), "install uninstall doctor completion"),
-    (say("For other programs"), "confirm mcp status-line"),
-]
 
-
-class Commands(grammar.Group):
-    def sections(self, ctx: click.Context) -> Sequence[tuple[Text, Sequence[str]]]:
-        return [(heading, names.split()) for heading, names in _SECTIONS]
+class Root(grammar.Group):
+    def sections(self, ctx: click.Context) -> dict[Text, dict[str, Text]]:
+        return {
+            heading: {
+                name: entry.summary
+                for name, entry in section.items()
+                if entry.summary and not _withheld(ctx, name)
+            }
+            for heading, section in SECTIONS.items()
+        }
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [name for name in ANYWHERE | TERMINAL_ONLY if _withheld(ctx, name) is None]
+        return [name for name in COMMANDS if not _withheld(ctx, name)]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        module = (ANYWHERE | TERMINAL_ONLY).get(cmd_name)
-        if module is None or _withheld(ctx, cmd_name):
+        if cmd_name not in COMMANDS or _withheld(ctx, cmd_name):
             return None
-        defined = vars(importlib.import_module(f"closeout.cli.{module}")).values()
-        commands = (value for value in defined if isinstance(value, click.Command))
+        module = importlib.import_module(f"closeout.cli.commands.{COMMANDS[cmd_name].module}")
+        commands = (value for value in vars(module).values() if isinstance(value, click.Command))
         return next(command for command in commands if command.name == cmd_name)
 
     def resolve_command(
@@ -95,7 +58,7 @@ def _withheld(ctx: click.Context, name: str) -> Text | None:
     return None
 
 
-@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(cls=Root, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(VERSION, message="closeout %(version)s", help="Show the version.")
 def closeout() -> None:
     """Is the coding agent's task really done? closeout tells from what really ran and what is on
@@ -111,7 +74,7 @@ def closeout() -> None:
 
 def spoken_as(name: str) -> Callable[[str], str]:
     """Makes a template's hints name a host's command, such as `/outcome verify`."""
-    hint = re.compile(rf"\bcloseout(?= (?:{'|'.join(ANYWHERE)})\b(?! --run))")
+    hint = re.compile(rf"\bcloseout(?= (?:{'|'.join(IN_HOSTS)})\b(?! --run))")
     return lambda template: hint.sub(name, template)
 
 
@@ -148,7 +111,8 @@ def _refusal(invocation: Invocation, words: Sequence[str], error: CloseoutError)
         invocation.json = "--json" in takewhile("--".__ne__, words)
     elif invocation.brief:
         typed = {word.partition("=")[2] if word.startswith("--") else word for word in words}
-        return _without(typed - {"", *ANYWHERE, *TERMINAL_ONLY}, error.text)
+        typed |= {os.path.basename(word) for word in typed}
+        return _without(typed - {"", *COMMANDS}, error.text)
     if invocation.json:
         invocation.show({"error": {"code": error.code, "message": error.text}}, [])
     return error.text

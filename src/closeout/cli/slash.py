@@ -4,16 +4,17 @@ import io
 from contextlib import redirect_stdout
 from typing import NamedTuple
 
+from closeout.cli.commands import IN_HOSTS
 from closeout.cli.invocation import Invocation
-from closeout.cli.root import ANYWHERE, dispatch, spoken_as
-from closeout.cli.typed import Typed
+from closeout.cli.parameters import Typed
+from closeout.cli.root import dispatch, spoken_as
 from closeout.domain.patterns import regex
 from closeout.domain.text import say
 from closeout.service.context import Context
 from closeout.views.terminal import render
 
 LONGEST_LINE = 20_000
-VERBS = frozenset(ANYWHERE)
+VERBS = frozenset(IN_HOSTS)
 # A quote groups words only where a word starts, so that "don't" and `C:\dir` stay as typed.
 _WORD = regex(
     r"""(--[\w-]+=)?(?:"([^"]*)"|'([^']*)'|“([^“”]*)”|‘([^‘’]*)’)(?!\S)|(\S+)""",

@@ -14,10 +14,7 @@ from closeout.domain.errors import CloseoutError
 from closeout.domain.text import Text, say
 from closeout.service.context import connect
 from closeout.views import language
-from closeout.views.terminal import Screen, render
-
-# Where the terminal's encoding lacks them, a tick and a cross would both become "?".
-_PLAIN_MARKS = str.maketrans("✔✘→", "+x>")
+from closeout.views.terminal import PLAIN_MARKS, Screen, render
 
 
 def run(words: list[str]) -> int:
@@ -60,7 +57,7 @@ def _answer(words: list[str]) -> int:
 
 def _write(text: str) -> None:
     unicode = sys.stdout.encoding.lower().startswith("utf")
-    click.echo(text if unicode else text.translate(_PLAIN_MARKS))
+    click.echo(text if unicode else text.translate(PLAIN_MARKS))
 
 
 def _refuse(cause: Text, screen: Screen) -> None:

@@ -1,11 +1,7 @@
 """What is known about an export before it is approved, and what is kept about it afterwards."""
 
 from closeout.domain.record import Record
-from closeout.domain.text import Text, say
-
-CONTRIBUTING_OFF = say(
-    "Contributing is off. To turn it on, set `enabled = true` under [contribute]."
-)
+from closeout.domain.text import Text
 
 SENSITIVITIES = (
     "public",

@@ -6,6 +6,10 @@ from closeout.domain.contract import Contract, Custom, Policy, Spec
 from closeout.domain.rules import Rules
 from closeout.domain.text import Text, say
 
+CONTRIBUTING_OFF = say(
+    "Contributing is off. To turn it on, set `enabled = true` under [contribute]."
+)
+
 
 def closed_to_task(contract: Contract, *, in_host: bool, auto_run: bool) -> Text | None:
     """`auto_run` is the setting. Outside a host, asking for the run is consent enough."""

@@ -5,7 +5,8 @@ from typing import Any, AnyStr, cast
 
 
 class _Deferred:
-    __class__ = re.Pattern  # so that `re.sub` and the like accept it
+    # So that `re.sub` and the like accept it.
+    __class__ = re.Pattern  # type: ignore[assignment]
 
     def __init__(self, pattern: Any, flags: int) -> None:
         self.pattern = pattern

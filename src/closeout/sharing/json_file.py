@@ -12,7 +12,7 @@ from closeout.workspace.reading import open_regular
 LARGEST_MB = 256
 
 
-def read_json(path: Path) -> Any:
+def read(path: Path) -> Any:
     name = as_text(path.name)
     try:
         with open_regular(str(path), follow=True) as file:

@@ -1,11 +1,12 @@
 """Which language people read, and the catalogue for it."""
 
-import json
 import locale
 import os
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
+
+import msgspec
 
 
 def chosen(setting: str, page: str = "") -> str:
@@ -21,7 +22,6 @@ def chosen(setting: str, page: str = "") -> str:
 def translator(language: str) -> Callable[[str], str]:
     if language == "en":
         return str
-    catalogue: dict[str, str] = json.loads(
-        Path(__file__).with_name(f"{language}.json").read_bytes()
-    )
+    file = Path(__file__).with_name(f"{language}.json")
+    catalogue: dict[str, str] = msgspec.json.decode(file.read_bytes())
     return lambda template: catalogue.get(template, template)

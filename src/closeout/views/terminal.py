@@ -16,6 +16,8 @@ _UNSAFE = regex(
 _WIDE = "\u2e80-\u9fff\uff00-\uffef"
 # What a line may not break inside: a Chinese character or a word, with its punctuation.
 _UNBROKEN = rf"[（“《]?(?:[{_WIDE}]|[^ {_WIDE}]+)[，。；：！？、）”》]* *| +"
+PLAIN_MARKS = str.maketrans("✔✘→", "+x>")
+"""For a terminal whose encoding lacks them, where a tick and a cross would both become "?"."""
 _GUTTER = 2
 _LEAST_ROOM = 24
 _UNWRAPPED = 120
@@ -102,7 +104,7 @@ def _paint(text: str, style: Style, screen: Screen) -> str:
 
 
 def _cells(text: str) -> int:
-    if text.isascii():
+    if text.isascii() or text.translate(PLAIN_MARKS).isascii():  # rich is slow to import
         return len(text)
     from rich.cells import cell_len
 

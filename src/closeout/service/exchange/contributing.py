@@ -6,7 +6,8 @@ from msgspec.structs import replace
 
 from closeout.domain.contract import Contract, Eligibility
 from closeout.domain.errors import CloseoutError
-from closeout.domain.exports import CONTRIBUTING_OFF, Manifest, Preview
+from closeout.domain.exports import Manifest, Preview
+from closeout.domain.gates import CONTRIBUTING_OFF
 from closeout.domain.text import Text, say
 from closeout.ledger import contracts as stored
 from closeout.service.context import Context

@@ -15,7 +15,6 @@ from closeout.service.exchange.migrating import StoreImport, import_store
 from closeout.service.tasks import contracts
 from closeout.service.tasks.admission import MOST_CRITERIA, admit_criterion
 from closeout.sharing import contract_file, rooting
-from closeout.sharing.json_file import read_json
 from closeout.sharing.original import store
 
 
@@ -26,7 +25,7 @@ class ContractImport(Record, frozen=True):
 
 def import_file(ctx: Context, path: str | Path) -> ContractImport | StoreImport:
     """A contract file makes a new task here. A store comes in as history. All, or nothing."""
-    document = read_json(named_files.locate(ctx, path))
+    document = named_files.read_json(ctx, path)
     return import_store(ctx, document) if store.is_store(document) else _start(ctx, document)
 
 
@@ -34,7 +33,7 @@ def new_from(
     ctx: Context, path: str | Path, goal: str = "", *, detect: bool = False, gate: bool = False
 ) -> ContractImport:
     """Start a task with a contract file's criteria. A `goal` takes the place of the file's."""
-    document = read_json(named_files.locate(ctx, path))
+    document = named_files.read_json(ctx, path)
     return _start(ctx, document, goal, detect=detect, gate=gate)
 
 

@@ -16,8 +16,6 @@ from closeout.service.executing import environment
 from closeout.service.executing.processes import Confinement, Ended, Sink, Tail, execute
 from closeout.service.observing.observe import Observer
 
-__all__ = ["Sink", "argv_of", "observed", "run"]
-
 KEPT_BYTES = 8 << 20
 _PLAIN_WORDS = regex(r"""(?:[\w@%+=:,./ \t-]|'[^']*'|"[^"$`\\]*")*+""")
 _OF_THE_SHELL = regex(

@@ -17,7 +17,6 @@ from closeout.ledger import notes
 from closeout.service.context import Context
 from closeout.service.exchange import named_files
 from closeout.service.tasks import contracts
-from closeout.workspace.writing import write_atomically
 
 
 def cost(ctx: Context, id: str | None = None) -> Cost:
@@ -60,8 +59,7 @@ def save_skills(
     ctx.require_user(say("save the skills report"))
     target = named_files.locate(ctx, path)
     data = msgspec.json.format(msgspec.json.encode(candidates.as_json(report, translate)))
-    write_atomically(target, [data, b"\n"], overwrite=overwrite)
-    named_files.note_written(ctx, [target])
+    named_files.write(ctx, target, data + b"\n", overwrite=overwrite)
     return target
 
 

@@ -11,7 +11,6 @@ from closeout.service.exchange import named_files
 from closeout.service.judging import verifying
 from closeout.service.tasks import contracts
 from closeout.views import language
-from closeout.workspace.files import write_atomically
 
 MARKDOWN = (".md", ".markdown")
 
@@ -61,10 +60,7 @@ def report(
         found = gather(ctx, id, everywhere=everywhere)
         text = render(found, language.chosen(ctx.config.language))
         outcome = found.task.outcome if found.task else None
-    harmless = named_files.ours_to_replace(path)
-    write_atomically(path, [text.encode()], overwrite=overwrite)
-    if harmless:  # replacing a file of the project's is an edit like any other
-        named_files.note_written(ctx, [path])
+    named_files.write(ctx, path, text.encode(), overwrite=overwrite)
     return Written(path, outcome)
 
 

@@ -19,10 +19,7 @@ from closeout.views import outcome
 @click.option("--home", type=click.Path(path_type=Path), help="Where closeout keeps its data.")
 @prints
 def status_line(invocation: Invocation, home: Path | None) -> None:
-    """Print the open task's verdict on one line, or nothing.
-
-    It reads the input that Claude Code gives to a status line.
-    """
+    """It reads the input that Claude Code gives to a status line."""
     status = Status.of(b"" if sys.stdin.isatty() else sys.stdin.buffer.read())
     with connect(
         home, status.project, session=status.session_id, patience=HOOK_PATIENCE

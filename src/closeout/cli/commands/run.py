@@ -9,11 +9,11 @@ from closeout.cli import grammar
 from closeout.cli.invocation import Invocation
 from closeout.domain.text import say
 from closeout.service.executing import running
+from closeout.service.executing.processes import Sink
 from closeout.views.page import Span
-from closeout.views.terminal import render
 
 
-def passing_to(stream: BinaryIO) -> running.Sink:
+def _passing_to(stream: BinaryIO) -> Sink:
     def write(chunk: bytes) -> None:
         stream.write(chunk)
         stream.flush()
@@ -27,16 +27,14 @@ def passing_to(stream: BinaryIO) -> running.Sink:
 @click.argument("command", nargs=-1, required=True, type=click.UNPROCESSED)
 @click.pass_obj
 def run(invocation: Invocation, command: tuple[str, ...]) -> int:
-    """Run a command, and record it as evidence.
-
-    Its output and its exit code are passed on as they are.
+    """Its output and its exit code are passed on as they are.
 
     \b
     closeout run -- pytest -q
     """
-    sinks = passing_to(sys.stdout.buffer), passing_to(sys.stderr.buffer)
+    sinks = _passing_to(sys.stdout.buffer), _passing_to(sys.stderr.buffer)
     code, runs = running.run(invocation.context, command, *sinks)
     if unplaced := next((run.unplaced for run in runs if run.unplaced), None):
-        warning = Span(say("closeout: this run proves nothing, as {why}", why=unplaced), "open")
-        click.echo(render([warning], invocation.screen), err=True)
+        warning = say("closeout: this run proves nothing, as {why}", why=unplaced)
+        invocation.note(Span(warning, "open"))
     return code

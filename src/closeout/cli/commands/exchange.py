@@ -3,26 +3,22 @@
 import click
 
 from closeout.cli import grammar
-from closeout.cli.contracts import show_started
+from closeout.cli.commands.tasks import show_started
 from closeout.cli.invocation import Invocation, prints
-from closeout.cli.typed import PATH, TASK
+from closeout.cli.parameters import PATH, TASK, overwrite_option, task_id
 from closeout.domain.errors import CloseoutError
 from closeout.domain.text import say
 from closeout.service.exchange import exporting, importing
 from closeout.service.tasks import contracts
 from closeout.views import sharing as view
 
-overwrite_option = click.option("--overwrite", is_flag=True, help="Replace the file if it exists.")
-
 
 @grammar.command("import")
 @click.argument("file", type=PATH)
 @prints
 def import_(invocation: Invocation, file: str) -> None:
-    """Start a task from a contract file.
-
-    FILE may also be dsh-outcome-loop's store, storages/outcome_loop.json in DSH's home. That comes
-    in as history, and importing it again is safe.
+    """FILE may also be dsh-outcome-loop's store, storages/outcome_loop.json in DSH's home. That
+    comes in as history, and importing it again is safe.
     """
     result = importing.import_file(invocation.context, file)
     if isinstance(result, importing.ContractImport):
@@ -32,7 +28,7 @@ def import_(invocation: Invocation, file: str) -> None:
 
 
 @grammar.command("export-contract")
-@click.argument("id", type=TASK, required=False)
+@task_id
 @click.option("--out", type=PATH, metavar="FILE", required=True, help="The file to write.")
 @click.option("--portable", is_flag=True, help="Leave out the session and the absolute root.")
 @overwrite_option
@@ -40,7 +36,6 @@ def import_(invocation: Invocation, file: str) -> None:
 def export_contract(
     invocation: Invocation, id: str | None, out: str, portable: bool, overwrite: bool
 ) -> None:
-    """Write a task's goal and criteria to a contract file."""
     context = invocation.context
     id = contracts.find(context, id).id
     secret = exporting.export_contract(context, out, id, overwrite=overwrite, portable=portable)
@@ -67,9 +62,7 @@ def export(
     out: str | None,
     overwrite: bool,
 ) -> None:
-    """Preview an export of outcomes, then write it.
-
-    It holds no goal, message, output, code, credential or absolute path.
+    """It holds no goal, message, output, code, credential or absolute path.
 
     \b
     closeout export --workspace
@@ -95,11 +88,10 @@ def export(
 
 
 @grammar.command()
-@click.argument("id", type=TASK, required=False)
+@task_id
 @click.option("--all", "everywhere", is_flag=True, help="Cover every task.")
 @prints
 def exports(invocation: Invocation, id: str | None, everywhere: bool) -> None:
-    """List a task's approved exports."""
     context = invocation.context
     found = exporting.manifests(context, id, everywhere=everywhere)
     invocation.show(found, view.manifests(found, context.now()))

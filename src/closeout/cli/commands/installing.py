@@ -1,4 +1,4 @@
-"""install, uninstall, doctor, and the process that DSH keeps running."""
+"""install, uninstall, doctor."""
 
 import click
 
@@ -7,7 +7,6 @@ from closeout.cli.invocation import Invocation, prints
 from closeout.domain.text import say
 from closeout.hosts import installing
 from closeout.hosts.installing import HOSTS, Half
-from closeout.service.context import HOOK_PATIENCE, connect
 from closeout.views import words
 from closeout.views.page import Cell, Span, Table
 
@@ -25,9 +24,7 @@ def install(
     profile: str | None,
     only: Half | None,
 ) -> None:
-    """Wire closeout into an agent.
-
-    Your other settings are kept, and it is safe to repeat.
+    """Your other settings are kept, and it is safe to repeat.
 
     \b
     closeout install dsh
@@ -42,10 +39,7 @@ def install(
 @_profile
 @prints
 def uninstall(invocation: Invocation, host: str | None, profile: str | None) -> None:
-    """Take closeout out of one agent, or of all.
-
-    The ledger stays.
-    """
+    """The ledger stays."""
     done = installing.uninstall(invocation.context, host, profile=profile)
     notes = [note for each in done.values() for note in each]
     nothing = [say("closeout is not installed in any agent.")]
@@ -57,10 +51,7 @@ def uninstall(invocation: Invocation, host: str | None, profile: str | None) -> 
 @_profile
 @prints
 def doctor(invocation: Invocation, host: str | None, profile: str | None) -> int:
-    """Prove that the ledger and each installation work.
-
-    Exits 1 if one does not.
-    """
+    """Exits 1 if one does not."""
     parts = installing.doctor(invocation.context, host, profile=profile)
     found = [(part, each) for part, findings in parts.items() for each in findings]
     rows: list[list[Cell]] = [
@@ -72,14 +63,3 @@ def doctor(invocation: Invocation, host: str | None, profile: str | None) -> int
     checks = [{"part": part, "ok": each.ok, "message": each.text} for part, each in found]
     invocation.show({"ok": healthy, "checks": checks}, [Table(rows), *hint])
     return 0 if healthy else 1
-
-
-@grammar.command(hidden=True)
-@click.argument("host", type=click.Choice(["dsh"]))
-def serve(host: str) -> None:
-    """Answer a host's bridge over standard input and output."""
-    from closeout.cli.slash import answer
-    from closeout.hosts.dsh import resident
-
-    with connect(patience=HOOK_PATIENCE) as context:
-        resident.serve(context, answer)

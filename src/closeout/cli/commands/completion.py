@@ -17,9 +17,7 @@ SHELLS: dict[str, type[ShellComplete]] = {
 @click.argument("shell", type=click.Choice(list(SHELLS)))
 @prints
 def completion(invocation: Invocation, shell: str) -> None:
-    """Print a shell's completion script.
-
-    It completes commands, options, task ids and criterion numbers. Put your shell's line in its
+    """It completes commands, options, task ids and criterion numbers. Put your shell's line in its
     start-up file; for zsh, after compinit.
 
     \b

@@ -1,12 +1,9 @@
-"""Values as people type them."""
+"""The kinds of value that people type, and the parameters that commands share."""
 
-import json
-import os
 import re
 import shlex
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -14,10 +11,8 @@ import click
 from closeout.cli import grammar
 from closeout.domain.errors import CloseoutError
 from closeout.domain.text import Text, say, verbatim
-from closeout.service.context import Context
 from closeout.service.tasks import contracts
 from closeout.views.outcome import labelled, short_id
-from closeout.views.terminal import printable
 
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
@@ -53,14 +48,9 @@ class _Completed(click.types.StringParamType):
         if self._offers is None:
             return [CompletionItem(incomplete, type="file")]
         try:
-            offers = self._offers(ctx)
+            return grammar.completions(ctx, self._offers(ctx), incomplete)
         except CloseoutError:  # the command itself will say what is wrong
             return []
-        return [
-            CompletionItem(word, help=printable(about.render(ctx.obj.screen.translate)))
-            for word, about in offers.items()
-            if word.startswith(incomplete)
-        ]
 
 
 def _tasks(ctx: click.Context) -> dict[str, Text]:
@@ -77,6 +67,10 @@ COUNT = _Count(0, 10**9)
 PATH = _Completed("path")
 TASK = _Completed("id", _tasks)
 NUMBER = _Completed("number", _criteria)
+
+task_id = click.argument("id", type=TASK, required=False)
+overwrite_option = click.option("--overwrite", is_flag=True, help="Replace the file if it exists.")
+yes_option = click.option("--yes", is_flag=True, help="Confirm; this cannot be undone.")
 
 
 class Duration(click.ParamType[int]):
@@ -115,16 +109,6 @@ def command_line(words: Sequence[str]) -> str:
     return " ".join(word.raw if isinstance(word, Typed) else shlex.quote(word) for word in words)
 
 
-def json_value(context: Context, typed: str) -> Any:
-    """JSON typed in place, or the JSON in the file of that name."""
-    from closeout.workspace.files import confine
-
-    path = os.path.join(os.path.realpath(context.cwd), typed)
-    try:
-        if os.path.isfile(path):
-            file = confine(context.root, path) if context.in_host else Path(path)
-            return json.loads(file.read_bytes())
-        return json.loads(typed)
-    except (ValueError, OSError, RecursionError) as error:
-        text = say("That is neither JSON nor a file of JSON: {cause}", cause=str(error))
-        raise CloseoutError("invalid-input", text) from error
+def require_yes(yes: bool) -> None:
+    if not yes:
+        raise CloseoutError("invalid-input", say("This cannot be undone. Add --yes to confirm."))

@@ -4,7 +4,7 @@ import click
 
 from closeout.cli import grammar
 from closeout.cli.invocation import Invocation, prints
-from closeout.cli.typed import PATH, TASK
+from closeout.cli.parameters import PATH, TASK, require_yes, task_id, yes_option
 from closeout.domain.errors import CloseoutError
 from closeout.domain.text import say
 from closeout.service.exchange import contributing
@@ -14,11 +14,11 @@ from closeout.views import sharing as view
 
 @click.group(cls=grammar.Group)
 def contribute() -> None:
-    """Put a task's outcome in a folder that you can pass on. Nothing is uploaded."""
+    pass
 
 
 @contribute.command()
-@click.argument("id", type=TASK, required=False)
+@task_id
 @prints
 def preview(invocation: Invocation, id: str | None) -> None:
     """Show what a contribution would hold, and the digest that approves it."""
@@ -36,7 +36,7 @@ def preview(invocation: Invocation, id: str | None) -> None:
 
 
 @contribute.command()
-@click.argument("id", type=TASK, required=False)
+@task_id
 @click.option("--undo", is_flag=True, help="Make it private again.")
 @prints
 def release(invocation: Invocation, id: str | None, undo: bool) -> None:
@@ -51,7 +51,7 @@ def release(invocation: Invocation, id: str | None, undo: bool) -> None:
 
 @contribute.command()
 @click.argument("digest")
-@click.argument("id", type=TASK, required=False)
+@task_id
 @click.argument("folder", type=PATH, required=False)
 @click.option("--out", type=PATH, metavar="FOLDER", help="The folder to make. It must not exist.")
 @click.option("--summary-only", is_flag=True, help="Give only the verdict and some counts.")
@@ -78,12 +78,11 @@ def approve(
 @click.option(
     "--out", type=PATH, metavar="FOLDER", required=True, help="The contribution's folder."
 )
-@click.option("--yes", is_flag=True, help="Confirm; this cannot be undone.")
+@yes_option
 @prints
 def revoke(invocation: Invocation, id: str, out: str, yes: bool) -> None:
     """Delete the files of a contribution, and no others."""
-    if not yes:
-        raise CloseoutError("invalid-input", say("This cannot be undone. Add --yes to confirm."))
+    require_yes(yes)
     deleted = contributing.revoke(invocation.context, id, out)
     text = say("Deleted {names}. Copies that you passed on remain.", names=", ".join(deleted))
     invocation.show({"deleted": deleted}, [text])

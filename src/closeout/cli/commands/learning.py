@@ -4,7 +4,7 @@ import click
 
 from closeout.cli import grammar
 from closeout.cli.invocation import Invocation, prints
-from closeout.cli.typed import PATH, TASK
+from closeout.cli.parameters import PATH, overwrite_option, task_id
 from closeout.domain.text import say
 from closeout.insights.cost import summed
 from closeout.insights.skills import as_json
@@ -19,15 +19,12 @@ _all = click.option("--all", "everywhere", is_flag=True, help="Every task of eve
 
 
 @grammar.command()
-@click.argument("id", type=TASK, required=False)
+@task_id
 @click.option("--summary", is_flag=True, help="Each of this workspace's tasks, and their sum.")
 @_all
 @prints
 def cost(invocation: Invocation, id: str | None, summary: bool, everywhere: bool) -> None:
-    """Show a task's tokens, and what they cost.
-
-    Prices come from your own table, under [[prices]] in config.toml.
-    """
+    """Prices come from your own table, under [[prices]] in config.toml."""
     context = invocation.context
     contract = None if id is None and (summary or everywhere) else contracts.find(context, id)
     if invocation.brief:
@@ -48,11 +45,10 @@ def cost(invocation: Invocation, id: str | None, summary: bool, everywhere: bool
 
 
 @grammar.command()
-@click.argument("id", type=TASK, required=False)
+@task_id
 @_all
 @prints
 def calibration(invocation: Invocation, id: str | None, everywhere: bool) -> None:
-    """Compare a planning tool's predictions with the outcomes."""
     found = learning.calibration(invocation.context, id, everywhere=everywhere)
     page = view.calibration_page(found, brief=invocation.brief)
     invocation.show(view.calibration_data(found), page)
@@ -60,13 +56,10 @@ def calibration(invocation: Invocation, id: str | None, everywhere: bool) -> Non
 
 @grammar.command()
 @click.option("--out", type=PATH, help="Also write the whole report here, as JSON.")
-@click.option("--overwrite", is_flag=True, help="Replace that file if it exists.")
+@overwrite_option
 @prints
 def skills(invocation: Invocation, out: str | None, overwrite: bool) -> None:
-    """Suggest criteria from your passed tasks.
-
-    It finds those that the tasks on one topic had in common. Nothing is applied.
-    """
+    """It finds those that the tasks on one topic had in common. Nothing is applied."""
     context = invocation.context
     report = learning.skills(context)
     page = [*view.skills_page(report, brief=invocation.brief)]

@@ -4,7 +4,10 @@ import click
 
 from closeout.cli import grammar
 from closeout.cli.invocation import Invocation, prints
-from closeout.cli.typed import TASK, Duration
+from closeout.cli.parameters import (
+    Duration,
+    task_id,
+)
 from closeout.domain.gates import closed_to_task
 from closeout.domain.text import say
 from closeout.service.executing import active
@@ -12,7 +15,7 @@ from closeout.service.executing import active
 
 @grammar.command("auto-run")
 @click.argument("state", type=click.Choice(["on", "off"]))
-@click.argument("id", type=TASK, required=False)
+@task_id
 @click.option(
     "--only", multiple=True, metavar="NAME", help="Only this criterion kind or custom verifier."
 )
@@ -21,9 +24,7 @@ from closeout.service.executing import active
 def auto_run(
     invocation: Invocation, state: str, id: str | None, only: tuple[str, ...], timeout: int | None
 ) -> None:
-    """Let a host run this task's checks when you verify there.
-
-    They run outside the agent's sandbox. It also takes `auto_run = true` under [verification] in
+    """They run outside the agent's sandbox. It also takes `auto_run = true` under [verification] in
     config.toml.
 
     \b

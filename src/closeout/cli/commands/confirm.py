@@ -30,10 +30,8 @@ class _Call(Record, frozen=True, forbid_unknown_fields=True):
 @click.option("--schema", is_flag=True, help="Print the tool's definition and prompt section.")
 @prints
 def confirm(invocation: Invocation, schema: bool) -> None:
-    """Decide the answers to an agent's numbered questions.
-
-    Reads one {"session": ID, "args": {...}} per line, and prints one JSON result for each. A line
-    that cannot be used gets {"error": {"code", "message"}}, and the next is read.
+    """Reads one {"session": ID, "args": {...}} per line, and prints one JSON result for each. A
+    line that cannot be used gets {"error": {"code", "message"}}, and the next is read.
     """
     answers = [_definition()] if schema else _answers(invocation.context)
     for answer in answers:

@@ -12,6 +12,8 @@ from closeout.cli import grammar
 from closeout.cli.invocation import Invocation, prints
 from closeout.domain.errors import CloseoutError
 from closeout.domain.text import say
+from closeout.hosts.logs import checking
+from closeout.views import audit as view
 from closeout.views.page import Cell, Span, Table
 
 _SHOWN_IN_FULL = 3
@@ -23,14 +25,9 @@ _BYTES_WORTH_A_BAR = 5_000_000
 @click.option("--all", "everything", is_flag=True, help="Every session on this machine.")
 @prints
 def check(invocation: Invocation, logs: tuple[Path, ...], everything: bool) -> int:
-    """Audit the agent's latest session here, with no set-up.
-
-    It reads the session's log: what was proved, and what was claimed? Exits 1 if a claim is
+    """It reads the session's log: what was proved, and what was claimed? Exits 1 if a claim is
     contradicted.
     """
-    from closeout.hosts.logs import checking
-    from closeout.views import audit as view
-
     ctx = invocation.context
     audits, problems = checking.check(
         ctx, logs, everything=everything, workers=os.cpu_count() or 1, progress=_progress
@@ -57,6 +54,8 @@ def check(invocation: Invocation, logs: tuple[Path, ...], everything: bool) -> i
 
 @contextmanager
 def _progress(size: int) -> Iterator[Callable[[int], None]]:
-    hidden = size < _BYTES_WORTH_A_BAR or not sys.stderr.isatty()
-    with click.progressbar(length=size, file=sys.stderr, hidden=hidden) as bar:
+    if size < _BYTES_WORTH_A_BAR or not sys.stderr.isatty():
+        yield lambda _: None
+        return
+    with click.progressbar(length=size, file=sys.stderr) as bar:
         yield bar.update

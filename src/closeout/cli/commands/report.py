@@ -6,7 +6,7 @@ import click
 
 from closeout.cli import grammar
 from closeout.cli.invocation import Invocation, prints
-from closeout.cli.typed import PATH, TASK
+from closeout.cli.parameters import PATH, overwrite_option, task_id
 from closeout.domain.errors import CloseoutError
 from closeout.domain.text import say
 from closeout.domain.verification import Outcome
@@ -15,19 +15,17 @@ from closeout.workspace.names import as_text
 
 
 @grammar.command()
-@click.argument("id", type=TASK, required=False)
+@task_id
 @click.option(
     "--out", type=PATH, metavar="FILE", help="Write HTML here; to a .md file, the receipt."
 )
 @click.option("--all", "everywhere", is_flag=True, help="Chart every workspace.")
-@click.option("--overwrite", is_flag=True, help="Replace the file if it exists.")
+@overwrite_option
 @prints
 def report(
     invocation: Invocation, id: str | None, out: str | None, everywhere: bool, overwrite: bool
 ) -> None:
-    """Write an HTML report, or a short Markdown receipt.
-
-    The report shows the task in force and this workspace's charts, or the task ID alone.
+    """The report shows the task in force and this workspace's charts, or the task ID alone.
     Without --out, the receipt is printed.
 
     \b

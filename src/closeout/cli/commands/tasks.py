@@ -6,9 +6,14 @@ import click
 
 from closeout.cli import grammar
 from closeout.cli.invocation import Invocation, prints
-from closeout.cli.typed import COUNT, PATH, TASK
+from closeout.cli.parameters import (
+    COUNT,
+    PATH,
+    TASK,
+    require_yes,
+    yes_option,
+)
 from closeout.domain.contract import Contract
-from closeout.domain.errors import CloseoutError
 from closeout.domain.text import Text, say
 from closeout.service.tasks import contracts
 from closeout.views import contracts as view
@@ -28,8 +33,7 @@ LISTED = 50
 def new(
     invocation: Invocation, goal: tuple[str, ...], detect: bool, file: str | None, gate: bool
 ) -> None:
-    """Start a task in this workspace.
-
+    """
     \b
     closeout new "Fix the login button overflow" --detect
     closeout new --from contract.json --gate
@@ -65,10 +69,7 @@ def show_started(invocation: Invocation, contract: Contract, remarks: Sequence[T
 @click.option("--limit", type=COUNT, help="How many to list; 0 for no limit.")
 @prints
 def list_(invocation: Invocation, everywhere: bool, limit: int | None) -> None:
-    """List this workspace's tasks, newest first.
-
-    It lists 50 of them, or all with --json.
-    """
+    """It lists 50 of them, or all with --json."""
     context = invocation.context
     most = (0 if invocation.json else LISTED) if limit is None else limit
     entries = list(contracts.listed(context, everywhere=everywhere, limit=most or None))
@@ -79,16 +80,12 @@ def list_(invocation: Invocation, everywhere: bool, limit: int | None) -> None:
 
 @grammar.command()
 @click.argument("id", type=TASK)
-@click.option("--yes", is_flag=True, help="Confirm; this cannot be undone.")
+@yes_option
 @prints
 def delete(invocation: Invocation, id: str, yes: bool) -> None:
-    """Delete a task and all that belongs to it.
-
-    The host's own log stays.
-    """
+    """The host's own log stays."""
     contract = contracts.find(invocation.context, id)
-    if not yes:
-        raise CloseoutError("invalid-input", say("This cannot be undone. Add --yes to confirm."))
+    require_yes(yes)
     deleted = contracts.delete(invocation.context, contract.id)
     data = {"id": contract.id, "deleted": deleted}
     invocation.show(data, [say("Deleted task {id}.", id=short_id(contract))])

@@ -1,4 +1,4 @@
-"""The processes that Claude Code, Codex and other MCP clients keep running."""
+"""The processes that hosts keep running. Each imports only its own host's adapter."""
 
 import os
 from pathlib import Path
@@ -24,7 +24,6 @@ if TYPE_CHECKING:
 @click.option("--host", type=click.Choice(["claude-code", "codex"]), hidden=True)
 @click.option("--only", type=click.Choice(["ledger", "confirm"]), hidden=True)
 def mcp(host: str | None, only: str | None) -> None:
-    """Serve the confirmation tool to an MCP client."""
     if host and in_agents_shell(os.environ):
         text = say("Only the host may start the server for its hooks, not its agent.")
         raise CloseoutError("permission-denied", text)
@@ -43,6 +42,16 @@ def resident(address_file: Path) -> None:
 
     with connect(patience=HOOK_PATIENCE) as context:
         serve(_conductor(context, "codex"), address_file, ready=click.echo)
+
+
+@grammar.command(hidden=True)
+@click.argument("host", type=click.Choice(["dsh"]))
+def serve(host: str) -> None:
+    """Answer a host's bridge over standard input and output."""
+    from closeout.hosts.dsh import resident
+
+    with connect(patience=HOOK_PATIENCE) as context:
+        resident.serve(context, answer)
 
 
 def _conductor(context: Context, host: str) -> "Conductor":

@@ -1,6 +1,7 @@
 """criterion add…, list, remove, confirm, waive."""
 
 import functools
+import json
 import os
 from collections.abc import Callable
 from typing import Any
@@ -9,7 +10,7 @@ import click
 
 from closeout.cli import grammar
 from closeout.cli.invocation import Invocation, prints
-from closeout.cli.typed import (
+from closeout.cli.parameters import (
     COUNT,
     NUMBER,
     PATH,
@@ -17,9 +18,9 @@ from closeout.cli.typed import (
     Duration,
     TakesCommand,
     command_line,
-    json_value,
 )
 from closeout.domain import contract as c
+from closeout.domain.errors import CloseoutError
 from closeout.domain.text import Text, say
 from closeout.service.tasks import contracts, criteria
 from closeout.views import contracts as view
@@ -46,8 +47,7 @@ _FRESHNESS = [
 
 @click.group(cls=grammar.Group)
 def criterion() -> None:
-    """Add, list or settle a task's acceptance criteria.
-
+    """
     \b
     closeout criterion add-test --min-passed 40
     closeout criterion add-command "npm run lint"
@@ -93,6 +93,19 @@ def _adds(
 def _here(invocation: Invocation, path: str) -> str:
     """A typed path starts from the current directory, as in any other command."""
     return os.path.join(os.path.realpath(invocation.context.cwd), path) if path else path
+
+
+def _json(invocation: Invocation, typed: str) -> Any:
+    """JSON typed in place, or the JSON in the file of that name."""
+    if os.path.isfile(_here(invocation, typed)):
+        from closeout.service.exchange.named_files import read_json
+
+        return read_json(invocation.context, typed)
+    try:
+        return json.loads(typed)
+    except (ValueError, RecursionError) as error:
+        text = say("That is neither JSON nor a file of JSON: {cause}", cause=str(error))
+        raise CloseoutError("invalid-input", text) from error
 
 
 def _done(invocation: Invocation, contract: c.Contract, text: Text) -> None:
@@ -169,7 +182,7 @@ def _schema(invocation: Invocation, path: str, schema: str) -> c.Spec:
 
     SCHEMA is JSON, or a file whose content is stored now.
     """
-    return c.JsonSchema(_here(invocation, path), json_value(invocation.context, schema))
+    return c.JsonSchema(_here(invocation, path), _json(invocation, schema))
 
 
 @_adds("add-scope")
@@ -210,7 +223,7 @@ def _diagnostics(
 @click.option("--params", default="null", metavar="JSON", help="Handed to the verifier.")
 def _custom(invocation: Invocation, verifier: str, params: str) -> c.Spec:
     """A verifier that a plugin registered says yes."""
-    return c.Custom(verifier, json_value(invocation.context, params))
+    return c.Custom(verifier, _json(invocation, params))
 
 
 @criterion.command("list")
