@@ -1,10 +1,15 @@
 """No command, project file or output raises; past the limits the answer is unknown."""
 
+from contextlib import suppress
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from closeout.checks import calls, tasks
+from closeout.checks.shell import trees
+from closeout.checks.shell.limits import Unfollowable
+from closeout.checks.shell.parse import parse
 from support.shell_calls import GREEN, ended, plan, report, want
 
 TOKENS = r"""
@@ -67,3 +72,19 @@ def test_a_task_that_depends_on_itself_does_not_use_up_the_limits():
 def test_branches_that_run_no_check_do_not_count():
     command = "grep -q x calc.py && echo yes || echo no; " * 30 + "pytest"
     assert report(command, 0, "no\n" * 30 + GREEN).findings[0].reading.exit_code == 0
+
+
+SIMPLE_TOKENS = r"""
+    pytest go ./a.sh time test export in in-x do_it && && || | ; 2>&1 2>/dev/null 2 -q - -- ./...
+    a=b = == -k='a;b' "x" '' "" '$x' "'" a"b"'c' 'é' "a\|b" @a/b 50% +x a,b a:b 0x1F
+"""
+SIMPLE = st.lists(st.sampled_from(SIMPLE_TOKENS.split()), max_size=8).map(" ".join)
+
+
+@settings(max_examples=500)
+@given(SIMPLE)
+def test_a_simple_command_is_read_as_the_grammar_reads_it(text):
+    text = text.replace(" ;", ";")
+    with suppress(Unfollowable):
+        expected = trees.parse(text)
+        assert parse(text) == expected

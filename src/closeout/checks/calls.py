@@ -36,22 +36,24 @@ def read(plan: Plan, ended: ShellEnded) -> Report:
         doubt = doubt or say("the call ended in a way that its text does not explain")
         every = executions(plan.worlds, is_wanted)
         unknown = {each: (plan.check_of(each.step), Reading(doubt=doubt)) for each in every}
-        return _report(plan.worlds, unknown)
-    if not any(is_wanted(ran.step) for world in worlds for ran in world.trace):
+        return _report(plan.worlds, every, unknown)
+    if not (every := executions(worlds, is_wanted)):
         return Report(edits=writing.edits(worlds))
     transcript = Transcript(ended.output)
     fits = markers.fits(worlds, transcript.stdout)
     listeners = [Listener(fit, transcript, plan.project) for fit in fits]
     listeners = plausible.by_summaries(listeners, transcript)
+    if len(listeners) < len(worlds):
+        every = executions([listener.world for listener in listeners], is_wanted)
     worlds = [listener.world for listener in listeners]
-    every = executions(worlds, is_wanted)
     found: Results = {}
     for each in sorted(
         every, key=lambda each: (-len(each.step.site), each.step.role == "statement")
     ):
         check = plan.check_of(each.step)
         sightings = [(listeners[index], ran) for index, ran in each.sightings.items()]
-        if elsewhere := [at for index, at in enumerate(listeners) if index not in each.sightings]:
+        if len(sightings) < len(listeners):
+            elsewhere = [at for index, at in enumerate(listeners) if index not in each.sightings]
             reading = results.of_doubtful_step(sightings, elsewhere)
         else:
             parts = _parts(each, found)
@@ -63,7 +65,7 @@ def read(plan: Plan, ended: ShellEnded) -> Report:
         if plan.refusal and reading.exit_code is None:
             reading = Reading(doubt=plan.refusal)
         found[each] = check, reading
-    return _report(worlds, {each: found[each] for each in every})
+    return _report(worlds, every, found)
 
 
 def _unfinished(ended: ShellEnded) -> Text | None:
@@ -81,22 +83,18 @@ def _unfinished(ended: ShellEnded) -> Text | None:
 
 def _parts(outer: Execution, found: Results) -> results.Parts:
     """What the programs that it ran have shown. Tasks in between only repeat that."""
-    if outer.step.role not in ("task", "statement"):
+    if not outer.step.followed and outer.step.role != "statement":
         return []
     programs = (each for each in found if each.step.runner or each.step.opaque)
     return [(found[each][0].kind, found[each][1]) for each in programs if each.is_within(outer)]
 
 
-def _report(worlds: Sequence[World], found: Results) -> Report:
-    tasks = sorted((each for each in found if each.step.followed), key=lambda t: len(t.step.site))
-    findings = (
-        Finding(
-            check,
-            reading,
-            tuple(found[task][0] for task in tasks if each.is_within(task)),
-            *writing.around((worlds[index], ran) for index, ran in each.sightings.items()),
-            each.step.edits,
-        )
-        for each, (check, reading) in found.items()
-    )
+def _report(worlds: Sequence[World], every: Sequence[Execution], found: Results) -> Report:
+    tasks = [each for each in every if each.step.followed]
+    tasks.sort(key=lambda task: len(task.step.site))
+    findings = []
+    for each in every:
+        within = tuple([found[task][0] for task in tasks if each.is_within(task)])
+        before, after = writing.around(each, worlds)
+        findings.append(Finding(*found[each], within, before, after, each.step.edits))
     return Report(tuple(findings), writing.edits(worlds))

@@ -5,8 +5,8 @@ No word of a command is kept unless it is on an allow-list or is a path in the w
 
 import posixpath
 import re
-from collections.abc import Iterable, Sequence
-from functools import cached_property
+from collections.abc import Collection, Iterable, Sequence
+from functools import lru_cache
 
 from closeout.checks.model import joined
 from closeout.checks.programs import effects, filters, wrappers
@@ -50,6 +50,7 @@ _PROGRAMS |= {name for names in registry.PROGRAMS.values() for name in names}
 _MOST_WORDS = 10
 
 
+@lru_cache(maxsize=256)
 def kind_of(name: str, *, program: bool = False) -> Kind:
     """What a task is for, to judge by its name: `test:unit`, `run-lint.sh`.
 
@@ -78,9 +79,11 @@ class Namer:
     def __init__(self, project: Project, world: World) -> None:
         self.project = project
         self.world = world
+        self._written: frozenset[str] | None = None
 
-    def digests(self, words: Iterable[str]) -> tuple[str, ...]:
-        return tuple(sorted({digest(word, salt=self.project.salt) for word in words}))
+    def digests(self, words: Collection[str]) -> tuple[str, ...]:
+        salt = self.project.salt
+        return tuple(sorted({digest(word, salt=salt) for word in words})) if words else ()
 
     def hidden(self, word: str) -> str:
         return "#" + digest(word, salt=self.project.salt)[:6]
@@ -94,11 +97,11 @@ class Namer:
 
     def real(self, path: str) -> bool:
         """Whether a path in the workspace names something, and so is no secret."""
-        return not path or self.project.files.exists(path) or path in self.written
-
-    @cached_property
-    def written(self) -> frozenset[str]:
-        return joined(ran.step.writes for ran in self.world.trace).paths
+        if not path or self.project.files.exists(path):
+            return True
+        if self._written is None:
+            self._written = joined([ran.step.writes for ran in self.world.trace]).paths
+        return path in self._written
 
     def directory(self, absolute: str | None) -> str | None:
         inside = self.project.relative(absolute)
@@ -116,8 +119,11 @@ class Namer:
         more = ["…"] * (len(words) > _MOST_WORDS)
         return " ".join([*start, *map(self.shown, words[:_MOST_WORDS]), *more])
 
-    def surroundings(self, *, understood: bool) -> tuple[list[str], str]:
-        """The variables that may leave something out, and the digest of all else that matters."""
+    def surroundings(self, *, understood: bool) -> tuple[list[str], str, tuple[str, ...]]:
+        """The variables that may leave something out, `Check.setting` and `Check.variables`."""
+        shell = self.world.shell
+        if not (shell.exported or shell.launchers):
+            return [], "", ()
         selecting, rest = list[str](), list[str]()
         for name, value in sorted(environment(self.world).items()):
             if _NEUTRAL.fullmatch(name):
@@ -126,14 +132,9 @@ class Namer:
             if name in _IMPORT_PATHS:
                 narrows = self.imports_other_code(value)
             (selecting if narrows and value else rest).append(f"{name}={value}")
-        rest += self.world.shell.launchers
-        return selecting, digest(*rest, salt=self.project.salt) if rest else ""
-
-    def variables(self) -> tuple[str, ...]:
-        given = environment(self.world).items()
-        return self.digests(
-            f"{name}={value}" for name, value in given if not _NEUTRAL.fullmatch(name)
-        )
+        others = [*rest, *shell.launchers]
+        setting = digest(*others, salt=self.project.salt) if others else ""
+        return selecting, setting, self.digests(selecting + rest)
 
     def imports_other_code(self, value: str) -> bool:
         folders = [f for f in value.split(":") if f and f.lstrip("$") not in _IMPORT_PATHS]
@@ -145,7 +146,7 @@ class Namer:
     def of_program(
         self, words: Sequence[str], kind: Kind = "other", given: str = "", *, labelled: bool = True
     ) -> Check:
-        selecting, setting = self.surroundings(understood=False)
+        selecting, setting, variables = self.surroundings(understood=False)
         return Check(
             digest("program", *words, given, salt=self.project.salt),
             self.label((), words) if labelled else "",
@@ -153,7 +154,7 @@ class Namer:
             directory=self.directory(self.world.shell.cwd),
             filters=self.digests(selecting),
             setting=setting,
-            variables=self.variables(),
+            variables=variables,
         )
 
     def of_runner(self, runner: Runner, request: Request) -> Check:
@@ -177,7 +178,7 @@ class Namer:
         named = sorted({*(path for path in targets if path is not None), *map(self.hidden, unreal)})
         inside = {project.inside(cwd, path) for path in request.reach if directory is not None}
         reach = (path for path in inside if path is not None)
-        selecting, setting = self.surroundings(understood=True)
+        selecting, setting, variables = self.surroundings(understood=True)
         flags = [
             flag for flag in dict.fromkeys(request.shown) if flag not in request.program.split()
         ]
@@ -194,5 +195,5 @@ class Namer:
             self.digests([*request.filters, *selecting]),
             tuple(sorted(filter(self.is_place, reach))),
             setting,
-            variables=self.variables(),
+            variables=variables,
         )

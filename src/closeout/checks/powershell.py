@@ -11,7 +11,6 @@ from closeout.domain.text import say
 _PART = r"""[^\s;&|(){}<>$@`#,'"]++|'[^'\n]*+'|"[^"$`\n]*+\""""
 _WORD = regex(rf"(?:{_PART})++")
 _SIMPLE = regex(rf"(?:& +)?({_WORD.pattern}(?: +(?!2>){_WORD.pattern})*+)( +2>&1)?")
-_QUOTED = regex(r"""'([^']*)'|"([^"]*)\"""")
 _READS = regex(r"(?i)(get|select|test|resolve|measure|format)-\w+|dir|gci|gc|sls|type")
 _EDITS = regex(r"(?i)(set|add|new|remove|move|copy|rename|clear|out)-\w+|del|ren|move|copy|ni")
 _ANY_CODE = s.Command((("wait",), ("%",)))
@@ -22,7 +21,7 @@ def parse(command: str) -> s.Node:
     short = len(command) <= limits.COMMAND_CHARACTERS
     if not (found := _SIMPLE.fullmatch(command.strip()) if short else None):
         raise Unfollowable(say("only a simple PowerShell command can be followed"))
-    words = [_QUOTED.sub(r"\1\2", word) for word in _WORD.findall(found[1])]
+    words = [s.unquote(word) for word in _WORD.findall(found[1])]
     words = [
         word.replace("\\", "/") if re.fullmatch(r"[\w.:\\/ -]+", word) else word for word in words
     ]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from msgspec.structs import replace
 
@@ -29,7 +30,7 @@ _REWRITERS = {
     **dict.fromkeys(["nl", "tac", "rev", "strings", "fmt", "expand", "paste"], names("-d")),
 }
 _COLOUR = regex(r"s/(\\x1[bB]|\\033|\\e|\x1b)\\\[\[0-9;\]\*(m|\[[a-zA-Z-]+\])//g")
-PROGRAMS = names("cat less more tee head tail grep egrep fgrep rg sed tr") | set(_REWRITERS)
+PROGRAMS = names("cat less more tee head tail grep egrep fgrep rg sed awk tr") | set(_REWRITERS)
 
 
 class Filter(Record, frozen=True):
@@ -43,8 +44,8 @@ class Filter(Record, frozen=True):
     """Its exit code depends on the text."""
 
 
-def read(words: Sequence[str]) -> Filter | None:
-    program, args = words[0], words[1:]
+@lru_cache(maxsize=128, typed=True)  # by type, as a `Vague` word equals its text
+def read(program: str, *args: str) -> Filter | None:
     match program:
         case "cat" | "less" | "more":
             flags, files = anywhere(args)
@@ -63,7 +64,7 @@ def read(words: Sequence[str]) -> Filter | None:
         case "awk" if len(args) == 1 and re.fullmatch(r"/[^/]+/", args[0]):
             return _grep("egrep", ["-e", args[0][1:-1]])
         case "tr":
-            return Filter(WHOLE if list(args) in (["-d", r"\r"], ["-d", "\r"]) else _MANGLED)
+            return Filter(WHOLE if args in (("-d", r"\r"), ("-d", "\r")) else _MANGLED)
         case _ if program in _REWRITERS:
             flags, files = anywhere(args, _REWRITERS[program])
             return None if values(flags, "-o", "--output") else Filter(_MANGLED, files)
@@ -72,8 +73,8 @@ def read(words: Sequence[str]) -> Filter | None:
 
 def through(first: View, then: View) -> View:
     """The two, one after the other."""
-    if then == WHOLE:
-        return first
+    if WHOLE in (first, then):
+        return then if first == WHOLE else first
     cut = first.loses_start or first.loses_end
     return View(
         first.loses_start or then.loses_start,
@@ -130,7 +131,7 @@ def _grep(program: str, args: Sequence[str]) -> Filter:
 
 
 def _expression(pattern: str, extended: bool) -> str | None:
-    """The pattern in Python's dialect. None if it has none, or could take long to match."""
+    """The pattern in Python's dialect, perhaps not valid. None if it could take long to match."""
     for name, members in _CLASSES.items():
         pattern = pattern.replace(name, members)
     if not extended:  # a backslash turns these on, not off
@@ -143,10 +144,7 @@ def _expression(pattern: str, extended: bool) -> str | None:
         or re.search(r"(?<!\\)\)[*+{]|\[\[|\\[<>]|\n|--.*\]", pattern)
     ):
         return None
-    try:
-        return re.compile(f"(?:{pattern})").pattern
-    except (re.error, OverflowError):
-        return None
+    return f"(?:{pattern})"
 
 
 def _sed(args: Sequence[str]) -> Filter | None:

@@ -56,13 +56,13 @@ class Listener:
         self.world = fit.world
         self.transcript = transcript
         self.project = project
-        self.out = tuple(item for item in fit.printed if isinstance(item, Piece))
+        self.out = tuple([item for item in fit.printed if isinstance(item, Piece)])
         self.err = fit.world.sinks.get(STDERR, ())
         self.ran = {ran.step.site: ran for ran in fit.world.trace if ran.step.check}
 
     def hear(self, step: Step, *, summaries: bool = True) -> Heard:
         own = [piece for piece in (*self.out, *self.err) if piece.step and step.holds(piece.step)]
-        speaking = [piece for piece in own if not step.runner or speaks(piece, step.runner)]
+        speaking = [piece for piece in own if speaks(piece, step.runner)] if step.runner else own
         if not speaking:
             return Heard(doubt=say("its result was not shown"))
         stretch = self._stretch(speaking)
@@ -101,7 +101,7 @@ class Listener:
         return piece.step.opaque and piece.step.kind == runner.KIND
 
     def _complained(self, step: Step, text: str) -> bool:
-        if not step.complaint or not re.search(f"(?m)^{step.complaint}", text[-_LAST_WORDS:]):
+        if not step.complaint or not re.search(f"\n{step.complaint}", "\n" + text[-_LAST_WORDS:]):
             return False
         others = (ran.step for ran in self.ran.values() if ran.step.complaint == step.complaint)
         rivals = [other for other in others if not step.holds(other) and not other.holds(step)]
@@ -109,9 +109,11 @@ class Listener:
 
     def _stretch(self, own: Sequence[Piece]) -> Stretch:
         transcript, printed, ids = self.transcript, self.fit.printed, set(map(id, own))
-        at = [index for index, item in enumerate(printed) if id(item) in ids]
         merged = transcript.stderr is None
-        if any(id(piece) in ids for piece in self.err):
+        if merged and printed == self.world.sinks.get(STDOUT):  # no marker divides it
+            return Stretch(transcript.both, (*self.out, *self.err))
+        at = [index for index, item in enumerate(printed) if id(item) in ids]
+        if not ids.isdisjoint(map(id, self.err)):
             if not (at or merged):
                 return Stretch(transcript.stderr or "", self.err)
             # A host may put the two streams together in any order, so markers divide nothing.
@@ -169,10 +171,12 @@ class Listener:
 
     def _of_anything(self, step: Step, stretch: Stretch) -> Found | None:
         """For a step that may run any runner. A summary goes to the step whose name fits it."""
+        if not (recognised := self.transcript.recognised(stretch.text)):
+            return []
         others = {p.step for p in stretch.pieces if p.step and not step.holds(p.step)}
         candidates = [step, *(other for other in others if other.opaque and other.kind != "setup")]
         found = []
-        for runner, summary in self.transcript.recognised(stretch.text):
+        for runner, summary in recognised:
             if any(other.runner is runner for other in others):
                 continue
             fitting = [each for each in candidates if each.kind == runner.KIND]

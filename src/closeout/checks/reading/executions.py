@@ -2,17 +2,14 @@
 
 from collections.abc import Callable, Sequence
 
-from closeout.checks.shell.world import Ran, Step, World
+from closeout.checks.shell.world import Ran, Site, Step, World
 from closeout.domain.record import Record
 
 
 class Execution(Record, frozen=True, eq=False):
+    step: Step
     sightings: dict[int, Ran]
     """By the index of each world in which it takes place."""
-
-    @property
-    def step(self) -> Step:
-        return next(iter(self.sightings.values())).step
 
     def is_within(self, outer: "Execution") -> bool:
         return outer is not self and all(
@@ -23,23 +20,23 @@ class Execution(Record, frozen=True, eq=False):
 
 def executions(worlds: Sequence[World], wanted: Callable[[Step], bool]) -> list[Execution]:
     """In order, each task after what it ran."""
-    found: dict[object, dict[int, Ran]] = {}
+    found: dict[tuple[Site, object], Execution] = {}
     for index, world in sorted(enumerate(worlds), key=lambda pair: -len(pair[1].trace)):
         for ran in world.trace:
-            if wanted(ran.step):
-                found.setdefault((ran.step.site, _question(ran.step)), {})[index] = ran
+            if wanted(step := ran.step):
+                key = step.site, _question(step)
+                found.setdefault(key, Execution(step, {})).sightings[index] = ran
     # `if …; then uv run pytest; else pytest; fi` runs pytest once, whichever way it goes.
-    merged: list[dict[int, Ran]] = []
-    latest: dict[object, dict[int, Ran]] = {}
-    for sightings in found.values():
-        question = _question(next(iter(sightings.values())).step)
+    merged: list[Execution] = []
+    latest: dict[object, Execution] = {}
+    for (_, question), each in found.items():
         other = latest.get(question)
-        if other is not None and other.keys().isdisjoint(sightings):
-            other.update(sightings)
+        if other and other.sightings.keys().isdisjoint(each.sightings):
+            other.sightings.update(each.sightings)
         else:
-            merged.append(sightings)
-            latest[question] = sightings
-    return [Execution(sightings) for sightings in merged]
+            merged.append(each)
+            latest[question] = each
+    return merged
 
 
 def _question(step: Step) -> object:

@@ -61,4 +61,7 @@ def shows(view: View, text: str, lines: tuple[str, ...], *, anywhere: bool = Fal
 @lru_cache(maxsize=256)
 def _lets_through(sieve: tuple[str, bool], lines: tuple[str, ...]) -> bool:
     expression, kept = sieve
-    return all(bool(re.search(expression, line)) == kept for line in lines)
+    try:
+        return all(bool(re.search(expression, line)) == kept for line in lines)
+    except (re.error, OverflowError):
+        return False

@@ -50,7 +50,9 @@ class _Line(Record, frozen=True):
 
 def fits(worlds: Sequence[World], text: str) -> list[Fit]:
     plain = [Fit(world, world.sinks.get(STDOUT, ())) for world in worlds]
-    scripts = [list(_script(fit.world.sinks.get(STDOUT, ()))) for fit in plain]
+    if not [piece for world in worlds for piece in world.sinks.get(STDOUT, ()) if piece.text]:
+        return plain
+    scripts = [list(_script(world.sinks.get(STDOUT, ()))) for world in worlds]
     templates = {item.template for script in scripts for item in script if isinstance(item, Marker)}
     if not templates or len(templates) > _MOST_LINES:
         return plain

@@ -1,17 +1,19 @@
 """Which of a call's writes came before and after each check, and which are the checks' own."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
-from closeout.checks.model import INCIDENTAL, Writes, joined
-from closeout.checks.shell.world import CHECK_KINDS, Ran, Step, World
+from closeout.checks.model import INCIDENTAL, NO_WRITES, Writes, joined
+from closeout.checks.reading.executions import Execution
+from closeout.checks.shell.world import CHECK_KINDS, Step, World
 
 
-def around(sightings: Iterable[tuple[World, Ran]]) -> tuple[Writes, Writes]:
+def around(execution: Execution, worlds: Sequence[World]) -> tuple[Writes, Writes]:
     before, after = [], []
-    for world, own in sightings:
+    for number, own in execution.sightings.items():
+        world = worlds[number]
         step, at = own.step, world.trace.index(own)
         for index, ran in enumerate(world.trace):
-            if not ran.step.writes or index == at or step.encloses(ran.step):
+            if index == at or ran.step.writes == NO_WRITES or step.encloses(ran.step):
                 continue
             writes = ran.step.writes
             if sources := _logged(ran.step, world):
@@ -28,22 +30,25 @@ def around(sightings: Iterable[tuple[World, Ran]]) -> tuple[Writes, Writes]:
 
 def edits(worlds: Iterable[World]) -> Writes:
     """By everything but the checks."""
-    found = []
-    for world in worlds:
-        steps = [ran.step for ran in world.trace]
-        checks = [step for step in steps if step.role == "task" and step.kind in CHECK_KINDS]
-        for step in steps:
-            sources = _logged(step, world)
-            theirs = (
-                step.kind != "other"
-                or any(task.encloses(step) for task in checks)
-                or (sources and all(source.kind in CHECK_KINDS for source in sources))
-            )
-            if step.writes and (
-                not theirs or (step.edits and (step.runner or step.writes.anywhere))
-            ):
-                found.append(step.writes)
-    return joined(found)
+    return joined(
+        [
+            ran.step.writes
+            for world in worlds
+            for ran in world.trace
+            if ran.step.writes != NO_WRITES and _is_edit(ran.step, world)
+        ]
+    )
+
+
+def _is_edit(step: Step, world: World) -> bool:
+    if step.edits and (step.runner or step.writes.anywhere):
+        return True
+    if step.kind != "other":
+        return False
+    if (sources := _logged(step, world)) and all(each.kind in CHECK_KINDS for each in sources):
+        return False
+    tasks = (ran.step for ran in world.trace if ran.step.followed)
+    return not any(task.kind in CHECK_KINDS and task.encloses(step) for task in tasks)
 
 
 def _logged(step: Step, world: World) -> list[Step]:

@@ -9,8 +9,8 @@ from msgspec.structs import replace
 from closeout.checks.shell.limits import Unfollowable
 from closeout.checks.shell.parse import parse
 from closeout.checks.shell.processes import job_name
-from closeout.checks.shell.quoting import unescape
 from closeout.checks.shell.scope import TEMPORARY, Scope
+from closeout.checks.shell.syntax import unescape
 from closeout.checks.shell.words import printed, status_in
 from closeout.checks.shell.world import (
     CHATTER,

@@ -25,6 +25,9 @@ _SHELL_WORDS = ("coproc", "enable", "!")
 def run(node: s.Command, world: World, scope: Scope) -> list[World]:
     ends = []
     for start, values in expand(node.words, world, scope):
+        if values and not node.assignments:
+            ends += _dispatch(node, values, start, scope.at(0))
+            continue
         worlds = [start]
         for index, (name, word) in enumerate(node.assignments):
             worlds = [
@@ -39,9 +42,9 @@ def run(node: s.Command, world: World, scope: Scope) -> list[World]:
             continue
         temporary = {name for name, _ in node.assignments}
         for each in worlds:
-            each = each.having(exported=each.shell.exported | temporary) if temporary else each
+            each = each.having(exported=each.shell.exported | temporary)
             outcomes = _dispatch(node, values, each, scope.at(0))
-            ends += [_restore(end, start, temporary) for end in outcomes] if temporary else outcomes
+            ends += [_restore(end, start, temporary) for end in outcomes]
     return ends
 
 
@@ -78,7 +81,7 @@ def _dispatch(node: s.Command, values: Sequence[Value], world: World, scope: Sco
             return [_lose(world, scope)]
         case _ if name in BUILTINS:
             return BUILTINS[name](name, args, world, scope)
-    return launching.launch([word_of(value) for value in values], world, scope)
+    return launching.launch(list(map(word_of, values)), world, scope)
 
 
 def _call(body: s.Node, args: Sequence[Value], world: World, scope: Scope) -> list[World]:

@@ -5,8 +5,10 @@ from typing import Literal
 from closeout.checks.shell import syntax as s
 from closeout.checks.shell.limits import invalid
 
-Token = s.Node | s.Redirect | str | s.Word
-"""A statement, a redirection, an operator, or a word that follows a redirection."""
+Operand = s.Node | s.Redirect | s.Word
+"""A word belongs to the command beside it."""
+Token = Operand | str
+"""A string is an operator."""
 
 _MERGE_STDERR = s.Redirect(">&", ("1",), 2)
 
@@ -15,13 +17,13 @@ def group(tokens: list[Token]) -> s.Node:
     links: list[tuple[Literal["&&", "||"], s.Node]] = []
     operator: Literal["&&", "||"] = "&&"
     stages: list[s.Node] = []
-    stage: list[Token] = []
+    stage: list[Operand] = []
     negated = False
     for token in [*tokens, "&&"]:
-        if token == "!":
-            negated = not negated
-        elif not isinstance(token, str):
+        if not isinstance(token, str):
             stage.append(token)
+        elif token == "!":
+            negated = not negated
         elif token in ("|", "|&", "&&", "||"):
             stages.append(_stage([*stage, _MERGE_STDERR] if token == "|&" else stage))
             stage = []
@@ -34,15 +36,22 @@ def group(tokens: list[Token]) -> s.Node:
     return s.Chain(links[0][1], tuple(links[1:])) if len(links) > 1 else links[0][1]
 
 
-def _stage(tokens: list[Token]) -> s.Node:
-    redirects = tuple(token for token in tokens if isinstance(token, s.Redirect))
-    words = tuple(token for token in tokens if isinstance(token, tuple))
-    bodies = [token for token in tokens if not isinstance(token, s.Redirect | tuple | str)]
-    body = bodies[0] if bodies else s.Command()
-    if len(bodies) > 1:
-        raise invalid()
-    if words:
+def _stage(tokens: list[Operand]) -> s.Node:
+    body: s.Node | None = None
+    words, redirects = [], []
+    for token in tokens:
+        if isinstance(token, tuple):
+            words.append(token)
+        elif isinstance(token, s.Redirect):
+            redirects.append(token)
+        elif body is None:
+            body = token
+        else:
+            raise invalid()
+    if body is None:
+        body = s.Command(tuple(words))
+    elif words:
         if not isinstance(body, s.Command):
             raise invalid()
-        body = s.Command(body.words + words, body.assignments)
-    return s.Redirected(body, redirects) if redirects else body
+        body = s.Command((*body.words, *words), body.assignments)
+    return s.Redirected(body, tuple(redirects)) if redirects else body

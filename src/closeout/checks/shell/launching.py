@@ -1,14 +1,13 @@
 """Starting a program: finding out which one it is, and what it then does."""
 
 import posixpath
-import re
 from collections.abc import Sequence
 
 from msgspec.structs import replace
 
 from closeout.checks import tasks
 from closeout.checks.identity import Namer, environment, kind_of
-from closeout.checks.model import Writes
+from closeout.checks.model import INCIDENTAL, NO_WRITES
 from closeout.checks.programs import effects, filters, wrappers
 from closeout.checks.programs.arguments import leading, names
 from closeout.checks.runners import registry
@@ -37,7 +36,6 @@ _INSTALLED = regex(
 )
 _INTERPRETERS = names("node bun tsx ruby php perl")
 _VERBS = (["build"], ["lint"], ["test"], ["typecheck"])
-_INCIDENTAL = Writes(incidental=True)
 _KILLED = 124
 
 
@@ -55,6 +53,8 @@ def launch(words: Sequence[str], world: World, scope: Scope) -> list[World]:
         return BUILTINS[program](program, [value_of(word) for word in words[1:]], world, scope)
     if program in unfolding.SHELLS:
         return unfolding.shell(words, world, scope) or unknown(words, world, scope, disguised=True)
+    if program in filters.PROGRAMS and (ends := _filter(words, world, scope)):
+        return ends
     found = wrappers.unwrap(words) or tasks.find(words, scope.project, world)
     if isinstance(found, wrappers.Wrapped):
         return _wrapped(words, found, world, scope)
@@ -62,7 +62,6 @@ def launch(words: Sequence[str], world: World, scope: Scope) -> list[World]:
         return unfolding.task(found, world, scope)
     return (
         _runner(words, world, scope)
-        or _filter(words, world, scope)
         or _everyday(words, world, scope)
         or _interpreted(words, world, scope)
         or unknown(words, world, scope)
@@ -72,20 +71,23 @@ def launch(words: Sequence[str], world: World, scope: Scope) -> list[World]:
 def _locate(word: str, world: World, scope: Scope) -> str | None:
     """An installed program's name, or `./path` for the workspace's own. None if it is neither."""
     project, cwd = scope.project, world.shell.cwd
-    folder, name = posixpath.split(word.replace("\\", "/"))
+    folder, slash, name = word.replace("\\", "/").rpartition("/")
+    folder = folder.rstrip("/") or slash
     if not name or (isinstance(word, Vague) and ("$" in name or not folder)):
         return None
-    program = re.sub(r"\.(exe|cmd|bat)$", "", name)
+    program = name[:-4] if name.endswith((".exe", ".cmd", ".bat")) else name
     if folder:
         inside = project.inside(cwd, f"{folder}/{name}")
         place = project.inside(cwd, folder)
         if _INSTALLED.search(folder.replace(project.home, "$HOME") if place is None else place):
             return None if project.absolute(cwd, word) in world.sinks else program
         return f"./{inside}" if inside else None
-    for entry in spelt(world.shell.variables.get("PATH", ("$PATH",))).split(":"):
-        place = project.inside(cwd, entry or ".")
+    if "PATH" not in world.shell.variables:
+        return program
+    for entry in spelt(world.shell.variables["PATH"]).split(":"):
         if entry == "$PATH":
             break
+        place = project.inside(cwd, entry or ".")
         if not _INSTALLED.search(entry.replace(project.home, "$HOME") if place is None else place):
             if place is None:
                 return program if name in filters.PROGRAMS or name in effects.PROGRAMS else None
@@ -160,17 +162,17 @@ def _runner(words: Sequence[str], world: World, scope: Scope) -> list[World]:
     runner, request = found
     namer = Namer(project, world)
     check = namer.of_runner(runner, request)
-    if vague := namer.digests(word for word in words if isinstance(word, Vague)):
+    if vague := namer.digests([word for word in words if isinstance(word, Vague)]):
         check = replace(check, filters=tuple(sorted({*check.filters, *vague})))
     where = project.absolute(cwd, request.directory or ".")
-    writes = project.writes(where, request.targets or ["."]) if request.edits else _INCIDENTAL
+    writes = project.writes(where, request.targets or ["."]) if request.edits else INCIDENTAL
     step = Step(
         scope.site,
         "runner",
         check,
         names=(posixpath.basename(words[0]),),
         runner=runner,
-        writes=Writes() if request.inert and not request.edits else writes,
+        writes=NO_WRITES if request.inert and not request.edits else writes,
         inert=request.inert,
         lenient=request.lenient,
         silent=request.silent,
@@ -178,11 +180,11 @@ def _runner(words: Sequence[str], world: World, scope: Scope) -> list[World]:
         edits=request.edits,
         timed=scope.timed,
     )
-    return [unfolding.speaking(step, world).after(step, Code(scope.site)).ending(Code(scope.site))]
+    return [unfolding.speaking(step, world).exiting(step)]
 
 
 def _filter(words: Sequence[str], world: World, scope: Scope) -> list[World]:
-    if not (found := filters.read(words)):
+    if not (found := filters.read(*words)):
         return []
     pieces = [p for file in found.files or ["-"] for p in redirection.contents(file, world, scope)]
     for index, path in enumerate(found.copies):
@@ -213,7 +215,7 @@ def _everyday(words: Sequence[str], world: World, scope: Scope) -> list[World]:
         if name not in world.shell.functions and _locate(name, world, scope) == name:
             step = Step(scope.site, "plain", Namer(project, world).of_program(words))
             world = world.printing(Piece("value", (f"/usr/bin/{name}\n",)))  # any installed place
-            return [world.after(step, Code(scope.site)).ending(Code(scope.site))]
+            return [world.exiting(step)]
     folder = Place(project.files, project.relative(cwd))
     effect = effects.effect(words, folder) or effects.inline(words, given)
     if not effect:
@@ -227,7 +229,7 @@ def _everyday(words: Sequence[str], world: World, scope: Scope) -> list[World]:
         cwd=cwd,
         words=words,
         names=(words[0],),
-        writes=writes if effect.plain or effect.paths else _INCIDENTAL,
+        writes=writes if effect.plain or effect.paths else INCIDENTAL,
         edits=bool(writes),
     )
     touched = [project.absolute(cwd, path) or "" for path in effect.paths]
@@ -235,7 +237,7 @@ def _everyday(words: Sequence[str], world: World, scope: Scope) -> list[World]:
         if any(f"{sink}/".startswith(f"{path}/") or "*" in path for path in touched):
             world = world.refilled(sink, (HEARSAY,))
     world = world.printing(HEARSAY if effect.quotes else CHATTER)
-    return [world.after(step, Code(scope.site)).ending(Code(scope.site))]
+    return [world.exiting(step)]
 
 
 def _xargs(words: Sequence[str], world: World, scope: Scope) -> list[World]:
@@ -256,13 +258,13 @@ def unknown(
         kind = kind_of(words[1])
     given = "disguised" * disguised + redirection.here_text(world)
     check = replace(Namer(scope.project, world).of_program(words, kind, given), task=task)
-    step = Step(scope.site, "unknown", check, names=(name,), writes=_INCIDENTAL, timed=scope.timed)
+    step = Step(scope.site, "unknown", check, names=(name,), writes=INCIDENTAL, timed=scope.timed)
     code = _improvised(words, world, scope)
     if code is None:
         world = unfolding.speaking(step, world)
     else:
         world = world.printing(HEARSAY if effects.may_imitate(code) else CHATTER)
-    return [world.after(step, Code(scope.site)).ending(Code(scope.site))]
+    return [world.exiting(step)]
 
 
 def _improvised(words: Sequence[str], world: World, scope: Scope) -> str | None:

@@ -1,44 +1,26 @@
-"""From shell text to `syntax`, by way of tree-sitter."""
+"""From shell text to `syntax`."""
 
 import re
-import time
-from collections.abc import Iterator
-from functools import cache, lru_cache
-from itertools import pairwise
-from typing import TYPE_CHECKING
-
-from msgspec.structs import replace
+from functools import lru_cache
 
 from closeout.checks.shell import limits
 from closeout.checks.shell import syntax as s
 from closeout.checks.shell.grouping import Token, group
-from closeout.checks.shell.limits import Unfollowable
-from closeout.checks.shell.quoting import WordReader, text_of
 from closeout.domain.patterns import regex
 
-if TYPE_CHECKING:
-    from tree_sitter import Language
-    from tree_sitter import Node as Tree
-
-_REDIRECTS = ("file_redirect", "heredoc_redirect", "herestring_redirect")
-_JOINED = ("list", "pipeline", "redirected_statement", "negated_command")
-_ONE_LINE = (
-    *("command", "declaration_command", "unset_command", "variable_assignments"),
-    *("redirected_statement", "file_redirect", "herestring_redirect"),
+_KEYWORD = (
+    "if|then|else|elif|fi|for|select|while|until|do|done|case|esac|in|function"
+    "|declare|typeset|export|readonly|local|unset|unsetenv"
 )
-_RESERVED = (b"{", b"}", b"then", b"else", b"elif", b"fi", b"do", b"done", b"esac")
-_MOST_REPAIRS = 4
-_CHUNK = 512
-_EXPRESSIONS = ("binary_expression", "unary_expression", "parenthesized_expression")
-_LINE_BREAK = regex(rb"(?<!\\)(?<!\\\r)\n")
-
-
-@cache
-def _language() -> "Language":
-    import tree_sitter
-    import tree_sitter_bash
-
-    return tree_sitter.Language(tree_sitter_bash.language())
+_WORD = r"""(?!2>|=)(?:[\w./:=,@+%-]++|'[^']*+'|"(?:[^"$`\\]++|\\[^"$`\\\n])*+")++"""
+_OPERATORS: dict[str, Token] = {
+    **{operator: operator for operator in ("&&", "||", "|")},
+    "2>&1": s.Redirect(">&", ("1",), 2),
+    "2>/dev/null": s.Redirect(">", ("/dev/null",), 2),
+}
+_COMMAND = rf"(?!(?:{_KEYWORD})\b|-)[\w./-]++(?: {_WORD})*+(?: 2>&1| 2>/dev/null)?"
+_SIMPLE = regex(rf"{_COMMAND}(?:(?: && | \|\| | \| |; |\n){_COMMAND})*+", re.ASCII)
+_TOKEN = regex(r"""(?:[^ ;\n'"]++|'[^']*+'|"[^"]*+")++|[;\n]""")
 
 
 @lru_cache(maxsize=64)
@@ -46,223 +28,20 @@ def parse(text: str) -> s.Node:
     """Raises `Unfollowable` if the text is too long, too deep or not valid."""
     if len(text) > limits.COMMAND_CHARACTERS or text.count("|") > limits.PIPES:
         raise limits.too_long()
-    source = text.encode("utf-8", "replace") + b"\n"
-    for _ in range(_MOST_REPAIRS):
-        root = _tree(source)
-        if root.has_error:
-            break
-        reader = _Reader(source)
-        try:
-            node = reader.block(root.children)
-        except Unfollowable:
-            if not reader.seams:
-                raise
-        if not reader.seams:
-            return node
-        cuts = pairwise([0, *sorted(reader.seams), len(source)])
-        source = b";".join(source[start:end] for start, end in cuts)
-    raise limits.invalid()
+    if _SIMPLE.fullmatch(text):
+        return _simple(text)
+    from closeout.checks.shell import trees
+
+    return trees.parse(text)
 
 
-def _tree(source: bytes) -> "Tree":
-    from tree_sitter import Parser
-
-    parser, deadline = Parser(_language()), time.thread_time() + limits.PARSE_SECONDS
-    if len(source) > 4 * _CHUNK:  # a trial, whose input runs dry when its time is up
-        parser.parse(lambda at, _: source[at : at + _CHUNK * (time.thread_time() < deadline)])
-        if time.thread_time() >= deadline:
-            raise limits.too_long()
-    root = parser.parse(source).root_node
-    if root.descendant_count > limits.SYNTAX_NODES:
-        raise limits.too_long()
-    return root
-
-
-class _Reader:
-    def __init__(self, source: bytes) -> None:
-        self.source = source
-        self.depth = 0
-        self.seams: set[int] = set()
-        self.word = WordReader(source, self.block).word
-
-    def block(self, children: "list[Tree]") -> s.Node:
-        self.depth += 1
-        if self.depth > limits.SYNTAX_DEPTH:
-            raise limits.too_deep()
-        statements: list[s.Node] = []
-        for child in children:
-            if child.type == "&":
-                statements[-1] = s.Background(statements[-1])
-            elif child.is_named and child.type != "comment":
-                statements.append(group(list(self.tokens(child))))
-        self.depth -= 1
-        return statements[0] if len(statements) == 1 else s.Block(tuple(statements))
-
-    def tokens(self, tree: "Tree") -> Iterator[Token]:
-        """Flatten a statement. The grammar hangs a redirection on the whole list before it, and
-        the rest of a line on a here-document, so its own grouping cannot be used."""
-        pending = [tree]
-        while pending:
-            node = pending.pop()
-            if node.type in _ONE_LINE:
-                self.find_seams(node)
-            if node.type in _JOINED:
-                pending.extend(reversed(node.children))
-            elif node.type == "heredoc_redirect":
-                yield self.here_document(node)
-                rest = [c for c in node.children if c.type not in ("<<", "<<-", "file_descriptor")]
-                pending.extend(c for c in reversed(rest) if c.type[:8] != "heredoc_")
-            elif node.type in _REDIRECTS:
-                yield from self.redirect(node)
-            elif node.type == "command":
-                yield from self.command(node)
-            elif not node.is_named:
-                yield node.type
-            elif node.type != "comment":
-                yield self.statement(node)
-
-    def find_seams(self, node: "Tree") -> None:
-        """The grammar sometimes runs a command on into the next line, as after a long pipeline.
-        A `;` at the end of the first line puts it right."""
-        if self.source.find(b"\n", node.start_byte, node.end_byte) >= 0:
-            for a, b in pairwise(child for child in node.children if child.type != "comment"):
-                end = b.start_byte + 1  # a word may even begin with the line break
-                if _LINE_BREAK.search(self.source, a.end_byte, end):
-                    self.seams.add(a.end_byte)
-
-    def command(self, node: "Tree") -> Iterator[Token]:
-        children = node.children
-        if (name := node.child_by_field_name("name")) and name.text in _RESERVED:
-            raise limits.invalid()  # the grammar takes `! { a; }` and `time { a; }` for commands
-        words: list[s.Word] = []
-        assignments, redirects, end = [], [], -1
-        for child in children:
-            if child.type == "variable_assignment":
-                assignments.append(self.assignment(child))
-            elif child.type in _REDIRECTS:
-                redirects.append(child)
-            elif child.type == "subshell":
-                if words != [("time",)]:
-                    raise limits.invalid()
-                yield self.statement(child)
-                return
-            elif child.start_byte == end or self.source[end : child.start_byte] == b"\\\n":
-                words[-1] += self.word(child)
-                end = child.end_byte
-            else:
-                words.append(self.word(child))
-                end = child.end_byte
-        yield s.Command(tuple(words), tuple(assignments))
-        for redirect in redirects:
-            yield from self.tokens(redirect)
-
-    def assignment(self, node: "Tree") -> tuple[str, s.Word]:
-        target, operator, *value = node.children
-        name = text_of(target).partition("[")[0]
-        if target.type == "subscript" or operator.type != "=":
-            return name, (s.Obscure(text_of(node)),)
-        return name, self.word(value[0]) if value else ()
-
-    def redirect(self, node: "Tree") -> Iterator[Token]:
-        children = node.children
-        descriptor = int(text_of(children.pop(0))[:3]) if children[0].is_named else None
-        operator, *targets = children
-        if operator.type == "<<<":
-            yield s.Redirect("<<", (*self.word(targets.pop(0)), "\n"))
-        elif operator.type.endswith("-") or not targets:
-            yield s.Redirect(operator.type[0], ("/dev/null",), descriptor)
-        elif targets[0].type == "process_substitution" and operator.type != "<":
-            yield s.Redirect(operator.type, (), descriptor, self.block(targets.pop(0).children))
+def _simple(text: str) -> s.Node:
+    """Most commands are literal words between operators. The grammar reads them alike, but it is
+    slow to load and to walk."""
+    statements: list[list[Token]] = [[]]
+    for token in _TOKEN.findall(text):
+        if token in (";", "\n"):
+            statements.append([])
         else:
-            yield s.Redirect(operator.type, self.word(targets.pop(0)), descriptor)
-        yield from map(self.word, targets)
-
-    def here_document(self, node: "Tree") -> s.Redirect:
-        parts = {child.type: child for child in node.children}
-        body = parts.get("heredoc_body")
-        text = text_of(body) if body else ""
-        literal = re.search(r"""['"\\]""", text_of(parts["heredoc_start"]))
-        if "<<-" in parts or not (literal or re.search(r"[$`\\]", text) is None):
-            return s.Redirect("<<", (s.Obscure(text),))
-        return s.Redirect("<<", (text,))
-
-    def statement(self, node: "Tree") -> s.Node | s.Word:
-        children = node.children
-        match node.type:
-            case "variable_assignment":
-                return s.Command((), (self.assignment(node),))
-            case "variable_assignments":
-                return s.Command((), tuple(map(self.assignment, children)))
-            case "declaration_command" | "unset_command":
-                return s.Command(tuple(map(self.declared, children)))
-            case "test_command" | "compound_statement" if children[0].type == "((":
-                return s.Command((("((",), (s.Arithmetic(text_of(node)[2:-2]),)))
-            case "test_command":
-                return s.Command(tuple(self.operands(children)))
-            case "compound_statement" | "do_group":
-                body = self.block(children)
-                return body if isinstance(body, s.Block) else s.Block((body,))
-            case "subshell":
-                return s.Subshell(self.block(children))
-            case "if_statement":
-                return self.conditional(children)
-            case "for_statement" if children[0].type == "for":
-                listed = any(child.type == "in" for child in children)
-                values = tuple(map(self.word, node.children_by_field_name("value")))
-                every: tuple[s.Word, ...] = ((s.Parameter("@", True),),)
-                body = self.block(children[-1:])
-                return s.For(text_of(children[1]), values if listed else every, body)
-            case "for_statement" | "c_style_for_statement":
-                return s.Loop(s.Block(), self.block(children[-1:]))
-            case "while_statement":
-                condition, until = self.block(children[:-1]), children[0].type == "until"
-                return s.Loop(s.Not(condition) if until else condition, self.block(children[-1:]))
-            case "case_statement":
-                arms = (self.arm(child) for child in children if child.type == "case_item")
-                return s.Case(self.word(children[1]), tuple(arms))
-            case "function_definition":
-                name, *rest = node.named_children
-                if len(rest) != 1:
-                    raise limits.invalid()
-                return s.Function(text_of(name), self.block(rest))
-        return self.word(node)
-
-    def declared(self, node: "Tree") -> s.Word:
-        if node.type != "variable_assignment":
-            return self.word(node)
-        name, value = self.assignment(node)
-        unsplit = (
-            replace(part, quoted=True) if isinstance(part, s.Parameter | s.Substitution) else part
-            for part in value
-        )
-        return (f"{name}=", *unsplit)
-
-    def operands(self, children: "list[Tree]") -> Iterator[s.Word]:
-        pending = children[::-1]
-        while pending:
-            node = pending.pop()
-            if node.type in _EXPRESSIONS:
-                pending.extend(reversed(node.children))
-            else:
-                yield self.word(node)
-
-    def conditional(self, children: "list[Tree]") -> s.Node:
-        clauses = [c for c in children if c.type in ("elif_clause", "else_clause")]
-        otherwise: s.Node = s.Block()
-        if clauses and clauses[-1].type == "else_clause":
-            otherwise = self.block(clauses.pop().children)
-        if len(clauses) > limits.SYNTAX_DEPTH:
-            raise limits.too_deep()
-        first = [c for c in children if c.type not in ("elif_clause", "else_clause")]
-        for arm in reversed([first, *(clause.children for clause in clauses)]):
-            then = [child.type for child in arm].index("then")
-            otherwise = s.If(self.block(arm[:then]), self.block(arm[then:]), otherwise)
-        return otherwise
-
-    def arm(self, node: "Tree") -> tuple[tuple[s.Word, ...], s.Node]:
-        children = node.children
-        if children[-1].type in (";&", ";;&"):
-            raise limits.invalid()
-        close = [child.type for child in children].index(")")
-        patterns = tuple(self.word(child) for child in children[:close] if child.is_named)
-        return patterns, self.block(children[close:])
+            statements[-1].append(_OPERATORS.get(token) or (s.unquote(token),))
+    return s.block([group(tokens) for tokens in statements])

@@ -12,17 +12,13 @@ from closeout.checks.shell.world import Code, Shell, Site, Value, World
 def subshell(body: Node, world: World, scope: Scope, shell: Shell | None = None) -> list[World]:
     """Follow `body` in a shell of its own, and come back to the one that `world` has."""
     start = replace(world, shell=replace(shell or world.shell, on_exit=None), jobs=())
-    return [
-        replace(
-            end,
-            shell=world.shell,
-            flow="on",
-            pipestatus=(end.status,),
-            # Nothing can wait for a job whose shell has gone.
-            jobs=(*world.jobs, *(((*site, -1), status) for site, status in end.jobs)),
-        )
-        for end in finish(scope.run(body, start, scope), scope)
-    ]
+    ends = []
+    for end in finish(scope.run(body, start, scope), scope):
+        jobs = world.jobs
+        for site, status in end.jobs:
+            jobs += (((*site, -1), status),)  # nothing can wait for a job whose shell has gone
+        ends.append(replace(end, shell=world.shell, flow="on", pipestatus=(end.status,), jobs=jobs))
+    return ends
 
 
 def job_name(site: Site) -> str:
@@ -52,12 +48,14 @@ def finish(worlds: Iterable[World], scope: Scope) -> list[World]:
     """End a shell. Its exit trap leaves the status alone, unless the trap itself exits."""
     ended = []
     for world in worlds:
-        if trap := world.shell.on_exit:
-            start = replace(world.having(on_exit=None), flow="on")
-            ended += [
-                end if end.flow == "exit" else replace(end, status=world.status)
-                for end in scope.run(trap, start, replace(scope.at(-1000), guarded=False))
-            ]
-        else:
-            ended.append(world)
-    return [replace(w, status=Code((*scope.site, -1001))) if w.shell.lost else w for w in ended]
+        for end in _trapped(trap, world, scope) if (trap := world.shell.on_exit) else (world,):
+            ended.append(replace(end, status=Code((*scope.site, -1001))) if end.shell.lost else end)
+    return ended
+
+
+def _trapped(trap: Node, world: World, scope: Scope) -> list[World]:
+    start = replace(world.having(on_exit=None), flow="on")
+    return [
+        end if end.flow == "exit" else replace(end, status=world.status)
+        for end in scope.run(trap, start, replace(scope.at(-1000), guarded=False))
+    ]

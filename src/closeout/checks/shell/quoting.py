@@ -1,44 +1,36 @@
 """From tree-sitter's nodes to words, with quotes and escapes removed."""
 
-import re
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING
+
+from tree_sitter import Node as Tree
 
 from closeout.checks.shell import syntax as s
 from closeout.domain.patterns import regex
 
-if TYPE_CHECKING:
-    from tree_sitter import Node as Tree
-
+_BARE = regex(rb"[\w./:=,@+%-]+")
 _ESCAPE = regex(r"\\(?:\n|(.))")
 _QUOTED_ESCAPE = regex(r'\\(?:\n|([$`"\\]))')
 _PARAMETER = regex(r"\$\{?(\w+|[?!@*#$])(?:\[(\d{1,3}|[@*])\])?\}?")
 _FOLDER = regex(r"\$\{(0|BASH_SOURCE)(?:\[0\])?%/\*\}")
 _WILDCARD = regex(r"(?<!\\)[*?]")
 _RANGE = regex(r"\{(\d{1,4})\.\.(\d{1,4})\}")
-_C_ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "e": "\x1b", "033": "\x1b", "\\": "\\", "'": "'"}
 _LITERALS = ("word", "number", "variable_name", "test_operator", "extglob_pattern", "regex")
 
 
-def text_of(node: "Tree") -> str:
+def text_of(node: Tree) -> str:
     return (node.text or b"").decode("utf-8", "replace")
 
 
-def unescape(text: str) -> str | None:
-    """Read C escapes, as `printf` does. None if one of them is not known."""
-    try:
-        return re.sub(r"\\(033|.)", lambda found: _C_ESCAPES[found[1]], text)
-    except KeyError:
-        return None
-
-
 class WordReader:
-    def __init__(self, source: bytes, block: "Callable[[list[Tree]], s.Node]") -> None:
+    def __init__(self, source: bytes, block: Callable[[list[Tree]], s.Node]) -> None:
         self.source = source
         self.block = block
 
-    def word(self, node: "Tree") -> s.Word:
+    def word(self, node: Tree) -> s.Word:
         """Adjacent text is joined, so that a word is the same however it was quoted."""
+        text = self.source[node.start_byte : node.end_byte]
+        if _BARE.fullmatch(text):
+            return (text.decode(),)
         parts: list[s.Part] = []
         for part in self.parts(node, False):
             if isinstance(part, str) and parts and isinstance(parts[-1], str):
@@ -47,7 +39,7 @@ class WordReader:
                 parts.append(part)
         return tuple(parts)
 
-    def parts(self, node: "Tree", quoted: bool) -> Iterator[s.Part]:
+    def parts(self, node: Tree, quoted: bool) -> Iterator[s.Part]:
         text = text_of(node)
         match node.type:
             case kind if (kind in _LITERALS and not node.child_count) or not node.is_named:
@@ -58,7 +50,7 @@ class WordReader:
                 yield s.Pattern(plain) if node.is_named and _WILDCARD.search(text) else plain
             case "raw_string":
                 yield text[1:-1]
-            case "ansi_c_string" if (unescaped := unescape(text[2:-1])) is not None:
+            case "ansi_c_string" if (unescaped := s.unescape(text[2:-1])) is not None:
                 yield unescaped
             case "string":
                 yield from self.string(node)
@@ -80,7 +72,7 @@ class WordReader:
             case _:
                 yield s.Obscure(text)
 
-    def string(self, node: "Tree") -> Iterator[s.Part]:
+    def string(self, node: Tree) -> Iterator[s.Part]:
         """The text between expansions is cut from the source: the grammar drops line breaks."""
         at = node.start_byte + text_of(node).index('"') + 1
         for child in node.named_children:
@@ -94,7 +86,7 @@ class WordReader:
     def between(self, start: int, end: int) -> str:
         return _QUOTED_ESCAPE.sub(r"\1", self.source[start:end].decode("utf-8", "replace"))
 
-    def parameter(self, node: "Tree", text: str, quoted: bool) -> Iterator[s.Part]:
+    def parameter(self, node: Tree, text: str, quoted: bool) -> Iterator[s.Part]:
         children = node.children
         if found := _PARAMETER.fullmatch(text.strip()):
             yield s.Parameter(found[1], quoted, found[2] or "")
@@ -109,6 +101,6 @@ class WordReader:
             yield s.Obscure(text)
 
 
-def _has_braces(node: "Tree") -> bool:
+def _has_braces(node: Tree) -> bool:
     bare = "".join(text_of(child) for child in node.children if child.type == "word")
     return "{" in bare and ("," in bare or ".." in bare)

@@ -18,6 +18,7 @@ from closeout.checks.shell.world import (
     spelt,
 )
 
+_EXEC = s.Command((("exec",),))
 _DEVICES = {"/dev/stdin": 0, "/dev/stdout": 1, "/dev/stderr": 2, "/dev/fd/1": 1, "/dev/fd/2": 2}
 _SOURCE_FILES = (
     *(".py", ".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".go", ".rs", ".java", ".kt", ".cs"),
@@ -28,14 +29,15 @@ _SOURCE_FILES = (
 
 def run(node: s.Redirected, world: World, scope: Scope) -> list[World]:
     targets = [redirect.target for redirect in node.redirects]
+    processes = _process_sinks(node, scope)
     ends = []
     for start, values in expand(targets, world, scope, split=False):
         start = replace(start, status=world.status)
         for index, (redirect, value) in enumerate(zip(node.redirects, values, strict=True)):
             start = _open(redirect, value, start, scope.at(index + 1))
-        if node.body == s.Command((("exec",),)):
+        if node.body == _EXEC:
             lost = start.shell.lost or any(r.process and not _tees(r) for r in node.redirects)
-            kept = {r: world.shell.descriptors.get(1, NOWHERE) for r in _process_sinks(node, scope)}
+            kept = {r: world.shell.descriptors.get(1, NOWHERE) for r in processes}
             descriptors = {fd: kept.get(to, to) for fd, to in start.shell.descriptors.items()}
             ends.append(start.having(descriptors=descriptors, lost=lost).ending(0))
             continue
@@ -47,7 +49,7 @@ def run(node: s.Redirected, world: World, scope: Scope) -> list[World]:
             # A subshell's exit trap may still run under the redirection in which it was set.
             lost = end.shell.lost or end.shell.on_exit is not world.shell.on_exit
             ends.append(end.having(descriptors=world.shell.descriptors, lost=lost))
-    for sink, process in _process_sinks(node, scope).items():
+    for sink, process in processes.items():
         ends = [after for end in ends for after in _feed(sink, process, end, scope)]
     return ends
 
@@ -76,10 +78,12 @@ def _feed(sink: str, process: s.Node, world: World, scope: Scope) -> list[World]
 def _open(redirect: s.Redirect, value: Value, world: World, scope: Scope) -> World:
     operator, text, descriptors = redirect.operator, spelt(value), world.shell.descriptors
     numbers = [int(operator[0] != "<") if redirect.descriptor is None else redirect.descriptor]
-    sink = f"<{scope.site}>"
     if operator.endswith("&") and text.isdecimal() and len(text) < 4:
-        sink = descriptors.get(int(text), NOWHERE)
-    elif operator == "<<":
+        return world.having(
+            descriptors={**descriptors, numbers[0]: descriptors.get(int(text), NOWHERE)}
+        )
+    sink = f"<{scope.site}>"
+    if operator == "<<":
         world = world.poured(sink, printed(value)).poured(
             f"{sink}source", [Piece("value", (text,))]
         )

@@ -6,11 +6,9 @@ import re
 from collections.abc import Callable, Collection, Iterable
 from fnmatch import fnmatchcase
 from functools import cached_property
-from typing import Any, TypeVar, cast
+from typing import TypeVar, cast
 
-from msgspec.structs import replace
-
-from closeout.checks.model import Files, Writes
+from closeout.checks.model import Files, NoFiles, Writes
 from closeout.checks.shell.syntax import Node
 from closeout.checks.shell.world import Site, World
 from closeout.domain.patterns import regex
@@ -23,33 +21,25 @@ _WHOLESALE = frozenset({"git", "patch", "tar", "unzip", "rsync"})
 _ABSOLUTE = regex(r"/|[A-Za-z]:/")
 
 
+class _Answers(dict[str, T]):
+    def __init__(self, question: Callable[[str], T]) -> None:
+        self._question = question
+
+    def __missing__(self, path: str) -> T:
+        answer = self[path] = self._question(path)
+        return answer
+
+
 class _Remembered:
     """`Files` that asks the disk each question once."""
 
     def __init__(self, files: Files) -> None:
         self.root = files.root
-        self._files = files
-        self._answers: dict[tuple[str, str], Any] = {}
-
-    def _ask(self, question: Callable[[str], T], path: str) -> T:
-        if (key := (question.__name__, path)) not in self._answers:
-            self._answers[key] = question(path)
-        return cast(T, self._answers[key])
-
-    def read(self, path: str) -> str | None:
-        return self._ask(self._files.read, path)
-
-    def exists(self, path: str) -> bool:
-        return self._ask(self._files.exists, path)
-
-    def is_dir(self, path: str) -> bool:
-        return self._ask(self._files.is_dir, path)
-
-    def names(self, folder: str) -> list[str]:
-        return self._ask(self._files.names, folder)
-
-    def relative(self, absolute: str) -> str | None:
-        return self._ask(self._files.relative, absolute)
+        self.read = _Answers(files.read).__getitem__
+        self.exists = _Answers(files.exists).__getitem__
+        self.is_dir = _Answers(files.is_dir).__getitem__
+        self.names = _Answers(files.names).__getitem__
+        self.relative = _Answers(files.relative).__getitem__
 
 
 class Project:
@@ -58,7 +48,7 @@ class Project:
     def __init__(
         self, files: Files, salt: bytes, command: str, named: Collection[str] = ()
     ) -> None:
-        self.files: Files = _Remembered(files)
+        self.files = files if isinstance(files, NoFiles) else cast(Files, _Remembered(files))
         self.read = self.files.read
         self.salt = salt
         self.command = command
@@ -72,7 +62,7 @@ class Project:
     def home(self) -> str:
         return os.path.expanduser("~").replace("\\", "/")
 
-    @cached_property
+    @property
     def present(self) -> bool:
         """False for an old log whose project is gone."""
         return self.files.is_dir("")
@@ -84,6 +74,8 @@ class Project:
         """None if the path, or the directory that it starts from, is not known."""
         if ("$" in path and not literal) or "\0" in path:
             return None
+        if path == ".":
+            return cwd
         if self.root[1:2] == ":":  # Git Bash spells D:\app as /d/app
             path = re.sub(
                 r"^/([a-z])(?:/|$)", lambda m: f"{m[1].upper()}:/", path.replace("\\", "/")
@@ -159,4 +151,5 @@ class Scope(Record, frozen=True):
     timed: bool = False
 
     def at(self, index: int, *, guarded: bool = False) -> "Scope":
-        return replace(self, site=(*self.site, index), guarded=self.guarded or guarded)
+        site, guarded = (*self.site, index), guarded or self.guarded
+        return Scope(self.project, self.run, site, guarded, self.tasks, self.timed)

@@ -1,8 +1,16 @@
-"""The shell's grammar, reduced to what bears on exit codes, output and writes."""
+"""The shell's grammar, reduced to what bears on exit codes, output and writes.
 
+A statement's key in the ledger is the digest of its `repr`, so names here must stay as they are.
+"""
+
+import re
 from typing import Literal
 
+from closeout.domain.patterns import regex
 from closeout.domain.record import Record
+
+_QUOTED = regex(r"""'([^']*)'|"([^"]*)\"""")
+_C_ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "e": "\x1b", "033": "\x1b", "\\": "\\", "'": "'"}
 
 
 class Parameter(Record, frozen=True):
@@ -129,6 +137,23 @@ Node = (
     | Case
     | Function
 )
+
+
+def block(statements: list[Node]) -> Node:
+    return statements[0] if len(statements) == 1 else Block(tuple(statements))
+
+
+def unquote(word: str) -> str:
+    """For a word without escapes or expansions."""
+    return _QUOTED.sub(r"\1\2", word) if "'" in word or '"' in word else word
+
+
+def unescape(text: str) -> str | None:
+    """Read C escapes, as `printf` does. None if one of them is not known."""
+    try:
+        return re.sub(r"\\(033|.)", lambda found: _C_ESCAPES[found[1]], text)
+    except KeyError:
+        return None
 
 
 def last_program(node: Node) -> str:

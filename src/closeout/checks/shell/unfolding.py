@@ -94,7 +94,7 @@ def task(found: Task, world: World, scope: Scope) -> list[World]:
     )
     if not ends:
         spoken = world.printing(HEARSAY) if found.rewritten else speaking(step, world)
-        return [spoken.after(step, Code(scope.site)).ending(Code(scope.site))]
+        return [spoken.exiting(step)]
     if found.complaint:
         ends = [
             end.printing(Piece("output", step=step, stream="stderr"), descriptor=2) for end in ends
@@ -178,7 +178,7 @@ def _identify(found: Task, inside: Sequence[Step], world: World, scope: Scope) -
     kind = next((k for k in CHECK_KINDS if any(check.kind == k for check in checks)), None)
     languages = {check.language for check in checks if check.kind == "test"}
     name = found.name if found.defined or not found.name else namer.conventional(found.name)
-    selecting, setting = namer.surroundings(understood=found.lines is not None)
+    selecting, setting, variables = namer.surroundings(understood=found.lines is not None)
     directory = namer.directory(found.directory)
     return Check(
         digest("task", found.family, found.name or found.file, salt=scope.project.salt),
@@ -189,7 +189,7 @@ def _identify(found: Task, inside: Sequence[Step], world: World, scope: Scope) -
         options=namer.digests([*found.options, *found.unknown]),
         filters=namer.digests([*selecting, *found.unknown]),
         setting=setting,
-        variables=namer.variables(),
+        variables=variables,
         task=f"{found.file}#{name}" if found.file and directory is not None else "",
     )
 

@@ -35,22 +35,23 @@ def expand(
     """There is more than one answer if a substitution can go more than one way."""
     if len(words) > limits.WORDS:
         raise limits.too_long()
+    count = len(words)
     states: list[tuple[World, list[Value]]] = [(world, [])]
     for index, word in enumerate(words):
         if len(word) == 1 and isinstance(word[0], str):
             for _, values in states:
                 values.append((word[0],))
-        else:
-            states = [
-                (after, values + fields)
-                for before, values in states
-                for after, fields in _word(word, before, scope.at(-1 - index), split)
-            ]
-            if len(states) > limits.WORLDS:
-                raise limits.too_branched()
-    count = max(len(values) for _, values in states)
-    if count > limits.WORDS:
-        raise limits.too_long()
+            continue
+        states = [
+            (after, values + fields)
+            for before, values in states
+            for after, fields in _word(word, before, scope.at(-1 - index), split)
+        ]
+        if len(states) > limits.WORLDS:
+            raise limits.too_branched()
+        count = max(count, *(len(values) for _, values in states))
+        if count > limits.WORDS:
+            raise limits.too_long()
     scope.project.work += count // 10
     return states
 

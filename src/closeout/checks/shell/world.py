@@ -227,6 +227,11 @@ class World(Record, frozen=True):
         status = None if self.shell.lost else status
         return replace(self, trace=(*self.trace, Ran(step, status)))
 
+    def exiting(self, step: Step) -> "World":
+        """After a program, whose code could be any."""
+        code = Code(step.site)
+        return self.after(step, code).ending(code)
+
 
 def split(worlds: Iterable[World]) -> tuple[list[World], list[World], list[World]]:
     """Those in which the last command succeeded, those in which it failed, and those that left."""
@@ -247,6 +252,8 @@ class Vague(str):
 
 
 def word_of(value: Value) -> str:
+    if len(value) == 1 and type(value[0]) is str:
+        return value[0]
     vague = any(not isinstance(p, str) and not (isinstance(p, Unknown) and p.likely) for p in value)
     return Vague(spelt(value)) if vague else spelt(value)
 
@@ -256,12 +263,15 @@ def value_of(word: str) -> Value:
 
 
 def known(value: Value) -> str | None:
-    return "".join(value) if all(type(part) is str for part in value) else None  # type: ignore[arg-type]
+    for part in value:
+        if type(part) is not str:
+            return None
+    return spelt(value)
 
 
 def spelt(value: Value) -> str:
     """The text, with a stand-in that starts with `$` for each part that is not known."""
-    return "".join(
-        part if isinstance(part, str) else part.source if isinstance(part, Unknown) else "$?"
-        for part in value
-    )
+    text = ""
+    for part in value:
+        text += part if isinstance(part, str) else part.source if type(part) is Unknown else "$?"
+    return text
