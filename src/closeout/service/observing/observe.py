@@ -85,6 +85,10 @@ class Observer:
                 sessions.note(ctx, event, watching=not self._refusal(ctx.project))
         return []
 
+    def unfinished(self) -> list[events.ShellStarted]:
+        """The calls that may prove something once they end."""
+        return [call.event for call in self._open.values()]
+
     def _started(self, ctx: Context, event: events.ShellStarted) -> None:
         if event.cwd and ctx.project.files.relative(event.cwd) is None:
             ctx = ctx.acting(cwd=event.cwd)
