@@ -109,7 +109,7 @@ def test_a_pipe_among_gits_objects_holds_nothing_up(tmp_path, place):
     (objects / id[:2] / id[2:]).unlink()
     os.mkfifo(objects / id[:2] / id[2:])
     os.mkfifo(objects / place)
-    code = f"from closeout.workspace.blobs import Blobs; assert not Blobs('.').read('{id}')"
+    code = f"from closeout.workspace.blobs import Blobs; assert not Blobs('.').read('{id}', 999)"
     subprocess.run([sys.executable, "-P", "-c", code], cwd=desk.root, check=True, timeout=60)
 
 
@@ -117,4 +117,5 @@ def test_packed_objects_are_read(tmp_path):
     desk = Desk(tmp_path)
     desk.person("git gc -q --prune=now")
     data, blobs = (desk.root / "tests/test_mul.py").read_bytes(), Blobs(str(desk.root))
-    assert blobs.read(blobs.id_of(data)) == data
+    assert blobs.read(blobs.id_of(data), len(data)) == data
+    assert blobs.read(blobs.id_of(data), len(data) - 1) is None

@@ -10,8 +10,10 @@ import pytest
 
 from closeout.domain.errors import CloseoutError
 from closeout.workspace import confinement
-from closeout.workspace.files import ProjectFiles, confine, write_atomically
+from closeout.workspace.confinement import confine
+from closeout.workspace.files import ProjectFiles
 from closeout.workspace.roots import find_root
+from closeout.workspace.writing import write_atomically
 from support.trees import git, write
 
 

@@ -14,8 +14,8 @@ from hypothesis import strategies as st
 from closeout.domain.errors import CloseoutError
 from closeout.workspace import merkle
 from closeout.workspace.gitignore import Patterns
+from closeout.workspace.merkle import differences, reachable
 from closeout.workspace.scanner import Scanner
-from closeout.workspace.snapshot import differences, reachable
 from support.trees import git, listed_by_git, write
 
 with_fixtures = settings(suppress_health_check=[HealthCheck.function_scoped_fixture])

@@ -59,6 +59,8 @@ class Facts(Record, frozen=True):
     """All that is known of the runs whose record, or whose snapshot, was damaged."""
     changes: Mapping[str, tuple[str, ...]] = {}
     """For each run's snapshot, the paths that differ now, harmless changes aside."""
+    outside: Mapping[str, int] = {}
+    """When files last changed that the workspace only links to, as far as runs came before."""
     blind: Text | None = None
     """Why the present content is not known, if it is not."""
     baseline: str | None = None

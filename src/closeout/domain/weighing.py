@@ -38,7 +38,8 @@ def staleness(run: Run, criterion: Criterion, facts: Facts) -> Text | None:
         return run.unplaced or say("the content that it ran on is not known")
     if run.snapshot not in facts.changes:
         return facts.blind or say("the workspace changed afterwards")
-    changed = facts.changes[run.snapshot]
+    outside = (path for path, at in facts.outside.items() if at > run.started)
+    changed = (*facts.changes[run.snapshot], *outside)
     if criterion.depends_on or criterion.ignores:
         changed = tuple(path for path in changed if bears_on(path, criterion))
     if changed:

@@ -9,7 +9,7 @@ from typing import Any
 
 from closeout.ledger import content
 from closeout.ledger.database import Ledger
-from closeout.workspace.snapshot import reachable
+from closeout.workspace.merkle import reachable
 
 PAGE = 500
 _DAY_MS = 86_400_000

@@ -1,20 +1,22 @@
 """One workspace: its files now, and its snapshots in the ledger."""
 
 import time
-from collections.abc import Mapping
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import TYPE_CHECKING, TypeVar, cast
 from weakref import WeakKeyDictionary
 
 from closeout.domain.evidence import Language
 from closeout.ledger import content
-from closeout.workspace.files import ProjectFiles
+from closeout.workspace.files import ProjectFiles, RecordingFiles
+from closeout.workspace.merkle import differences
 from closeout.workspace.scanner import Scanner
-from closeout.workspace.snapshot import Snapshot, differences
+from closeout.workspace.snapshot import Snapshot
 
 if TYPE_CHECKING:
     from closeout.service.context import Home
-    from closeout.suite.inventory import Survey
 
+T = TypeVar("T")
 Differences = Mapping[str, tuple[str | None, str | None]]
 """Each path that differs, with its old and new digest; None where there is no file."""
 
@@ -32,7 +34,8 @@ class Project:
         """The last snapshot whose test files were outlined, and how many outlines there were."""
         self._home = home
         self._compared: WeakKeyDictionary[Snapshot, dict[str, Differences]] = WeakKeyDictionary()
-        self._surveyed: tuple[dict[str, str], Survey] | None = None
+        self._layout: tuple[str, dict[str, str]] = "", {}
+        self._derived: dict[str, tuple[RecordingFiles, object]] = {}
 
     def snapshot(self, seconds: float = USER_SECONDS) -> Snapshot:
         return self.scanner.snapshot(time.monotonic() + seconds)
@@ -66,14 +69,30 @@ class Project:
         known.update((old, differences(old, new.id, load)) for old in unknown)
         return {old: known[old] for old in olds}
 
-    def test_files(self, now: Snapshot) -> dict[str, Language]:
-        """The paths are gone through again only if one came or went."""
+    def test_files(self, now: Snapshot) -> Mapping[str, Language]:
         from closeout.suite import inventory
 
-        layout = now.layout()
-        if self._surveyed is None or self._surveyed[0] != layout:
-            self._surveyed = layout, inventory.survey(now.files)
-        return inventory.test_files(now.files, self.files, self._surveyed[1])
+        return self.derived(now, "test files", partial(inventory.test_files, now.files))
+
+    def derived(self, now: Snapshot, key: str, work: Callable[[ProjectFiles], T]) -> T:
+        """What `work` makes of the files, kept until a path comes or goes, or its input changes."""
+        last_id, last_layout = self._layout
+        if now.id != last_id:
+            self._layout = now.id, (layout := now.layout())
+            if layout != last_layout:
+                self._derived.clear()
+        if key not in self._derived or self._derived[key][0].changed():
+            files = RecordingFiles(self.root)
+            self._derived[key] = files, work(files)
+        return cast(T, self._derived[key][1])
+
+    def changed_outside(self, now: Snapshot, after: int) -> dict[str, int]:
+        """The files behind links out of the workspace that changed after a time, and when."""
+        if not (links := now.links()):
+            return {}
+        from closeout.workspace.links import changed_outside
+
+        return changed_outside(self.scanner.root, links, after)
 
     def _unstored(self, snapshot: Snapshot) -> dict[str, bytes]:
         return snapshot.nodes(lambda id: content.has_node(self._home.ledger, id))

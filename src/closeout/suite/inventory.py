@@ -3,17 +3,11 @@
 import re
 from collections.abc import Callable, Collection, Iterable
 from functools import cache
-from typing import NamedTuple
 
 from closeout.checks.model import Files
 from closeout.domain.evidence import Language
 from closeout.suite import globs
-from closeout.suite.naming import (
-    folder_of,
-    has_test_name,
-    is_set_aside,
-    language_of,
-)
+from closeout.suite.naming import folder_of, has_test_name, is_set_aside, language_of
 from closeout.suite.settings import pytest
 
 _MANIFESTS: dict[str, Language] = {
@@ -43,30 +37,9 @@ _DOTNET_MANIFESTS = (".csproj", ".fsproj", ".vbproj")
 _NEED_NO_MANIFEST = ("python", "javascript")
 
 
-class Survey(NamedTuple):
-    """What a workspace's paths say by themselves, whatever the files hold."""
-
-    tests: dict[str, Language]
-    manifests: dict[str, Language]
-
-
-def survey(paths: Iterable[str]) -> Survey:
-    found = Survey({}, {})
-    for path in paths:
-        name = path.rpartition("/")[2]
-        owner = "dotnet" if name.endswith(_DOTNET_MANIFESTS) else _MANIFESTS.get(name)
-        if owner and not is_set_aside(path):
-            found.manifests[path] = owner
-        elif _may_be_test(path) and not is_set_aside(path) and (language := language_of(name)):
-            found.tests[path] = language
-    return found
-
-
-def test_files(
-    paths: Collection[str], files: Files, surveyed: Survey | None = None
-) -> dict[str, Language]:
+def test_files(paths: Collection[str], files: Files) -> dict[str, Language]:
     """Each conventionally named test file, with its language. A crate counts as its manifest."""
-    tests, manifests = surveyed or survey(paths)
+    tests, manifests = _by_name(paths)
     found = tests | {
         path: owner
         for path, owner in manifests.items()
@@ -93,6 +66,20 @@ def test_files(
         return True
 
     return {path: language for path, language in found.items() if is_expected(path, language)}
+
+
+def _by_name(paths: Iterable[str]) -> tuple[dict[str, Language], dict[str, Language]]:
+    """The test files, and the manifests."""
+    tests: dict[str, Language] = {}
+    manifests: dict[str, Language] = {}
+    for path in paths:
+        name = path.rpartition("/")[2]
+        owner = "dotnet" if name.endswith(_DOTNET_MANIFESTS) else _MANIFESTS.get(name)
+        if owner and not is_set_aside(path):
+            manifests[path] = owner
+        elif _may_be_test(path) and not is_set_aside(path) and (language := language_of(name)):
+            tests[path] = language
+    return tests, manifests
 
 
 def _is_script(path: str, files: Files) -> bool:

@@ -33,11 +33,14 @@ class Blobs:
         except self._errors:
             return None
 
-    def read(self, id: str) -> bytes | None:
+    def read(self, id: str, limit: int) -> bytes | None:
+        """None if it is missing, damaged or over `limit` bytes."""
         loose = os.path.join(self._objects, id[:2], id[2:])
         if os.path.exists(loose) and not os.path.isfile(loose):
             return None
         try:
+            if self._store.read_header(id)[1] > limit:
+                return None
             data = self._store.read(id)[1]
         except self._errors:
             return None

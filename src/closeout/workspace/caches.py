@@ -7,6 +7,7 @@ are not here: leaving out a source file could turn stale evidence into a pass.
 import os
 from collections.abc import Container
 
+from closeout.workspace.gitignore import Patterns
 from closeout.workspace.reading import read_regular
 
 BY_NAME = b"""
@@ -52,12 +53,17 @@ node_modules
 Thumbs.db
 .*.sw[op]
 """
+_NAMED = Patterns(BY_NAME)
 
 MARKERS = (_TAG, _ENVIRONMENT_FILE) = ("CACHEDIR.TAG", "pyvenv.cfg")
 _TAG_SIGNATURE = b"Signature: 8a477f597d28d172789f06886806bc55"
 
 # Not the whole folder: people make an environment in one that holds their sources too.
 _ENVIRONMENT = b"/bin\n/include\n/lib\n/lib64\n/share\n/Include\n/Lib\n/Scripts\n/pyvenv.cfg"
+
+
+def is_named_cache(name: str) -> bool:
+    return bool(_NAMED.verdict(name, False))
 
 
 def by_marker(folder: str, names: Container[str]) -> bytes:

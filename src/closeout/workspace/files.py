@@ -6,9 +6,6 @@ from closeout.domain.errors import CloseoutError
 from closeout.workspace.confinement import beneath, confine, is_plain, resolve
 from closeout.workspace.names import as_text, on_disk
 from closeout.workspace.reading import read_regular
-from closeout.workspace.writing import write_atomically
-
-__all__ = ["ProjectFiles", "confine", "write_atomically"]
 
 MAX_TEXT_BYTES = 1 << 20
 
@@ -57,3 +54,24 @@ class ProjectFiles:
             return str(confine(self.root, path))
         except CloseoutError:
             return None
+
+
+class RecordingFiles(ProjectFiles):
+    """Remembers what it read, and what it found to exist."""
+
+    def __init__(self, root: str) -> None:
+        super().__init__(root)
+        self._texts: dict[str, str | None] = {}
+        self._present: dict[str, bool] = {}
+
+    def read(self, path: str) -> str | None:
+        return self._texts.setdefault(path, super().read(path))
+
+    def exists(self, path: str) -> bool:
+        return self._present.setdefault(path, super().exists(path))
+
+    def changed(self) -> bool:
+        read, exists = super().read, super().exists
+        return any(read(path) != text for path, text in self._texts.items()) or any(
+            exists(path) != found for path, found in self._present.items()
+        )

@@ -1,7 +1,8 @@
 """The patterns of an ignore file, matched as git matches them.
 
-libgit2 answers only for a repository, and only after reading its configuration. Here the same
-rules must hold without git, and no pattern may take long to match.
+No library will do. libgit2 answers only inside a repository, and after reading its configuration.
+pathspec and dulwich hide files that git shows (`[!a]`, `d/**/`), which would lose edits, and a
+line such as `*a*a*a*a*a*a*a*a*a*a*a*a*b` keeps either of them busy past any deadline.
 """
 
 import codecs
@@ -9,7 +10,9 @@ import os
 import re
 from functools import cached_property, lru_cache
 from itertools import groupby
-from typing import NamedTuple
+
+from closeout.domain.patterns import regex
+from closeout.domain.record import Record
 
 _CLASSES = {
     b"alnum": rb"0-9A-Za-z",
@@ -25,17 +28,17 @@ _CLASSES = {
     b"upper": rb"A-Z",
     b"xdigit": rb"0-9A-Fa-f",
 }
-_TOKEN = re.compile(rb"\*+|\\.|\[[!^]?+\]?+(?:\[:[a-z]*:\]|\\.|[^\]\\])*+\]|.", re.DOTALL)
-_MEMBER = re.compile(rb"\[:([a-z]*):\]|\\?(.)(?:-\\?(.))?", re.DOTALL)
+_TOKEN = regex(rb"\*+|\\.|\[[!^]?+\]?+(?:\[:[a-z]*:\]|\\.|[^\]\\])*+\]|.", re.DOTALL)
+_MEMBER = regex(rb"\[:([a-z]*):\]|\\?(.)(?:-\\?(.))?", re.DOTALL)
 _NEVER = b"(?!)"
 _MAX_PATTERN_BYTES = 1024
 
 
-class _Rule(NamedTuple):
+class _Rule(Record, frozen=True):
     ignores: bool
     anchored: bool
     """It is matched against the whole path, not the last name."""
-    regex: bytes
+    expression: bytes
 
 
 class Patterns:
@@ -68,7 +71,7 @@ def patterns(source: bytes) -> Patterns:
 
 
 def _either(rules: list[_Rule], anchored: bool) -> re.Pattern[bytes]:
-    return re.compile(b"|".join(r.regex for r in rules if r.anchored == anchored) or _NEVER)
+    return re.compile(b"|".join(r.expression for r in rules if r.anchored == anchored) or _NEVER)
 
 
 def _rule(line: bytes) -> _Rule | None:
@@ -89,8 +92,8 @@ def _rule(line: bytes) -> _Rule | None:
             segments.append([])
         else:
             segments[-1].append(token)
-    regex = _path(segments) + (b"/" if folders_only else b"/?")
-    return _Rule(not line.startswith(b"!"), anchored, regex)
+    expression = _path(segments) + (b"/" if folders_only else b"/?")
+    return _Rule(not line.startswith(b"!"), anchored, expression)
 
 
 def _path(segments: list[list[bytes]]) -> bytes:

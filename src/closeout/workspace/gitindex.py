@@ -1,7 +1,7 @@
 """The paths in git's index, as laid out in gitformat-index(5).
 
-libgit2 rejects split, sparse and SHA-256 indexes, and takes longer to import than a snapshot
-takes. Only the names are needed here.
+No library will do. pygit2 and dulwich, given the file alone, both reject split, sparse and SHA-256
+indexes, and take several times as long as this, which needs only the names.
 """
 
 import hashlib

@@ -19,7 +19,6 @@ from closeout.workspace.repository import (
 MARKERS = (".git", ".gitignore", *caches.MARKERS)
 """The entries by which a folder brings rules of its own."""
 
-_NAMED_CACHES = Patterns(caches.BY_NAME)
 _STEERING = frozenset({"conftest.py", "pytest.ini", ".pytest.ini", "GNUmakefile", ".npmrc"})
 """A tool finds these by name, and they decide what it runs. No ignore rule hides them."""
 
@@ -41,7 +40,7 @@ class Scope(Record, frozen=True):
 
     def dismisses(self, name: str, is_folder: bool) -> bool:
         """Whether an entry is ignored or a cache. It is content all the same if it is tracked."""
-        if self.dismissed or _NAMED_CACHES.verdict(name, is_folder):
+        if self.dismissed or caches.is_named_cache(name):
             return True
         if name in _STEERING and not is_folder:
             return False

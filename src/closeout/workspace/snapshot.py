@@ -5,17 +5,8 @@ from collections.abc import Callable, Iterator, Mapping
 from itertools import compress
 
 from closeout.domain.record import Record
-from closeout.workspace.merkle import (
-    ABSENT,
-    EMPTY,
-    build,
-    differences,
-    reachable,
-    split_digests,
-)
+from closeout.workspace.merkle import ABSENT, EMPTY, build, split_digests
 from closeout.workspace.stamps import UNTRUSTED
-
-__all__ = ["Folder", "Snapshot", "differences", "reachable"]
 
 
 class Folder(Record, frozen=True, array_like=True, gc=False):

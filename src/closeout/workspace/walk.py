@@ -14,7 +14,7 @@ from closeout.domain.text import say
 from closeout.workspace.content import examine
 from closeout.workspace.deadline import check_deadline, refusal
 from closeout.workspace.listing import entries, listing_stamp, open_folder
-from closeout.workspace.merkle import ABSENT, DIGEST_SIZE, EMPTY, position
+from closeout.workspace.merkle import DIGEST_SIZE, EMPTY, position
 from closeout.workspace.names import as_text, on_disk
 from closeout.workspace.reading import unlimited
 from closeout.workspace.scope import MARKERS, Scope, outermost

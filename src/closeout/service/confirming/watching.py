@@ -9,14 +9,14 @@ from closeout.confirm.arguments import InvalidArguments
 from closeout.confirm.bounds import Changes, sort_changes
 from closeout.confirm.item import Baseline, Bounds, Item
 from closeout.confirm.request import Request
-from closeout.confirm.step import Sight
+from closeout.confirm.step import Seen
 from closeout.domain.errors import CloseoutError
 from closeout.domain.paths import matches
 from closeout.domain.record import digest
 from closeout.service.context import Context
 from closeout.service.freshness import is_artifact
 from closeout.service.project import HOOK_SECONDS
-from closeout.workspace.files import confine
+from closeout.workspace.confinement import confine
 from closeout.workspace.snapshot import Snapshot
 
 MOST_IGNORED_BYTES = 16 << 20
@@ -61,16 +61,16 @@ class Watcher:
             if bounds:
                 self._snapshot(bounds.root)
 
-    def sight(self, request: Request, item: Item | None) -> Sight:
+    def look(self, request: Request, item: Item | None) -> Seen:
         """Call it in the transaction that stores the item, or a sweep might take its snapshot."""
         held = _held(item)
         changes = self._changes(held, item.baseline) if held and item and item.baseline else None
         bounds = self._bounds(request, item)
         if not bounds:
-            return Sight(changes=changes)
+            return Seen(changes=changes)
         snapshot = self._snapshot(bounds.root)
         if isinstance(snapshot, CloseoutError):
-            return Sight(bounds, changes=changes, fault=str(snapshot))
+            return Seen(bounds, changes=changes, fault=str(snapshot))
         project = self._ctx.project_at(bounds.root)
         ignored = filter(project.scanner.ignored, (*bounds.paths, *bounds.protected))
         digests = {path: self._digest(bounds.root, path) for path in ignored}
@@ -86,7 +86,7 @@ class Watcher:
             if not project.files.exists(entry)
             and not any(matches(path, [entry]) for path in snapshot.files)
         )
-        return Sight(bounds, baseline, changes, unmatched)
+        return Seen(bounds, baseline, changes, unmatched)
 
     def _bounds(self, request: Request, item: Item | None) -> Bounds | None:
         """Paths that a later decision leaves out carry over, so that none is dropped by a slip."""

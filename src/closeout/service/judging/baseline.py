@@ -95,7 +95,7 @@ def weakened(
     project: Project,
     now: Snapshot,
     changes: Differences,
-    tests: dict[str, Language],
+    tests: Mapping[str, Language],
 ) -> list[Weakening]:
     differing = {path: digests for path, digests in changes.items() if watched(path)}
     if not differing:
@@ -156,7 +156,7 @@ def _stored(ctx: Context, project: Project, path: str, content_digest: str) -> O
     found = content.outline(ctx.ledger, project.root, key)
     if not isinstance(found, str):
         return found
-    if (data := Blobs(project.root).read(found)) is None:
+    if (data := Blobs(project.root).read(found, LIMIT)) is None:
         return None
     made = outline(path, data, ctx.ledger.salt)
     if not made.unreadable:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Container, Mapping, Sequence
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -49,7 +50,8 @@ def gather(ctx: Context, contract: c.Contract, seconds: float) -> tuple[Facts, S
         placed = sorted([*found, *aside, *map(as_run, facts.notes)], key=lambda run: run.started)
         changes = outdating(ctx, project, placed, now, since)
         lost = _lost(project, contract, now, found, aside, changes)
-        facts = replace(facts, changes=changes, lost=lost)
+        outside = project.changed_outside(now, placed[0].started) if placed else {}
+        facts = replace(facts, changes=changes, outside=outside, lost=lost)
         if facts.wants or _has_tests(contract):
             facts = replace(facts, suite=_suite(ctx, contract, now, since, found))
     seen = {
@@ -127,7 +129,9 @@ def _suite(
     files = project.test_files(now)
     own = project_checks(project.files) if _has_tests(contract) else []
     commands = tuple(
-        (text, want(text, project.files, ctx.ledger.salt)) for kind, text in own if kind == "test"
+        (text, project.derived(now, text, partial(want, text, salt=ctx.ledger.salt)))
+        for kind, text in own
+        if kind == "test"
     )
     if since is None:
         return Suite(files, commands, weakenings=(baseline.NO_START,))

@@ -10,7 +10,7 @@ from closeout.domain import contract as c
 from closeout.domain.errors import CloseoutError
 from closeout.domain.facts import FileSeen, Look, ReportRead, SchemaChecked, Unseen
 from closeout.domain.text import say
-from closeout.workspace.files import confine
+from closeout.workspace.confinement import confine
 
 LARGEST_DOCUMENT = 64 << 20
 _VIOLATIONS_NAMED = 10

@@ -19,7 +19,8 @@ from closeout.ledger import content, contracts, reporting, runs
 from closeout.service.context import Context
 from closeout.service.freshness import is_artifact, outdating
 from closeout.service.project import Differences
-from closeout.workspace.snapshot import Snapshot, differences
+from closeout.workspace.merkle import differences
+from closeout.workspace.snapshot import Snapshot
 
 MOST_RUNS = 60
 """The latest are shown, and beside them any that the verdict rests on."""

@@ -75,7 +75,7 @@ def _admit_spec(root: str, spec: c.Spec) -> c.Spec:
 
 
 def _inside(root: str, path: str) -> str:
-    from closeout.workspace.files import confine
+    from closeout.workspace.confinement import confine
 
     confine(root, path)
     return os.path.relpath(os.path.join(root, path), root).replace(os.sep, "/")

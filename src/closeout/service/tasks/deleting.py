@@ -9,7 +9,7 @@ from closeout.ledger import ageing, content, removal
 from closeout.service.context import Context
 from closeout.service.judging.baseline import outline_key
 from closeout.suite.outline import watched
-from closeout.workspace.snapshot import differences
+from closeout.workspace.merkle import differences
 
 
 def delete(ctx: Context, contract: Contract) -> dict[str, int]:
