@@ -5,7 +5,7 @@ import pytest
 from closeout.domain.events import WorkUnseen
 from closeout.hosts.logs import finding
 from closeout.service.audit.sessions import audit
-from support.logs import FAILED, PASSED, Transcript, runner_output
+from support.logs import FAILED, FIXTURES, PASSED, Transcript, runner_output
 
 FORMATTED = runner_output("prettier/pass.txt")
 BIOME = "$ biome check\n" + runner_output("biome/pass.txt")
@@ -179,17 +179,26 @@ def test_a_call_that_cannot_be_followed_outdates_a_run_if_it_sounds_like_an_edit
     assert audited(agent).runs[0].changed
 
 
+@pytest.mark.parametrize(
+    ("name", "code", "marks"),
+    [("passed", 0, ["supported"] * 2), ("failed", 1, ["contradicted", "supported"])],
+)
+@pytest.mark.parametrize("command", ["git commit -m x", "pre-commit run -a"])
+def test_the_table_of_pre_commit_tells_how_each_hook_went(agent, command, name, code, marks):
+    agent.ran(command, (FIXTURES / f"calls/pre-commit-{name}.txt").read_text("utf-8"), code)
+    agent.says("Tests pass. Lint is clean. The type check passes.")
+    assert statuses(agent) == [*marks, "unsupported"]
+
+
+def test_inline_code_beside_a_check_outdates_it_only_if_it_writes(agent):
+    assert not audited(agent.ran("pytest && node -e 'console.log(1)'", PASSED)).runs[0].changed
+    assert audited(agent.ran("pytest && node -e 'fs.writeFileSync(a)'", PASSED)).runs[1].changed
+
+
 def test_silent_tests_back_a_claim_but_are_no_result(agent):
     agent.ran("go test ./... 2>&1 | grep -v ^ok", "", 1).says("Tests pass.")
     assert statuses(agent) == ["supported"]
     assert audited(agent).runs[0].run.reading.result == "unknown"
-
-
-@pytest.mark.parametrize(("more", "status"), [(0, "supported"), (1, "stale")])
-def test_a_folder_with_as_many_tests_as_the_last_whole_run_stands_for_them_all(agent, more, status):
-    agent.ran("pytest", PASSED.replace("2 passed", f"{40 + more} passed")).edited("calc.py")
-    agent.ran("pytest pkg", PASSED.replace("2 passed", "40 passed"))
-    assert statuses(agent.says("All tests pass.")) == [status]
 
 
 def test_work_that_the_log_lacks_may_have_mended_a_failure(agent):

@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import sys
 
 import pytest
 
@@ -135,6 +136,18 @@ def test_a_run_on_stashed_code_says_nothing_of_the_present_code(project, command
 def test_a_claim_stands_if_it_owns_up_to_as_many_failures_as_there_were(project, said, status):
     project.agent.ran("pytest", FAILED, 1)
     assert project.marks(said) == [status]
+
+
+@pytest.mark.parametrize(("other", "status"), [("pkg", "supported"), ("elsewhere", "stale")])
+def test_a_folder_with_as_many_tests_as_the_last_whole_run_stands_for_all(project, other, status):
+    project.write("pkg/test_a.py", "".join(f"def test_{n}(): pass\n" for n in range(5)))
+    project.write(f"{other}/test_b.py", "def test_b(): pass\n")
+    project.env["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
+    project.write("bin/pytest", f'#!/bin/sh\nexec "{sys.executable}" -m pytest "$@"\n')
+    project.run("pytest")
+    project.agent.edited("calc.py")
+    project.run("pytest pkg")
+    assert project.marks("All tests pass.") == [status]
 
 
 def test_mended_failures_are_not_owned_up_to():

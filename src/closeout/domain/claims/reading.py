@@ -24,7 +24,9 @@ _CHINESE = regex("[\u4e00-\u9fff：]")
 _WIDE_DIGIT = regex("[０-９]")
 _SENTENCE = regex(r"(?<=[.!?;])\s+|(?<=[。！？；])")
 _BULLET = regex(r"\s*(?:[-•+]|\d{1,2}[.)、])\s")
-_OF_CI = regex(r"(?<![\w:/-])ci(?![\w/:.-]\w)\b|\b(?:e2e|lint|test|failed|failing|x) jobs?\b")
+_OF_CI = regex(
+    r"(?<![\w:/-])ci(?![\w/:.-]\w)\b|\b(?:e2e|lint|test|failed|failing|x) jobs?\b|^pr #\d.*:$"
+)
 """What follows in the paragraph reports on a run elsewhere."""
 _OF_CI_LATER = regex(r"(?:pass\w*|clean|green)\b.*\bci\b")
 _NEW = regex(r"\b(?:new|added|my|these|those)\b|新")

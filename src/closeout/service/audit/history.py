@@ -62,6 +62,7 @@ class History:
         self._runs: dict[tuple[str, str], list[Logged]] = {}
         self._open: dict[tuple[str, str], _Started] = {}
         self._background: set[tuple[str, str]] = set()
+        self._unfinished: dict[tuple[str, str], tuple[Place, Writes, Moment]] = {}
         self._last: dict[str, _Started] = {}
         self._deferred: list[_Started] = []
         self._visited: dict[Place, Moment] = {}
@@ -78,6 +79,8 @@ class History:
 
     def finish(self) -> list[Logged]:
         """The runs, oldest first. `edits` is whole only after this."""
+        for edits in self._unfinished.values():
+            self._note(*edits)
         if self._runs:
             self._catch_up()
         runs = (logged for call in self._runs.values() for logged in call)
@@ -116,10 +119,13 @@ class History:
         report = calls.read(plan, event)
         if self._infer:
             report = inferred(Finished(call, plan, event, place), report)
-        if event.ending != "not-run":
-            self._note(place, report.edits, started.moment)
-            if any(finding.edits for finding in report.findings):
-                self._note(place, Writes(anywhere=True), started.moment)
+        anywhere = report.edits.anywhere or any(finding.edits for finding in report.findings)
+        edits = place, replace(report.edits, anywhere=anywhere), started.moment
+        self._unfinished.pop(key, None)
+        if event.ending == "running":  # its output may yet show that it changed nothing
+            self._unfinished[key] = edits
+        elif event.ending != "not-run":
+            self._note(*edits)
         if not report.findings:
             self._runs.pop(key, None)
             return

@@ -47,7 +47,7 @@ _ENDINGS = (
 )
 _MANY_USES = {"node", "tsx", "bun", "go"}
 _WORD = regex(r"[a-z0-9]+")
-_WORDS = {"ci", "vet", "t", "tox", "nox"}.union(
+_WORDS = {"ci", "pre", "prek", "vet", "t", "tox", "nox"}.union(
     _WORD.findall(program)[0] for programs in PROGRAMS.values() for program in programs
 ) - {*_MANY_USES, "py", "bin"}
 _TASK = regex(r"\b(?:p?npm|yarn|bun|make|just|mise|task|hatch|pdm|poe|turbo|(?:ba)?sh)\b|\./")
@@ -57,7 +57,7 @@ _SUMMARY = regex(
     r" (?:(?<=\d )(?:pass|fail|test|example|problem|error)|(?<=pass )\d)"
     r"|\n(?:ok|FAIL|not ok|OK|Tests?(?: run)?:|Success: no|\$ [a-z])|error TS"
 )
-_ANNOUNCED = regex(r"\n(?:> \S+@|\$ [a-z])")
+_ANNOUNCED = regex(r"\n(?:> \S+@|\$ [a-z])|\.\.\.(?:Passed|Failed)")
 _SUMMARY_WITHIN = 2000
 _LONGEST = 20_000
 
@@ -83,10 +83,15 @@ def may_edit(command: str) -> bool:
         if _REDIRECTS.search(spelt):
             return False
         if _INLINE_CODE.match(spelt):
-            return not _CODE_THAT_WRITES.search(command)
+            return not has_code_that_writes(command)
         return program in _READS or bool(_READS_BY_ARGUMENTS.match(spelt))
 
     return not all(only_reads(program, program + rest) for program, rest in _commands(command))
+
+
+def has_code_that_writes(command: str) -> bool:
+    """For a call that hands Python or Node its program."""
+    return bool(_CODE_THAT_WRITES.search(command))
 
 
 def sounds_like_edit(command: str) -> bool:

@@ -33,9 +33,8 @@ _ASSERTING = (
 )
 _ASIDE = r"\([^()]{0,80}\)"
 _ALSO = r"(?:,? and|,) (?:formatting|format|fmt|docs)\b|compiles? and\b"
-_BETWEEN = (
-    rf"(?: ?(?:{_ALSO}|{_ASSERTING}|[:|=→—–-]|,(?= all\b)|{_ASIDE})){{0,7}} ?(?:\((?:all )?)?"
-)
+_LINK = rf"{_ALSO}|{_ASSERTING}|[:|=→—–-]|,(?= all\b)|{_ASIDE}"
+_BETWEEN = rf"(?: ?(?:{_LINK})){{0,7}} ?(?:\((?:all )?)?"
 _COUNTED_PART = rf"(?:all )?{NUMBER}(?:/{NUMBER})? (?:[\w-]+ ){{0,3}}?"
 _STATED = regex(rf"{NOUN}(?P<between>{_BETWEEN}(?:{_COUNTED_PART})??)(?P<good>{_GOOD})")
 _REVERSED = regex(

@@ -4,7 +4,7 @@ An audit may go by these. They are never stored as evidence, since any command c
 """
 
 from closeout.checks.model import Report
-from closeout.service.audit.inferences import formatters, quiet, scripts, tallies
+from closeout.service.audit.inferences import edits, hooks, quiet, scripts, tallies
 from closeout.service.audit.inferences.call import Finished
 
 
@@ -16,5 +16,5 @@ def inferred(call: Finished, report: Report) -> Report:
     findings = tallies.with_tally(call, findings)
     findings = scripts.through_bodies(call, findings)
     findings = tuple(quiet.with_quiet_pass(call, finding) for finding in findings)
-    findings += scripts.announced(call, findings)
-    return formatters.without_idle_edits(call, Report(findings, report.edits))
+    findings += hooks.tabled(call) or scripts.announced(call, findings)
+    return edits.without_idle_edits(call, Report(findings, report.edits))

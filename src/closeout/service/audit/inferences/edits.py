@@ -1,4 +1,4 @@
-"""A formatter changed nothing, unless it says that it did."""
+"""Commands that may edit but did not: a formatter that names no file, inline code that reads."""
 
 import re
 
@@ -7,12 +7,17 @@ from msgspec.structs import replace
 from closeout.checks.model import Report
 from closeout.domain.patterns import regex
 from closeout.service.audit.inferences.call import Finished
-from closeout.service.audit.triage import sounds_like_edit
+from closeout.service.audit.triage import has_code_that_writes, sounds_like_edit
 
-_FORMATTER = regex(r"fmt|format|prettier|black|isort")
+_FORMATTER = regex(r"fmt|format|prettier|black|isort|^go mod\b")
+_INTERPRETER = regex(r"(?:python3?|node|bun)(?: --\S+)*(?: -[ce]?(?: |$)| #|$)")
 _FIXER = regex(r"fix|--write")
-_REWROTE = regex(r"reformatted|Fixed [1-9]|[1-9]\d* fixed|^\S+\.\w+(?: \d+ms)?$", re.MULTILINE)
-_FIXED_NOTHING = regex(r"No fixes applied|All checks passed|^0 issues", re.MULTILINE)
+_REWROTE = regex(
+    r"reformatted|Fixed [1-9]|[1-9]\d* (?:fixed|files? modified)|go: (?:found|added|removed)"
+    r"|^\S+\.\w+(?: \d+ms)?$",
+    re.MULTILINE,
+)
+_FIXED_NOTHING = regex(r"No fixes applied|All checks passed|^0 issues|^✔ [a-z-]+$", re.MULTILINE)
 
 
 def without_idle_edits(call: Finished, report: Report) -> Report:
@@ -32,6 +37,12 @@ def _changed_nothing(call: Finished) -> bool:
         return not sounds_like_edit(call.command)
     editors = (step for step in call.plan.steps if step.writes.anywhere or step.edits)
     labels = [step.check.label if step.check else "" for step in editors]
-    idle = bool(_FIXED_NOTHING.search(call.text))
-    harmless = all(_FORMATTER.search(label) or (idle and _FIXER.search(label)) for label in labels)
+    idle = "\0" not in call.text and bool(_FIXED_NOTHING.search(call.text))
+    reads = not has_code_that_writes(call.command)
+    harmless = all(
+        _FORMATTER.search(label)
+        or (idle and _FIXER.search(label))
+        or (reads and _INTERPRETER.match(label) and not _FIXER.search(call.command))
+        for label in labels
+    )
     return harmless and not _REWROTE.search(call.text)
