@@ -12,6 +12,6 @@ if TYPE_CHECKING:
 
 
 def __getattr__(name: str) -> Any:
-    if name[:1].isupper() or name in ("events", "for_model", "tool_schema"):
+    if name[:1].isupper() or name in ("__all__", "events", "for_model", "tool_schema"):
         return getattr(import_module("closeout.api"), name)
     raise AttributeError(f"module 'closeout' has no attribute {name!r}")

@@ -9,7 +9,7 @@ from closeout.confirm import machine
 from closeout.confirm.arguments import InvalidArguments, parse
 from closeout.confirm.render import for_model
 from closeout.confirm.request import LEVELS, Candidate, Request, Reversibility, Scope
-from closeout.confirm.step import Occasion, Sight
+from closeout.confirm.step import Call, Seen
 
 levels = st.sampled_from(LEVELS)
 mostly = st.sampled_from([True] * 5 + [False])
@@ -62,7 +62,7 @@ requests = st.builds(
 def play(calls):
     book = {}
     for now, request in enumerate(calls):
-        step = machine.advance(book, request, Occasion("s", now), Sight())
+        step = machine.advance(book, request, Call("s", now), Seen())
         book = machine.written(book, step.writes)
         yield request, step
 

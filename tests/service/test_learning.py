@@ -186,6 +186,16 @@ def test_skills_span_workspaces_and_change_nothing(desk, tmp_path):
     assert "already exists" in desk.closeout("skills --out skills.json").refusal
 
 
+@pytest.mark.parametrize(("replaced", "status"), [("skills", "passed"), ("data", "inconclusive")])
+def test_a_saved_report_is_an_edit_only_if_it_replaces_a_projects_file(desk, replaced, status):
+    desk.put("data.json", "{}")
+    desk.task("add-command 'sh lint.sh'")
+    desk.closeout("skills --out skills.json")
+    desk.agent("sh lint.sh")
+    assert desk.closeout(f"skills --out {replaced}.json --overwrite").code == 0
+    assert desk.json("verify")["status"] == status
+
+
 def test_suggestions_are_in_the_users_language(desk):
     configure(desk, 'language = "zh"')
     for _ in range(2):

@@ -55,6 +55,11 @@ def test_a_long_receipt_keeps_what_is_in_the_way(desk):
     assert "3 more criteria are not listed." in text
 
 
+def test_one_of_a_thing_is_singular(desk):
+    desk.task(*["add-file calc.py"] * (MOST_ROWS + 1))
+    assert "1 more criterion is not listed." in desk.closeout("report").text
+
+
 def test_a_line_break_in_a_criterion_starts_no_line(desk):
     desk.task("add 'one\n# two\u202e'")
     assert r"| one&#92;n\# two&#92;u202e |" in desk.closeout("report").text

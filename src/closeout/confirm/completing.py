@@ -10,11 +10,11 @@ from closeout.confirm.bounds import Changes
 from closeout.confirm.item import Item
 from closeout.confirm.request import Request
 from closeout.confirm.result import Result
-from closeout.confirm.step import PATHS_KEPT, Sight, Step, closed, named, refuse
+from closeout.confirm.step import PATHS_KEPT, Seen, Step, closed, named, refuse
 from closeout.domain.paths import matches
 
 
-def complete(item: Item, request: Request, sight: Sight, others: Iterable[Item]) -> Step:
+def complete(item: Item, request: Request, seen: Seen, others: Iterable[Item]) -> Step:
     if item.awaits_user:
         return refuse("ITEM_NOT_AWAITING_EXECUTION", item, item.state)
     if request.decision_revision not in (None, item.revision):
@@ -25,16 +25,16 @@ def complete(item: Item, request: Request, sight: Sight, others: Iterable[Item])
 
     scope = item.bounds.paths if item.bounds else ()
     unwatched = item.baseline.unwatched if item.baseline else ()
-    changes = sight.changes or Changes()
+    changes = seen.changes or Changes()
     if changes.protected:
         return refuse("PROTECTED_PATH_CHANGED", item, named(changes.protected))
     may_have_changed = changes.inside or changes.generated or set(scope) & set(unwatched)
-    if sight.changes and scope and not may_have_changed:
+    if seen.changes and scope and not may_have_changed:
         return refuse("NOTHING_IN_SCOPE_CHANGED", item, named(scope))
 
     doubts = {
         "decide named no paths": not scope,
-        "the workspace could not be compared": not sight.changes,
+        "the workspace could not be compared": not seen.changes,
         f"changes in {named(unwatched)} cannot be seen": unwatched,
         "only a check's own output changed in scope": not changes.inside,
         f"{named(item.breached)} changed while protected": item.breached,

@@ -2,16 +2,16 @@
 
 from msgspec.structs import replace
 
-from closeout.confirm import decision, guidance, selection
-from closeout.confirm.decision import Decision, Gap, Keep, Modify, Undecided
+from closeout.confirm import guidance, selection, table
 from closeout.confirm.item import Change, Item
 from closeout.confirm.request import Request
 from closeout.confirm.result import Result
-from closeout.confirm.step import Occasion, Sight, Step, closed, named, refuse, released
+from closeout.confirm.step import Call, Seen, Step, closed, named, refuse, released
+from closeout.confirm.table import Decision, Gap, Keep, Modify, Undecided
 from closeout.domain.record import digest
 
 
-def decide(item: Item, request: Request, occasion: Occasion, sight: Sight) -> Step:
+def decide(item: Item, request: Request, call: Call, seen: Seen) -> Step:
     if not item.open and request.user_stance != "insist":
         return refuse("ITEM_ALREADY_RESOLVED", item)
     if request.original_confirmation and request.original_confirmation != item.question:
@@ -21,27 +21,27 @@ def decide(item: Item, request: Request, occasion: Occasion, sight: Sight) -> St
     item = replace(
         item, current_state=request.current_state or item.current_state, revision=item.revision + 1
     )
-    if approval := _approval(item, request, occasion, sight):
+    if approval := _approval(item, request, call, seen):
         return approval
 
     # Back to PENDING first, so that no earlier permission outlives a gap.
-    item, warnings = released(item, sight)
-    reached = decision.decide(request, item)
+    item, warnings = released(item, seen)
+    reached = table.decide(request, item)
     result = replace(_rated(reached), warnings=warnings, decision_revision=item.revision)
     item = replace(
         item,
         quality=result.quality_impact or item.quality,
         usage=result.user_impact_if_unchanged or item.usage,
-        bounds=sight.bounds,
+        bounds=seen.bounds,
     )
     match reached.verdict:
         case Undecided(gaps, rejected):
             gaps = (Gap.CONFLICT, *gaps) if result.conflict else gaps
             return Step(_missing(replace(result, rejected_candidates=rejected), gaps), (item,))
         case Keep(wished):
-            return _keep(item, result, wished, sight)
+            return _keep(item, result, wished, seen)
         case Modify() as verdict:
-            return _modify(item, result, verdict, request, occasion, sight)
+            return _modify(item, result, verdict, request, call, seen)
 
 
 def _rated(reached: Decision) -> Result:
@@ -66,8 +66,8 @@ def _missing(result: Result, gaps: tuple[Gap, ...]) -> Result:
     )
 
 
-def _keep(item: Item, result: Result, wished: bool, sight: Sight) -> Step:
-    begun = sight.changes.inside if sight.changes else ()
+def _keep(item: Item, result: Result, wished: bool, seen: Seen) -> Step:
+    begun = seen.changes.inside if seen.changes else ()
     leftovers = (guidance.LEFT_OVER.format(paths=named(begun)),) if begun else ()
     result = replace(
         result,
@@ -83,10 +83,10 @@ def _keep(item: Item, result: Result, wished: bool, sight: Sight) -> Step:
 
 
 def _modify(
-    item: Item, result: Result, verdict: Modify, request: Request, occasion: Occasion, sight: Sight
+    item: Item, result: Result, verdict: Modify, request: Request, call: Call, seen: Seen
 ) -> Step:
     winner = verdict.winner
-    fingerprint = digest(winner.approach, salt=occasion.salt)
+    fingerprint = digest(winner.approach, salt=call.salt)
     change = Change(fingerprint, verdict.method, winner.scope, winner.side_effect_risk)
     item = replace(item, change=change)
     result = replace(
@@ -105,10 +105,10 @@ def _modify(
             notes=guidance.ASK_FIRST,
         )
         return Step(asking, (replace(item, state="AWAITING_APPROVAL"),))
-    return _allow(item, change, result, request, sight)
+    return _allow(item, change, result, request, seen)
 
 
-def _approval(item: Item, request: Request, occasion: Occasion, sight: Sight) -> Step | None:
+def _approval(item: Item, request: Request, call: Call, seen: Seen) -> Step | None:
     """The go-ahead, if this is the user's yes to the very approach that they were asked about."""
     change = item.change
     if item.state != "AWAITING_APPROVAL" or not change:
@@ -118,7 +118,7 @@ def _approval(item: Item, request: Request, occasion: Occasion, sight: Sight) ->
         offered = [one for one in offered if one.user_proposed] or offered
     elif request.user_stance != "approve":
         return None
-    same = [one for one in offered if digest(one.approach, salt=occasion.salt) == change.approach]
+    same = [one for one in offered if digest(one.approach, salt=call.salt) == change.approach]
     if offered and not same:
         return None
     result = Result(
@@ -130,17 +130,17 @@ def _approval(item: Item, request: Request, occasion: Occasion, sight: Sight) ->
         selection_reason=guidance.APPROVED,
         side_effect_risk=change.side_effect_risk,
     )
-    return _allow(item, replace(change, approved=True), result, request, sight)
+    return _allow(item, replace(change, approved=True), result, request, seen)
 
 
-def _allow(item: Item, change: Change, result: Result, request: Request, sight: Sight) -> Step:
-    bounds, baseline = sight.bounds, sight.baseline
+def _allow(item: Item, change: Change, result: Result, request: Request, seen: Seen) -> Step:
+    bounds, baseline = seen.bounds, seen.baseline
     caveats = {
-        guidance.UNREADABLE.format(cause=sight.fault): bounds and not baseline,
+        guidance.UNREADABLE.format(cause=seen.fault): bounds and not baseline,
         guidance.UNWATCHED.format(paths=named(baseline.unwatched if baseline else ())): (
             baseline and baseline.unwatched
         ),
-        guidance.UNMATCHED.format(paths=named(sight.unmatched)): sight.unmatched,
+        guidance.UNMATCHED.format(paths=named(seen.unmatched)): seen.unmatched,
     }
     bans = [request.do_not_change or guidance.GENERAL_BAN, request.available_constraints]
     result = replace(

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
-from closeout.confirm.decision import Gap, Modify
 from closeout.confirm.ratings import Rating
 from closeout.confirm.request import MOST_ITEMS, Level
 from closeout.confirm.result import Refusal
+from closeout.confirm.table import Gap, Modify
 
 REGISTERED = """\
 End your reply with these questions under one heading, in the user's language (topic, present \

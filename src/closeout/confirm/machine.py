@@ -16,35 +16,35 @@ from closeout.confirm.deciding import decide
 from closeout.confirm.item import Item
 from closeout.confirm.request import MOST_ITEMS, Request
 from closeout.confirm.result import Result
-from closeout.confirm.step import Occasion, Sight, Step, closed, refuse, released
+from closeout.confirm.step import Call, Seen, Step, closed, refuse, released
 
 Book = Mapping[str, Item]
 """The latest round of each of a session's numbers, the least recently changed first."""
 
 
-def advance(book: Book, request: Request, occasion: Occasion, sight: Sight) -> Step:
+def advance(book: Book, request: Request, call: Call, seen: Seen) -> Step:
     """Apply one request. Its `writes` are the only way in which an item changes."""
     id = item_id(request.confirmation_id)
     known = remembered(book)
     item = known.get(id or "")
-    if not occasion.session:
+    if not call.session:
         step = refuse("NO_CALLING_SESSION")
     elif not id:
         step = refuse(
             "INVALID_CONFIRMATION_ID" if request.confirmation_id else "EMPTY_CONFIRMATION_ID"
         )
     elif request.action == "register":
-        step = _register(book, id, request, occasion, sight)
+        step = _register(book, id, request, call, seen)
     elif not item:
         step = refuse("UNKNOWN_CONFIRMATION_ITEM")
     elif request.action == "decide":
-        step = decide(item, request, occasion, sight)
+        step = decide(item, request, call, seen)
     elif request.action == "complete":
-        step = complete(item, request, sight, known.values())
+        step = complete(item, request, seen, known.values())
     else:
-        step = _withdraw(item, sight)
+        step = _withdraw(item, seen)
 
-    writes = tuple(replace(one, at=occasion.now) for one in step.writes)
+    writes = tuple(replace(one, at=call.now) for one in step.writes)
     item = writes[-1] if writes else item
     after = sorted(remembered(written(book, writes)).values(), key=lambda one: one.number)
     result = replace(
@@ -78,7 +78,7 @@ def remembered(book: Book) -> Book:
     return {id: item for id, item in book.items() if id not in displaced}
 
 
-def _register(book: Book, id: str, request: Request, occasion: Occasion, sight: Sight) -> Step:
+def _register(book: Book, id: str, request: Request, call: Call, seen: Seen) -> Step:
     question = request.original_confirmation
     if not question:
         return refuse("EMPTY_QUESTION")
@@ -87,7 +87,7 @@ def _register(book: Book, id: str, request: Request, occasion: Occasion, sight: 
     if (known := remembered(book).get(id)) and known.open:
         if not request.supersede:
             return refuse("CONFIRMATION_ID_STILL_OPEN", known, known.question)
-        dropped, warnings = released(known, sight)
+        dropped, warnings = released(known, seen)
         writes = (closed(dropped, "superseded"),)
     elif known and known.question == question and known.ending != "withdrawn":
         return refuse("ITEM_ALREADY_RESOLVED", known)
@@ -95,24 +95,24 @@ def _register(book: Book, id: str, request: Request, occasion: Occasion, sight: 
         return refuse("TOO_MANY_OPEN_ITEMS")
     last = book.get(id)
     item = Item(
-        session=occasion.session,
+        session=call.session,
         id=id,
         round=last.round + 1 if last else 1,
         question=question,
         current_state=request.current_state or "",
-        at=occasion.now,
-        workspace=occasion.workspace,
-        contract=occasion.contract,
+        at=call.now,
+        workspace=call.workspace,
+        contract=call.contract,
         revision=last.revision if last else 0,
     )
     result = Result(status="REGISTERED", warnings=warnings, notes=guidance.REGISTERED)
     return Step(result, (*writes, item))
 
 
-def _withdraw(item: Item, sight: Sight) -> Step:
+def _withdraw(item: Item, seen: Seen) -> Step:
     if not item.open:
         return refuse("ITEM_ALREADY_RESOLVED", item)
-    dropped, warnings = released(item, sight)
+    dropped, warnings = released(item, seen)
     result = Result(
         status="REGISTERED",
         selection_reason="Withdrawn. The number is free.",

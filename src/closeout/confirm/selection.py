@@ -12,7 +12,7 @@ from closeout.domain.record import Record
 USERS_LABEL = "USER_PROPOSED_SOLUTION"
 MOST_SCALE = 200
 
-_height = LEVELS.index
+_rank = LEVELS.index
 
 
 class Selection(Record, frozen=True):
@@ -36,8 +36,8 @@ def candidates(request: Request, cost: Level) -> list[Candidate]:
     ]
 
 
-def select(field: Sequence[Candidate], ceiling: Level) -> Selection:
-    gated = [(one, failed_gate(one, ceiling)) for one in field]
+def select(offered: Sequence[Candidate], ceiling: Level) -> Selection:
+    gated = [(one, failed_gate(one, ceiling)) for one in offered]
     if any(one.addresses_root_cause for one, gate in gated if not gate):
         gated = [
             (one, gate or (None if one.addresses_root_cause else "LEAVES_ROOT_CAUSE"))
@@ -58,16 +58,16 @@ def failed_gate(candidate: Candidate, ceiling: Level) -> Gate | None:
         "VIOLATES_CONSTRAINTS": candidate.violates_constraints,
         "SCALE_ABOVE_200": (candidate.scale or 0) > MOST_SCALE,
         "SIDE_EFFECTS_ABOVE_CEILING": (
-            _height(candidate.side_effect_risk) > max(_height(ceiling), _height("LOW"))
+            _rank(candidate.side_effect_risk) > max(_rank(ceiling), _rank("LOW"))
         ),
-        "QUALITY_LOSS_ABOVE_CEILING": _height(candidate.quality_loss or ceiling) > _height(ceiling),
+        "QUALITY_LOSS_ABOVE_CEILING": _rank(candidate.quality_loss or ceiling) > _rank(ceiling),
     }
     return next((gate for gate, failed in gates.items() if failed), None)
 
 
-def ranked(field: Sequence[Candidate]) -> list[Candidate]:
+def ranked(offered: Sequence[Candidate]) -> list[Candidate]:
     """Best first. The sort is stable, so position settles a full tie and nothing else."""
-    return sorted(field, key=lambda one: tuple(_standing(one).values()))
+    return sorted(offered, key=lambda one: tuple(_standing(one).values()))
 
 
 def advantage(winner: Candidate, loser: Candidate) -> str:
@@ -89,12 +89,12 @@ def hazards(candidate: Candidate) -> list[str]:
 def _standing(candidate: Candidate) -> dict[str, int]:
     """By criterion, the weightiest first. Lower is better."""
     return {
-        "user_benefit": -_height(candidate.user_benefit),
-        "quality_loss": _height(candidate.quality_loss or "NONE"),
-        "side_effects": _height(candidate.side_effect_risk),
-        "system_consistency": _height(candidate.system_consistency),
-        "stability_risk": _height(candidate.stability_risk),
-        "complexity": _height(candidate.complexity),
+        "user_benefit": -_rank(candidate.user_benefit),
+        "quality_loss": _rank(candidate.quality_loss or "NONE"),
+        "side_effects": _rank(candidate.side_effect_risk),
+        "system_consistency": _rank(candidate.system_consistency),
+        "stability_risk": _rank(candidate.stability_risk),
+        "complexity": _rank(candidate.complexity),
         "reversibility": get_args(Reversibility).index(candidate.reversibility),
         "scope": get_args(Scope).index(candidate.scope),
         "being the user's own": not candidate.user_proposed,

@@ -14,7 +14,9 @@ from closeout.domain.text import listing
 PATHS_KEPT = 10
 
 
-class Occasion(Record, frozen=True):
+class Call(Record, frozen=True):
+    """Whose call of the tool this is, and when."""
+
     session: str
     now: int
     salt: bytes = b""
@@ -22,7 +24,7 @@ class Occasion(Record, frozen=True):
     contract: str | None = None
 
 
-class Sight(Record, frozen=True):
+class Seen(Record, frozen=True):
     """What was seen of the workspace for one request."""
 
     bounds: Bounds | None = None
@@ -57,13 +59,13 @@ def closed(item: Item, ending: Ending) -> Item:
     return replace(item, state="RESOLVED", ending=ending, baseline=None)
 
 
-def released(item: Item, sight: Sight) -> tuple[Item, tuple[str, ...]]:
+def released(item: Item, seen: Seen) -> tuple[Item, tuple[str, ...]]:
     """The item without its decision, and a warning if that decision had been broken.
 
     Dropping a decision is always allowed, since someone else may have touched the protected
     file. It does not wipe the slate: the breach stays on the record.
     """
-    breached = sight.changes.protected if sight.changes else ()
+    breached = seen.changes.protected if seen.changes else ()
     kept = tuple(dict.fromkeys(item.breached + breached))[:PATHS_KEPT]
     fresh = replace(
         item,

@@ -10,7 +10,7 @@ from closeout.domain.text import say
 from closeout.domain.verification import Verification
 from closeout.views import words
 from closeout.views.outcome import criterion_data, labelled, short_id
-from closeout.views.page import Cell, Page, Span, Table
+from closeout.views.page import Cell, Page, Span, Table, headed
 
 Entry = tuple[Contract, Disposition, Verification | None]
 
@@ -59,7 +59,7 @@ def listing(entries: Sequence[Entry], now: int, *, brief: bool, everywhere: bool
     headings = [say("id"), say("last verdict"), say("started")]
     if not brief:
         headings += [say("your verdict"), *([say("workspace")] if everywhere else []), say("goal")]
-    rows: list[list[Cell]] = [[Span(heading, "faint") for heading in headings]]
+    rows: list[list[Cell]] = []
     for contract, disposition, last in entries:
         verdict = words.verdict(last.status if last else "not-run")
         if last and last.revision != contract.revision:
@@ -68,6 +68,7 @@ def listing(entries: Sequence[Entry], now: int, *, brief: bool, everywhere: bool
         if not brief:
             by_agent = contract.author == "agent"
             goal = say("{goal} (the agent's)", goal=contract.title) if by_agent else contract.title
-            row += [words.DISPOSITION[disposition.status], *[contract.workspace] * everywhere, goal]
+            place = [contract.workspace] if everywhere else []
+            row += [words.DISPOSITION[disposition.status], *place, goal]
         rows.append(row)
-    return [Table(rows)]
+    return [headed(headings, rows)]

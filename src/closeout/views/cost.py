@@ -7,8 +7,9 @@ from closeout.domain.contract import Contract
 from closeout.domain.events import Tokens
 from closeout.domain.text import Text, say, verbatim
 from closeout.insights.cost import Cost, Line
+from closeout.insights.prices import Price
 from closeout.views.outcome import short_id
-from closeout.views.page import Cell, Page, Span, Table
+from closeout.views.page import Cell, Page, Span, Table, headed
 
 MOST_TASKS = 50
 
@@ -30,49 +31,45 @@ def data(cost: Cost) -> dict[str, Any]:
 def page(cost: Cost) -> Page:
     if not cost.lines:
         return [say("No model request is on record."), *_feedback(cost)]
-    heads = [say("model"), say("requests"), say("input"), say("output")]
-    heads += [say("cache read"), say("cache write"), say("cost")]
-    rows: list[list[Cell]] = [[Span(head, "faint") for head in heads]]
+    headings = [say("model"), say("requests"), say("input"), say("output")]
+    headings += [say("cache read"), say("cache write"), say("cost")]
+    rows: list[list[Cell]] = []
     for line in cost.lines:
         name = "/".join(filter(None, (line.used.provider, line.used.model))) or "?"
         rows.append([name, *_figures(Cost((line,)))])
     if len(cost.lines) > 1:
         rows.append([Span(say("total"), "strong"), *_figures(cost)])
-    below = [
-        say("{model}: {source}", model=price.model, source=price.source)
-        if not price.dated
-        else say(
-            "{model}: {source}, from {day}",
-            model=price.model,
-            source=price.source or "config.toml",
-            day=str(price.effective_from),
-        )
-        for price in dict.fromkeys(line.price for line in cost.lines)
-        if price and (price.source or price.dated)
-    ]
+    prices = dict.fromkeys(line.price for line in cost.lines)
+    below = [_origin(price) for price in prices if price and (price.source or price.dated)]
     if cost.unpriced:
         count = f"{cost.unpriced:,}"
         below.append(
             say("{count} tokens have no price under [[prices]] in config.toml.", count=count)
         )
-    return [Table(rows), *(Span(text, "faint") for text in below), *_feedback(cost)]
+    return [headed(headings, rows), *(Span(text, "faint") for text in below), *_feedback(cost)]
 
 
 def summary(costs: Sequence[tuple[Contract, Cost]], every: Cost) -> Page:
-    heads = [say("id"), say("requests"), say("tokens"), say("cost"), say("goal")]
-    rows: list[list[Cell]] = [[Span(head, "faint") for head in heads]]
-    rows += (
+    headings = [say("id"), say("requests"), say("tokens"), say("cost"), say("goal")]
+    rows: list[list[Cell]] = [
         [short_id(task), f"{x.usage.calls:,}", f"{x.usage.total:,}", _money(x), task.title]
         for task, x in costs[:MOST_TASKS]
-    )
-    hidden, ratio = len(costs) - MOST_TASKS, _ratio(every.usage.tokens)
-    return [
-        Table(rows),
-        *([say("{count} older ones are in --json.", count=hidden)] if hidden > 0 else []),
-        "",
-        *page(every),
-        *([] if ratio is None else [say("Output per input token: {ratio}", ratio=f"{ratio:.3f}")]),
     ]
+    blocks: list[Cell | Table] = [headed(headings, rows)]
+    if len(costs) > MOST_TASKS:
+        blocks.append(say("{count} older ones are in --json.", count=len(costs) - MOST_TASKS))
+    blocks += ["", *page(every)]
+    if (ratio := _ratio(every.usage.tokens)) is not None:
+        blocks.append(say("Output per input token: {ratio}", ratio=f"{ratio:.3f}"))
+    return blocks
+
+
+def _origin(price: Price) -> Text:
+    model, source = price.model, price.source or "config.toml"
+    if not price.dated:
+        return say("{model}: {source}", model=model, source=source)
+    day = str(price.effective_from)
+    return say("{model}: {source}, from {day}", model=model, source=source, day=day)
 
 
 def _line_data(line: Line) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from typing import Any
 from closeout.confirm.item import Ending, Item, Method, State
 from closeout.domain.text import Text, listing, say
 from closeout.views import words
-from closeout.views.page import Cell, Page, Span, Table
+from closeout.views.page import Cell, Page, Span, Table, warning
 
 MOST_SHOWN = 50
 
@@ -34,12 +34,16 @@ def page(items: Sequence[Item], now: int, *, brief: bool = False) -> Page:
         return [say("Open questions: {ids}", ids=listing(ids, MOST_SHOWN))] if ids else []
     if not items:
         return []
-    by_weight = sorted(items, key=lambda item: (item.open, item.at), reverse=True)
-    shown = set(by_weight[:MOST_SHOWN])
-    rows = [row for item in items if item in shown for row in _rows(item, now)]
-    hidden = len(items) - len(shown)
+    rows = [row for item in shown(items) for row in _rows(item, now)]
+    hidden = max(len(items) - MOST_SHOWN, 0)
     more = [say("{count} older ones are in --json.", count=hidden)] if hidden else []
     return [Span(say("The agent's questions"), "strong"), Table(rows, indent=2), *more]
+
+
+def shown(items: Sequence[Item]) -> list[Item]:
+    """As many as there is room for, in their order. Open ones are kept first, then the newest."""
+    kept = set(sorted(items, key=lambda item: (item.open, item.at))[-MOST_SHOWN:])
+    return [item for item in items if item in kept]
 
 
 def standing(item: Item) -> Span:
@@ -79,8 +83,6 @@ def data(items: Sequence[Item]) -> list[dict[str, Any]]:
 
 
 def _rows(item: Item, now: int) -> list[list[Cell]]:
-    below: list[list[Cell]] = [
-        ["", "", "", Span(say("! {remark}", remark=remark), "open")] for remark in remarks(item)
-    ]
+    below: list[list[Cell]] = [["", "", "", warning(remark)] for remark in remarks(item)]
     when = Span(words.ago(item.at, now), "faint")
     return [[item.id, standing(item), when, item.question], *below]

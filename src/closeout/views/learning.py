@@ -8,7 +8,7 @@ from closeout.domain.text import Text, say
 from closeout.insights.calibration import Calibration, Observation
 from closeout.insights.skills import Skills
 from closeout.views import words
-from closeout.views.page import Cell, Page, Span, Table
+from closeout.views.page import Cell, Page, Table, headed
 
 MOST_TOPICS = 10
 MOST_DECISIONS = 50
@@ -39,9 +39,9 @@ def calibration_page(calibration: Calibration, *, brief: bool) -> Page:
     count = say("Decisions: {count}", count=summary.total)
     if brief:  # a manual criterion would let the outcome give the user's verdict away
         return [count, say("Full view: `closeout {command}` in a terminal", command="calibration")]
-    heads = [say("decision"), say("strategy"), say("predicted match"), say("criteria met")]
-    heads += [say("tokens"), say("your verdict"), say("outcome")]
-    rows: list[list[Cell]] = [[Span(head, "faint") for head in heads]]
+    headings = [say("decision"), say("strategy"), say("predicted match"), say("criteria met")]
+    headings += [say("tokens"), say("your verdict"), say("outcome")]
+    rows: list[list[Cell]] = []
     for row in calibration.rows[:MOST_DECISIONS]:
         decision, actual = row.decision, row.actual
         rows.append(
@@ -61,7 +61,7 @@ def calibration_page(calibration: Calibration, *, brief: bool) -> Page:
     totals.append([say("reuse that was borne out"), str(summary.confirmed_reuse)])
     if (average := summary.predicted_match.average) is not None:
         totals.append([say("mean predicted match"), f"{average:.2f}"])
-    return [Table(rows), "", count, Table(totals, indent=2)]
+    return [headed(headings, rows), "", count, Table(totals, indent=2)]
 
 
 def skills_page(skills: Skills, *, brief: bool) -> Page:
@@ -75,10 +75,11 @@ def skills_page(skills: Skills, *, brief: bool) -> Page:
         return [count, say("Full view: `closeout {command}` in a terminal", command="skills")]
     if not skills.topics:
         return [count]
-    heads = [say("topic"), say("tasks"), say("passed"), say("failed"), say("inconclusive")]
-    rows: list[list[Cell]] = [[Span(head, "faint") for head in (*heads, say("tokens"))]]
+    headings = [say("topic"), say("tasks"), say("passed"), say("failed")]
+    headings += [say("inconclusive"), say("tokens")]
+    rows: list[list[Cell]] = []
     for x in skills.topics[:MOST_TOPICS]:
         figures = x.contracts, x.passed, x.failed, x.inconclusive, x.total_tokens
         rows.append([x.topic, *(f"{figure:,}" for figure in figures)])
     suggestions = [[candidate.suggestion] for candidate in skills.candidates[:MOST_TOPICS]]
-    return [Table(rows), "", count, Table(suggestions, indent=2)]
+    return [headed(headings, rows), "", count, Table(suggestions, indent=2)]

@@ -8,7 +8,7 @@ from closeout.domain.text import Text, say
 from closeout.domain.verification import Judgement, Outcome
 from closeout.domain.wording import described
 from closeout.views import words
-from closeout.views.page import Cell, Page, Span, Table
+from closeout.views.page import Cell, Page, Span, Table, warning
 
 
 def results_of(outcome: Outcome) -> list[tuple[int, Criterion, Judgement]]:
@@ -95,7 +95,7 @@ def _cautions(outcome: Outcome) -> list[Cell]:
     if outcome.outdated:
         found.insert(0, Span(say("! {why} → closeout verify", why=outcome.outdated), "open"))
     elif outcome.verification and outcome.verification.shortfall:
-        found.append(Span(say("! {warning}", warning=outcome.verification.shortfall), "open"))
+        found.append(warning(outcome.verification.shortfall))
     if outcome.contract.author == "agent":
         found.append(Span(say("! the agent wrote this contract, not you"), "open"))
     return found
@@ -197,7 +197,7 @@ def explained(result: Judgement, now: int) -> list[Span]:
     reason = result.reason
     if result.at is not None and result.status != "unknown":
         reason = say("{reason}, {when}", reason=reason, when=words.ago(result.at, now))
-    below = [Span(say("! {warning}", warning=warning), "open") for warning in result.warnings]
+    below = [warning(text) for text in result.warnings]
     if step := next_step(result):
         below.append(Span(say("→ {step}", step=step), "faint"))
     return [Span(reason), *below]

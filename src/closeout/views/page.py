@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from closeout.domain.text import Text
+from closeout.domain.text import Text, say
 
 Style = Literal["", "good", "bad", "open", "faint", "strong"]
 
@@ -25,3 +25,11 @@ class Table(NamedTuple):
 
 
 Page = Sequence[Cell | Table]
+
+
+def headed(headings: Sequence[Text], rows: Sequence[Sequence[Cell]]) -> Table:
+    return Table([[Span(heading, "faint") for heading in headings], *rows])
+
+
+def warning(text: Text) -> Span:
+    return Span(say("! {warning}", warning=text), "open")

@@ -13,7 +13,7 @@ from closeout.domain.text import Text, say
 from closeout.domain.verification import Judgement, Outcome
 from closeout.views import items, words
 from closeout.views import outcome as view
-from closeout.views.page import Cell, Span
+from closeout.views.page import Cell, Span, warning
 from closeout.views.terminal import printable
 
 
@@ -59,8 +59,7 @@ class Panel(NamedTuple):
 def panel(outcome: Outcome | None, asked: Sequence[Item], now: int) -> Panel:
     waiting = sum(item.open for item in asked)
     count = [Span(say("open questions: {count}", count=waiting), "open")] if waiting else []
-    newest = sorted(asked, key=lambda item: (item.open, item.at))[-items.MOST_SHOWN :]
-    rows = [_question(item) for item in asked if item in newest]
+    rows = [_question(item) for item in items.shown(asked)]
     questions = [Section(say("The agent's questions"), rows)] if rows else []
     if outcome is None:
         return Panel(count, sections=questions)
@@ -141,7 +140,7 @@ def _claim(judged: JudgedClaim) -> Row:
 
 
 def _question(item: Item) -> Row:
-    remarks = [Span(say("! {remark}", remark=remark), "open") for remark in items.remarks(item)]
+    remarks = map(warning, items.remarks(item))
     return Row(Span(item.id, "faint"), item.question, [items.standing(item), *remarks])
 
 

@@ -8,7 +8,7 @@ from closeout.domain.text import Text, say
 from closeout.service.exchange.migrating import StoreImport
 from closeout.sharing.export.format import FIELDS
 from closeout.views import words
-from closeout.views.page import Cell, Page, Span, Table
+from closeout.views.page import Cell, Page, Span, Table, headed, warning
 
 REMARKS_SHOWN = 20
 _FINDINGS = {
@@ -53,9 +53,10 @@ def manifests(found: Sequence[Manifest], now: int) -> Page:
     if not found:
         return [say("Nothing has been exported.")]
     headings = [say("id"), say("records"), say("digest"), say("exported")]
-    rows: list[list[Cell]] = [[Span(heading, "faint") for heading in headings]]
-    rows += [[m.id, str(m.records), m.digest[:16], words.ago(m.at, now)] for m in found]
-    return [Table(rows)]
+    rows: list[list[Cell]] = [
+        [each.id, str(each.records), each.digest[:16], words.ago(each.at, now)] for each in found
+    ]
+    return [headed(headings, rows)]
 
 
 def store_import(result: StoreImport) -> Page:
@@ -76,4 +77,4 @@ def remarks(texts: Sequence[Text]) -> Page:
     shown = list(texts[:REMARKS_SHOWN])
     if more := len(texts) - len(shown):
         shown.append(say("There are {n} more remarks: use --json.", n=more))
-    return [Span(say("! {remark}", remark=text), "open") for text in shown]
+    return [warning(text) for text in shown]

@@ -39,7 +39,7 @@ def export_contract(
     context = invocation.context
     id = contracts.find(context, id).id
     secret = exporting.export_contract(context, out, id, overwrite=overwrite, portable=portable)
-    warnings = [say("The file seems to hold a secret. Look before you share it.")] * secret
+    warnings = [say("The file seems to hold a secret. Look before you share it.")] if secret else []
     page = [say("The contract file is written."), *view.remarks(warnings)]
     invocation.show({"id": id, "path": out, "warnings": warnings}, page)
 
@@ -71,8 +71,10 @@ def export(
     context = invocation.context
     if not approve:
         built = exporting.preview(context, ids, among=among)
-        chosen = [contracts.find(context, id).id for id in ids or [None]] if not among else []
-        chosen += {"workspace": ["--workspace"], "ledger": ["--all"], None: []}[among]
+        if among:
+            chosen = ["--workspace" if among == "workspace" else "--all"]
+        else:
+            chosen = [contracts.find(context, id).id for id in ids or [None]]
         step = say(
             "Nothing is written yet. To approve: {command} --approve {digest} --out FILE",
             command=" ".join([click.get_current_context().command_path, *chosen]),

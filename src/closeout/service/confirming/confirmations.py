@@ -9,7 +9,7 @@ from closeout.confirm.arguments import item_id, parse
 from closeout.confirm.item import Item
 from closeout.confirm.request import Request
 from closeout.confirm.result import Answer, Result
-from closeout.confirm.step import Occasion
+from closeout.confirm.step import Call
 from closeout.domain.contract import Contract
 from closeout.domain.errors import CloseoutError
 from closeout.ledger import items
@@ -25,12 +25,12 @@ def resolve(ctx: Context, args: object) -> Answer:
 
     Raises `InvalidArguments`, and changes nothing, if any part of the call is malformed.
     """
-    call = parse(args)
-    requests = [located(ctx, one) for one in (call if isinstance(call, tuple) else [call])]
+    parsed = parse(args)
+    requests = [located(ctx, one) for one in (parsed if isinstance(parsed, tuple) else [parsed])]
     results = _apply(ctx, requests)
     if any(result.completion for result in results):
         results = _with_stale_criteria(ctx, results)
-    return tuple(results) if isinstance(call, tuple) else results[0]
+    return tuple(results) if isinstance(parsed, tuple) else results[0]
 
 
 def open_items(ctx: Context) -> list[Item]:
@@ -64,12 +64,10 @@ def _apply(ctx: Context, requests: list[Request]) -> list[Result]:
     results = []
     with ledger.transaction():
         contract = _in_force(ctx) if any(one.action == "register" for one in requests) else None
-        occasion = Occasion(
-            session, ctx.now(), ledger.salt, ctx.root, contract.id if contract else None
-        )
+        call = Call(session, ctx.now(), ledger.salt, ctx.root, contract.id if contract else None)
         book = items.latest(ledger, session)  # another process may have written since
         for id, request in zip(ids, requests, strict=True):
-            step = machine.advance(book, request, occasion, watcher.sight(request, book.get(id)))
+            step = machine.advance(book, request, call, watcher.look(request, book.get(id)))
             for item in step.writes:
                 items.put(ledger, item)
             book = machine.written(book, step.writes)

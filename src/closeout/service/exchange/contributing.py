@@ -74,16 +74,21 @@ def revoke(ctx: Context, id: str, out: str | Path) -> list[str]:
 
 
 def _obstacles(contract: Contract, redacted: int, license: str) -> list[Text]:
-    sensitive = say(
-        "This task holds sensitive items ({n}), so nothing of it can be contributed. "
-        "The preview says where.",
-        n=redacted,
-    )
-    private = say(
-        "This task's data is private. To release it: closeout contribute release {id}",
-        id=contract.id,
-    )
-    return [sensitive] * bool(redacted) + [private] * (license == "private-only")
+    obstacles = []
+    if redacted:
+        text = say(
+            "This task holds sensitive items ({n}), so nothing of it can be contributed. "
+            "The preview says where.",
+            n=redacted,
+        )
+        obstacles.append(text)
+    if license == "private-only":
+        text = say(
+            "This task's data is private. To release it: closeout contribute release {id}",
+            id=contract.id,
+        )
+        obstacles.append(text)
+    return obstacles
 
 
 def _require_enabled(ctx: Context) -> None:

@@ -109,7 +109,11 @@ def approval(
         manifest = Manifest(
             "olx-" + os.urandom(8).hex(),
             ctx.now(),
-            *(built.records, built.digest, built.sensitivity, built.redacted, built.license),
+            built.records,
+            built.digest,
+            built.sensitivity,
+            built.redacted,
+            built.license,
             PRODUCER,
         )
         with ctx.ledger.transaction(durable=True):
@@ -157,9 +161,7 @@ def _entries(
         yield from stored.every(ctx.ledger, ctx.root if among == "workspace" else None)
         return
     named: Sequence[str | None] = [ids] if isinstance(ids, str) else ids or [None]
-    for id in dict.fromkeys(contracts.find(ctx, typed).id for typed in named):
-        yield (
-            contracts.find(ctx, id),
-            stored.disposition_of(ctx.ledger, id),
-            stored.last_verification(ctx.ledger, id),
-        )
+    found = (contracts.find(ctx, typed) for typed in named)
+    for id, contract in {contract.id: contract for contract in found}.items():
+        last = stored.last_verification(ctx.ledger, id)
+        yield contract, stored.disposition_of(ctx.ledger, id), last

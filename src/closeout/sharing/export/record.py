@@ -70,7 +70,10 @@ def exported(subject: Subject, config_digest: str) -> Exported:
         f.UserDisposition(disposition.status, disposition.revision, disposition.at),
         f.Cost(
             "exact" if usage.calls else "unknown",
-            *(tokens.input or None, tokens.output or None, usage.total or None, usage.calls),
+            tokens.input or None,
+            tokens.output or None,
+            usage.total or None,
+            usage.calls,
         ),
         f.Privacy(False, redaction.VERSION, contract.policy.eligibility),
         f.Lineage(f.PRODUCER + ("+imported" if imported else ""), None, config_digest),
@@ -88,7 +91,9 @@ def _task(contract: Contract, sieve: _Sieve) -> f.Task:
         f.TaskCriterion(
             each.id,
             sieve(f"task.criteria[{index}].description", str(described(each))),
-            *(each.spec.kind, each.required, each.severity),
+            each.spec.kind,
+            each.required,
+            each.severity,
         )
         for index, each in enumerate(contract.criteria)
     ]

@@ -52,7 +52,9 @@ class ContractRow(Policies, frozen=True):
             self.id,
             self.scope.workspace_root or "",
             self.goal.text if isinstance(self.goal, _Explicit) else self.goal.ref.ours(),
-            *(self.created_at, self.updated_at, self.revision),
+            self.created_at,
+            self.updated_at,
+            self.revision,
             tuple(c.Criterion(**asdict(each.ours()), id=each.id) for each in self.criteria),
             self.constraints,
             self.session_id or None,
@@ -75,8 +77,15 @@ class EvidenceRow(Camel, frozen=True):
     def ours(self) -> n.Note:
         """Without a snapshot it can never be current."""
         return n.Note(
-            *(self.id, self.contract_id, self.contract_revision, self.observed_at, self.fact),
-            *(self.source, self.strength, self.sensitivity, self.criterion_id),
+            self.id,
+            self.contract_id,
+            self.contract_revision,
+            self.observed_at,
+            self.fact,
+            self.source,
+            self.strength,
+            self.sensitivity,
+            self.criterion_id,
             unplaced=say("it was imported as history"),
         )
 
@@ -111,7 +120,10 @@ class RunRow(Camel, frozen=True):
 
     def ours(self) -> Verification:
         return Verification(
-            *(self.id, self.contract_id, self.contract_revision, self.started_at),
+            self.id,
+            self.contract_id,
+            self.contract_revision,
+            self.started_at,
             *(self.status, self.label_strength, tuple(result.ours() for result in self.results)),
             source="imported",
         )
@@ -128,7 +140,9 @@ class DispositionRow(Camel, frozen=True):
         """If the contract changed afterwards, there is no telling which criteria it covered."""
         covered = contract.criteria if self.updated_at >= contract.updated else ()
         return c.Disposition(
-            *(self.status, self.revision, self.updated_at),
+            self.status,
+            self.revision,
+            self.updated_at,
             note_ref=self.note_ref.ours() if self.note_ref else None,
             verification=last.id if last else None,
             covers=tuple(criterion.id for criterion in covered),
@@ -149,9 +163,15 @@ class ManifestRow(Camel, frozen=True):
 
     def ours(self) -> Manifest:
         return Manifest(
-            *(self.id, self.created_at, self.record_count, self.content_digest),
-            *(self.sensitivity_hits, self.redaction_changes, self.license),
-            *(self.outcome_loop_version, self.dsh_version),
+            self.id,
+            self.created_at,
+            self.record_count,
+            self.content_digest,
+            self.sensitivity_hits,
+            self.redaction_changes,
+            self.license,
+            self.outcome_loop_version,
+            self.dsh_version,
         )
 
 

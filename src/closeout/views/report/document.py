@@ -19,7 +19,7 @@ TEMPLATES = Path(__file__).with_name("templates")
 _LANGUAGE_TAGS = {"en": "en", "zh": "zh-Hans"}
 
 
-def render(report: Report, language: str) -> str:
+def as_html(report: Report, language: str) -> str:
     write = Writer(translator(language), lambda text: redact_secrets(text).text)
 
     def finalize(value: object) -> object:

@@ -9,8 +9,10 @@ from closeout.domain.verification import Outcome
 from closeout.service.context import Context
 from closeout.service.exchange import named_files
 from closeout.service.judging import verifying
+from closeout.service.reporting.reports import gather
 from closeout.service.tasks import contracts
 from closeout.views import language
+from closeout.views.report.receipt import as_markdown
 
 MARKDOWN = (".md", ".markdown")
 
@@ -28,10 +30,8 @@ class Receipt(NamedTuple):
 
 def receipt(ctx: Context, id: str | None = None) -> Receipt:
     """A task's present verdict as short Markdown. Nothing is stored."""
-    from closeout.views.report.receipt import render
-
     outcome = verifying.preview(ctx, contracts.find(ctx, id))
-    return Receipt(render(outcome, ctx.now(), language.chosen(ctx.config.language)), outcome)
+    return Receipt(as_markdown(outcome, ctx.now(), language.chosen(ctx.config.language)), outcome)
 
 
 def report(
@@ -54,11 +54,10 @@ def report(
             raise one_task_only()
         text, outcome = receipt(ctx, id)
     else:
-        from closeout.service.reporting.reports import gather
-        from closeout.views.report.document import render
+        from closeout.views.report.document import as_html  # jinja2 is slow to import
 
         found = gather(ctx, id, everywhere=everywhere)
-        text = render(found, language.chosen(ctx.config.language))
+        text = as_html(found, language.chosen(ctx.config.language))
         outcome = found.task.outcome if found.task else None
     named_files.write(ctx, path, text.encode(), overwrite=overwrite)
     return Written(path, outcome)

@@ -33,7 +33,7 @@ def escaped(line: str) -> str:
     )
 
 
-def render(outcome: Outcome, now: int, language: str) -> str:
+def as_markdown(outcome: Outcome, now: int, language: str) -> str:
     """It is for others to read: no note, no cost, and no secret or absolute path."""
     contract, verdict = outcome.contract, VERDICTS[outcome.status]
     write = Writer(translator(language), lambda text: redact(text, contract.workspace).text)
@@ -49,8 +49,8 @@ def render(outcome: Outcome, now: int, language: str) -> str:
     by_weight = sorted(results, key=lambda each: (each[2].status == "pass", not each[1].deciding))
     shown = sorted(by_weight[:MOST_ROWS], key=lambda each: each[0])
     table = [row("", say("criterion"), say("result"), say("evidence")), "|--:|---|---|---|"]
-    notes = [say("{n} more criteria are not listed.", n=len(results) - MOST_ROWS)]
-    notes = notes if len(results) > MOST_ROWS else []
+    hidden = len(results) - len(shown)
+    notes = [say("{n} more criteria are not listed.", n=hidden)] if hidden else []
     for number, criterion, result in shown:
         chip = CRITERIA[result.status]
         status = f"{_MARKS[chip.tone]} {write(chip.text)}"

@@ -132,25 +132,22 @@ def _claim(judged: JudgedClaim) -> dict[str, Any]:
     }
 
 
-def _changed(item: Item) -> list[Text]:
-    return [say("changed: {paths}", paths=listing(item.changed))] if item.changed else []
+def _question(item: Item) -> dict[str, Any]:
+    standing = items.standing(item)
+    changed = [say("changed: {paths}", paths=listing(item.changed))] if item.changed else []
+    return {
+        "title": say("{id}: {question}", id=item.id, question=flowed(item.question)),
+        "status": Chip(standing.text, _TONES.get(standing.style, "plain")),
+        "lines": [*changed, *items.remarks(item)],
+    }
 
 
 def _questions(asked: tuple[Item, ...]) -> dict[str, Any]:
-    shown = set(sorted(asked, key=lambda item: (item.open, item.at))[-items.MOST_SHOWN :])
+    shown = items.shown(asked)
     hidden = len(asked) - len(shown)
     return {
         "title": say("The agent's questions"),
         "empty": say("It asked none."),
         "caption": hidden and say("For {n} older ones: closeout status --json", n=hidden),
-        "rows": [
-            {
-                "title": say("{id}: {question}", id=item.id, question=flowed(item.question)),
-                "status": Chip(standing.text, _TONES.get(standing.style, "plain")),
-                "lines": [*_changed(item), *items.remarks(item)],
-            }
-            for item in asked
-            if item in shown
-            for standing in [items.standing(item)]
-        ],
+        "rows": [_question(item) for item in shown],
     }

@@ -55,8 +55,8 @@ class Writer(NamedTuple):
     def __call__(self, text: Text | str) -> str:
         """One line in the reader's language, with others' words masked, cut and made visible."""
         if isinstance(text, Text):
-            values = {key: v if isinstance(v, int) else self(v) for key, v in text.values}
-            return self.translate(text.template).format_map(values)
+            values = tuple((key, v if isinstance(v, int) else self(v)) for key, v in text.values)
+            return Text(text.template, values).render(self.translate)
         masked = self.redact(text)
         return printable(masked[:LONGEST_VALUE]) + ("…" if len(masked) > LONGEST_VALUE else "")
 

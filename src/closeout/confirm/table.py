@@ -96,17 +96,17 @@ def _insist(request: Request, cost: Level) -> Undecided | Modify:
 
 
 def _choose(request: Request, cost: Level) -> Undecided | Modify:
-    field = selection.candidates(request, cost)
-    if field and not request.candidate_solutions and cost != "NONE":
+    offered = selection.candidates(request, cost)
+    if offered and not request.candidate_solutions and cost != "NONE":
         return Undecided((Gap.ALTERNATIVE,))  # harmful, unrated, and nothing to compare it with
-    chosen = selection.select(field, cost)
+    chosen = selection.select(offered, cost)
     if not chosen.ranked:
-        only_theirs = field and all(one.user_proposed for one in field)
+        only_theirs = offered and all(one.user_proposed for one in offered)
         return Undecided((Gap.ALTERNATIVE if only_theirs else Gap.CANDIDATE,), chosen.rejected)
 
     winner, *beaten = chosen.ranked
     method: Method = "proposed"
-    if any(one.user_proposed for one in field):
+    if any(one.user_proposed for one in offered):
         method = "requested" if winner.user_proposed else "replaced"
     # The comparison that the user will want to hear of is the one with their own method.
     if rivals := [one for one in beaten if one.user_proposed] or beaten:
