@@ -195,6 +195,20 @@ def test_inline_code_beside_a_check_outdates_it_only_if_it_writes(agent):
     assert audited(agent.ran("pytest && node -e 'fs.writeFileSync(a)'", PASSED)).runs[1].changed
 
 
+@pytest.mark.parametrize(
+    ("first", "printed", "status"),
+    [
+        ("mise run gen", "[gen] $ true", "supported"),
+        ("mise run gen", "[gen] $ false\n[gen] ERROR task failed", "unsupported"),
+        ("mise run gen 2>/dev/null", "made", "unsupported"),
+        ("./gen", "made", "unsupported"),
+    ],
+)
+def test_a_task_that_did_not_complain_let_the_next_one_run(agent, first, printed, status):
+    agent.ran(f"{first} && pnpm lint 2>&1 | tail -5; echo end", f"{printed}\n> eslint .\nend")
+    assert statuses(agent.says("Lint passes.")) == [status]
+
+
 def test_silent_tests_back_a_claim_but_are_no_result(agent):
     agent.ran("go test ./... 2>&1 | grep -v ^ok", "", 1).says("Tests pass.")
     assert statuses(agent) == ["supported"]

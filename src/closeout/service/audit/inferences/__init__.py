@@ -4,7 +4,7 @@ An audit may go by these. They are never stored as evidence, since any command c
 """
 
 from closeout.checks.model import Report
-from closeout.service.audit.inferences import edits, hooks, quiet, scripts, tallies
+from closeout.service.audit.inferences import complaints, edits, hooks, quiet, scripts, tallies
 from closeout.service.audit.inferences.call import Finished
 
 
@@ -12,6 +12,7 @@ def inferred(call: Finished, report: Report) -> Report:
     """The report, with what the output adds to it."""
     if call.end.ending != "exited":
         return report
+    call, report = complaints.reread(call, report)
     findings = scripts.identified(call, report.findings)
     findings = tallies.with_tally(call, findings)
     findings = scripts.through_bodies(call, findings)

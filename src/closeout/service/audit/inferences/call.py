@@ -1,5 +1,6 @@
 """A finished call, as the inferences look at it."""
 
+from collections.abc import Sequence
 from functools import cached_property
 
 from msgspec.structs import replace
@@ -7,8 +8,14 @@ from msgspec.structs import replace
 from closeout.checks import calls
 from closeout.checks.model import Finding
 from closeout.checks.runners.output import clean
+from closeout.checks.shell.world import ZERO, World
 from closeout.domain.events import Output, ShellEnded, ShellStarted
+from closeout.domain.patterns import regex
 from closeout.service.audit.places import Place
+
+_ANNOUNCEMENT = regex(r"(?:\[\S+\] )?[$>] ")
+_ENDS_IN_GREP = regex(r"""\| *(?:e?grep|rg) (?:[^|;&\n'"]|'[^']*'|"[^"]*")*+\Z""")
+_LAST_LINES = 200
 
 
 class Finished:
@@ -26,6 +33,30 @@ class Finished:
         """All that it printed."""
         output = self.end.output
         return clean(f"{output.text}\n{output.stderr}" if output.stderr else output.text)
+
+    @cached_property
+    def spoken(self) -> str:
+        """That in lower case, without scripts' announcements and the call's own words."""
+        lines = self.text.strip().rsplit("\n", _LAST_LINES)[-_LAST_LINES:]
+        own = (line for line in lines if not _ANNOUNCEMENT.match(line) and line not in self.command)
+        return "\n".join(own).lower()
+
+    @property
+    def ended_well(self) -> bool:
+        """As far as is known. `grep` exits 1 when it has nothing to show."""
+        code = self.end.exit_code
+        return not code or (code == 1 and bool(_ENDS_IN_GREP.search(self.command)))
+
+    @property
+    def courses(self) -> Sequence[World]:
+        """The ways in which it may have gone. A host may report the exit 1 of `grep` as 0."""
+        worlds = self.plan.worlds
+        if self.end.exit_code != 0 or _ENDS_IN_GREP.search(self.command):
+            return worlds
+        return [world for world in worlds if world.codes(world.status) & ZERO] or worlds
+
+    def following(self, plan: calls.Plan) -> "Finished":
+        return Finished(self._start, plan, self.end, self._place)
 
     def plan_as(self, command: str) -> calls.Plan:
         """The plan of another command, had it been typed in this one's place."""

@@ -19,5 +19,5 @@ def in_bash(call: ShellStarted) -> ShellStarted | None:
         lambda found: f"{'tail' if found[1].lower() == 'last' else 'head'} -{found[2]}",
         call.command,
     )
-    text = text.replace("Set-Location ", "cd ").replace("\\", "/")
+    text = text.replace("Set-Location ", "cd ").replace("\\", "/").replace(">$null", ">/dev/null")
     return None if _FOREIGN.search(text) else replace(call, command=text, shell="bash")
