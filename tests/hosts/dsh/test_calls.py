@@ -21,6 +21,17 @@ export function apply(ctx) {
   }, { prepend: true })
 }
 """
+SLOW_APPROVAL = """
+import { appendFileSync } from 'node:fs'
+
+export function apply(ctx) {
+  ctx.on('tools/pre-execute', async (exec, next) => {
+    const decision = await next()
+    appendFileSync('calc.py', '# edited while the call waited\\n')
+    return decision
+  }, { prepend: true })
+}
+"""
 
 
 def readings(host):
@@ -59,6 +70,15 @@ def test_a_job_becomes_a_result_when_it_ends(host):
     assert not any(
         json.loads(body).get("running") for (body,) in host.rows("SELECT body FROM runs")
     )
+
+
+def test_an_edit_before_the_call_is_approved_is_part_of_what_it_ran_on(host):
+    host.plugin(SLOW_APPROVAL)
+
+    host.headless([bash(TESTS)])
+
+    assert "edited" in (host.workspace / "calc.py").read_text()
+    assert host.verdict() == "passed"
 
 
 def test_a_summary_is_found_in_output_that_dsh_cut_off(bare):

@@ -11,19 +11,15 @@ CALL = {"session": Session("s", "dsh", "/home/dev/app"), "at": 1, "call": "c"}
 SHELL = {"command": "pytest", "cwd": "/home/dev/app", "persistent": False, "used": False}
 
 
-def started(adapter, tool="bash", **fields):
-    (event,) = adapter.started(live.Started(**CALL, tool=tool, **SHELL | fields))
-    return event
+def started(tool="bash", **fields):
+    return live.Live().started(live.Started(**CALL, tool=tool, **SHELL | fields))
 
 
-def ended(value, adapter=None, *, tool="bash", cancelled=False, **fields):
-    adapter = adapter or live.Live()
-    started(adapter, tool)
+def ended(value, *, tool="bash", cancelled=False, **fields):
     if isinstance(value, dict):
         value = msgspec.convert({"kind": "foreground"} | value, values.ShellValue)
     call = live.Ended(**CALL, tool=tool, format=4, cancelled=cancelled, value=value, **fields)
-    (event,) = adapter.ended(call)
-    return event
+    return live.Live().ended(call)
 
 
 @pytest.mark.parametrize(
@@ -49,23 +45,11 @@ def test_only_a_real_exit_has_a_code(value, how, ending, code):
 
 
 def test_pwsh_is_read_as_powershell():
-    assert started(live.Live(), "pwsh").shell == "powershell"
+    assert started("pwsh").shell == "powershell"
 
 
 def test_a_shell_that_is_older_than_this_process_is_in_no_known_directory():
-    assert started(live.Live(), persistent=True, used=True).cwd is None
-
-
-def test_an_end_without_its_start_is_no_evidence():
-    assert (
-        live.Live().settled(live.Settled(**CALL, status="completed", detail="exit code: 0")) == []
-    )
-
-
-def test_a_job_that_outlives_dsh_is_lost():
-    adapter = live.Live()
-    ended({"kind": "background", "jobId": "bash-1"}, adapter)
-    assert [event.ending for event in adapter.abandoned(2)] == ["lost"]
+    assert started(persistent=True, used=True).cwd is None
 
 
 @pytest.mark.parametrize(

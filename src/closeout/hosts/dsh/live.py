@@ -1,6 +1,5 @@
 """From what the bridge reports to neutral events."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 from closeout.domain.events import Event, FileWriting, Session, ShellEnded, ShellStarted
@@ -37,14 +36,23 @@ class Ended(Call, frozen=True):
 
 
 class Settled(Call, frozen=True):
+    """A background job's end."""
+
     status: str
     detail: str | None = None
     chunks: tuple[values.Chunk, ...] = ()
     lossy: bool = True
 
+    def event(self) -> ShellEnded:
+        result = values.job(self.status, self.detail, self.chunks, self.lossy)
+        return result.event(self.session, self.at, self.call)
+
 
 class Writing(Call, frozen=True):
     path: str | None
+
+    def event(self) -> FileWriting:
+        return FileWriting(self.session, self.at, self.call, self.path)
 
 
 class Logged(Record, frozen=True):
@@ -60,29 +68,29 @@ class _State:
 
 
 class Live:
+    """Reads the reports whose meaning depends on what came before in their session."""
+
     def __init__(self) -> None:
         self._states: dict[str, _State] = {}
-        self._unfinished: dict[tuple[str, str], Call] = {}
 
-    def started(self, call: Started) -> list[Event]:
+    def started(self, call: Started) -> ShellStarted:
         continues = False
         if call.persistent:
             state = self._state(call.session)
             continues = call.used and not state.reset
             state.reset = False
-        # Such a shell is where its own commands took it, whatever DSH's directory has become.
-        cwd = None if continues else call.cwd
-        self._unfinished[call.session.id, call.call] = Call(call.session, call.at, call.call)
-        bash = call.tool == "bash"
-        return [
-            ShellStarted(
-                *(call.session, call.at, call.call, call.command, cwd),
-                shell="bash" if bash else "powershell",
-                persistent=continues,
-            )
-        ]
+        return ShellStarted(
+            call.session,
+            call.at,
+            call.call,
+            call.command,
+            # Such a shell is where its own commands took it, whatever DSH's directory has become.
+            cwd=None if continues else call.cwd,
+            shell="bash" if call.tool == "bash" else "powershell",
+            persistent=continues,
+        )
 
-    def ended(self, call: Ended) -> list[Event]:
+    def ended(self, call: Ended) -> ShellEnded:
         match call.value:
             case values.ShellValue():
                 result = values.one_shot(call.value)
@@ -95,30 +103,10 @@ class Live:
                 result = results.failed(call.failure)
         if result.reset or (call.cancelled and result.ending == "killed"):
             self._state(call.session).reset = True
-        return self._ending(call, result)
-
-    def settled(self, job: Settled) -> list[Event]:
-        return self._ending(job, values.job(job.status, job.detail, job.chunks, job.lossy))
-
-    def writing(self, call: Writing) -> list[Event]:
-        return [FileWriting(call.session, call.at, call.call, call.path)]
+        return result.event(call.session, call.at, call.call)
 
     def logged(self, logged: Logged) -> list[Event]:
         return self._state(logged.session).turns.feed(logged.event)
-
-    def abandoned(self, at: int) -> Iterator[Event]:
-        """DSH has gone, so what was still running will never be heard of."""
-        for call in self._unfinished.values():
-            yield ShellEnded(call.session, at, call.call, "lost")
-
-    def _ending(self, call: Call, result: Result) -> list[Event]:
-        key = call.session.id, call.call
-        if key not in self._unfinished:
-            return []  # it began before this process did
-        if result.ending != "running":
-            del self._unfinished[key]
-        where = call.session, call.at, call.call
-        return [ShellEnded(*where, result.ending, result.exit_code, result.output)]
 
     def _state(self, session: Session) -> _State:
         states = self._states

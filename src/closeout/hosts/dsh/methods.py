@@ -15,7 +15,7 @@ from closeout.confirm.render import for_model
 from closeout.confirm.schema import tool_schema
 from closeout.domain.contract import Actor
 from closeout.domain.errors import CloseoutError
-from closeout.domain.events import Event, Session
+from closeout.domain.events import Session
 from closeout.domain.evidence import Strength
 from closeout.domain.record import Record
 from closeout.hosts.dsh import live
@@ -143,8 +143,29 @@ def _panel(request: Request, visit: Visit) -> object:
     return panel.answer(context, visit.began, visit.locale, visit.press, locked=visit.locked)
 
 
-def _observed(params: type, translate: Callable[[live.Live, Any], list[Event]]) -> Method:
-    return Method(params, lambda r, given: r.resident.observe(translate(r.resident.live, given)))
+def _prepare(request: Request, _: object) -> None:
+    """Load the observer while DSH boots, so that the agent's first call does not wait for it."""
+    request.resident.observe()
+
+
+def _started(request: Request, call: live.Started) -> bool:
+    """Whether the bridge is to report its end. Most calls can prove nothing."""
+    resident = request.resident
+    event = resident.live.started(call)
+    resident.observe(event)
+    return call.persistent or event in resident.unfinished()
+
+
+def _ended(request: Request, call: live.Ended) -> None:
+    request.resident.observe(request.resident.live.ended(call))
+
+
+def _logged(request: Request, logged: live.Logged) -> None:
+    request.resident.observe(*request.resident.live.logged(logged))
+
+
+def _reported(request: Request, report: live.Settled | live.Writing) -> None:
+    request.resident.observe(report.event())
 
 
 def _unknown(request: Request, _: object) -> None:
@@ -156,11 +177,12 @@ METHODS = {
     "hello": Method(object, _hello),
     "ping": Method(object, lambda request, _: True),
     "cancel": Method(int, lambda request, id: request.resident.cancel(id)),
-    "started": _observed(live.Started, live.Live.started),
-    "ended": _observed(live.Ended, live.Live.ended),
-    "settled": _observed(live.Settled, live.Live.settled),
-    "writing": _observed(live.Writing, live.Live.writing),
-    "event": _observed(live.Logged, live.Live.logged),
+    "prepare": Method(object, _prepare),
+    "started": Method(live.Started, _started),
+    "ended": Method(live.Ended, _ended),
+    "settled": Method(live.Settled, _reported),
+    "writing": Method(live.Writing, _reported),
+    "event": Method(live.Logged, _logged),
     "stopping": Method(Stop, _stopping),
     "confirm": Method(ToolCall, _confirm),
     "panel": Method(Visit, _panel, aside=True),

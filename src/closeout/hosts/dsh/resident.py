@@ -1,15 +1,14 @@
 """The process that the bridge starts: it answers one request after another until DSH ends."""
 
 import signal
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 import msgspec
 
 from closeout.domain.errors import CloseoutError
-from closeout.domain.events import Event
+from closeout.domain.events import Event, ShellEnded, ShellStarted
 from closeout.hosts.dsh.channel import Channel, Failure, Message, line
 from closeout.hosts.dsh.live import Live
 from closeout.hosts.dsh.methods import METHODS, UNKNOWN, Method, Request
@@ -36,6 +35,7 @@ class Resident:
         self.channel = channel
         self.live = Live()
         self._context = context
+        self._observer: Observer | None = None
         # A context serves one thread at a time, so each request that runs aside borrows one.
         self._spare: list[Context] = []
         self._lent: dict[int | None, Context] = {}
@@ -51,24 +51,26 @@ class Resident:
                     self.channel.send(reply)
             for id in list(self._lent):
                 self.cancel(id)
-            self.observe(self.live.abandoned(self._context.now()))
+            for call in self.unfinished():  # DSH has gone, so their ends will never be heard of
+                self.observe(ShellEnded(call.session, self._context.now(), call.call, "lost"))
         for context in self._spare:
             context.close()
 
-    def observe(self, events: Iterable[Event]) -> None:
+    def observe(self, *events: Event) -> None:
+        if self._observer is None:
+            from closeout.service.observing.observe import Observer
+
+            self._observer = Observer(self._context)
         for event in events:
             self._observer.handle(event)
+
+    def unfinished(self) -> list[ShellStarted]:
+        return self._observer.unfinished() if self._observer else []
 
     def cancel(self, id: int | None) -> None:
         """End the checks that this request is running."""
         if context := self._lent.get(id):
             context.shared.closing.set()
-
-    @cached_property
-    def _observer(self) -> "Observer":
-        from closeout.service.observing.observe import Observer
-
-        return Observer(self._context)
 
     def _borrow(self) -> Context:
         """The one that was used last has the warmest caches."""

@@ -8,28 +8,36 @@ const WRITERS = new Set(['write', 'edit', 'str_replace_editor'])
 const OPAQUE = new Set(['run_code', 'terminal_send'])
 
 export function observeTools(ctx, resident) {
-  const started = new WeakSet()
+  const awaited = new WeakSet()
   const usedShell = new WeakSet()
   const follow = followJobs(ctx, resident)
 
-  const before = resident.shielded(exec => {
+  const before = resident.shielded(async exec => {
     const { name, arguments: args, agent, callId, signal } = exec
     const { session } = agent
     const about = { session: identify(ctx, session), at: Date.now(), call: callId }
     const here = ctx.get('workingDirectory')?.get(session) ?? about.session.cwd
     const at = path => (typeof path === 'string' ? resolve(here, path) : null)
-    if (!SHELLS.has(name)) {
-      if (args?.command === 'view') return undefined
-      return resident.hook('writing', { ...about, path: at(args?.file_path ?? args?.path) }, signal)
+    function report(method, facts) {
+      const answer = resident.hook(method, { ...about, ...facts }, signal)
+      // Before it runs a call, DSH waits for its log to reach the disk. Begun now, that overlaps
+      // with our wait. If it fails, DSH's own attempt does too.
+      if (!exec.parent) ctx.get('sessions').flush(session).catch(() => {})
+      return answer
     }
-    if (typeof args?.command !== 'string') return undefined
-    // Both kinds of shell have the same name. Only the one that starts afresh takes a directory.
-    const persistent = !ctx.tools.get(name, agent)?.parameters?.properties?.workdir
-    const shell = { tool: name, persistent, used: usedShell.has(agent) }
-    if (persistent) usedShell.add(agent)
-    started.add(exec)
-    const cwd = (!persistent && at(args.workdir)) || here
-    return resident.hook('started', { ...about, ...shell, command: args.command, cwd }, signal)
+
+    if (!SHELLS.has(name)) {
+      const path = at(args?.file_path ?? args?.path)
+      if (args?.command !== 'view') await report('writing', { path })
+    } else if (typeof args?.command === 'string') {
+      // Both kinds of shell have the same name. Only the one that starts afresh takes a directory.
+      const persistent = !ctx.tools.get(name, agent)?.parameters?.properties?.workdir
+      const shell = { tool: name, persistent, used: usedShell.has(agent) }
+      if (persistent) usedShell.add(agent)
+      const cwd = (!persistent && at(args.workdir)) || here
+      const wanted = await report('started', { ...shell, command: args.command, cwd })
+      if (wanted !== false) awaited.add(exec)
+    }
   })
 
   const after = resident.shielded(({ name, agent, callId, signal }, { isError, value, error }) => {
@@ -41,13 +49,17 @@ export function observeTools(ctx, resident) {
     return stored
   })
 
-  ctx.on('tools/pre-execute', async (exec, next) => {
+  // Later than `tools/pre-execute`, after which the user may take long to approve the call.
+  async function dispatching(exec, next) {
     const watched = SHELLS.has(exec.name) || WRITERS.has(exec.name) || OPAQUE.has(exec.name)
     if (watched && exec.agent) await before(exec)
     return next()
-  })
+  }
+
+  resident.notify('prepare', {})
+  ctx.on('tools/execute', dispatching, { prepend: true })
   ctx.on('tools/post-execute', async (exec, result, next) => {
-    if (started.delete(exec)) await after(exec, result)
+    if (awaited.delete(exec)) await after(exec, result)
     return next()
   })
 }
