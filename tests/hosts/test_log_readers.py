@@ -17,6 +17,7 @@ from closeout.domain.events import (
     ShellStarted,
     Tokens,
     TurnEnded,
+    WorkUnseen,
 )
 from closeout.hosts.claude_code import results as claude_results
 from closeout.hosts.claude_code.log import ClaudeCodeReader
@@ -24,7 +25,7 @@ from closeout.hosts.codex.log import CodexReader
 from closeout.hosts.dsh import results as dsh_results
 from closeout.hosts.logs import finding
 from closeout.hosts.logs.lines import Tail
-from support.logs import LOGS, endings, only, recorded
+from support.logs import LOGS, Transcript, endings, only, recorded
 
 ROLLOUT = next((LOGS / "codex/fix-and-pass").iterdir())
 TRANSCRIPT = next((LOGS / "claude-code/fix-and-pass").iterdir())
@@ -285,3 +286,49 @@ def test_of_a_migrated_session_only_the_newest_format_is_read(tmp_path):
     shutil.copy(PLAIN, tmp_path)
     shutil.copy(COMPRESSED, tmp_path)
     assert [log.file.path.name for log in finding.named([tmp_path], [])] == [COMPRESSED.name]
+
+
+DELEGATING = LOGS / "claude-code/v2.1.71-subagents"
+
+
+def test_a_subagents_steps_in_its_parents_file_stand_in_for_its_own_log(tmp_path):
+    shutil.copy(next(DELEGATING.glob("*.jsonl")), tmp_path)
+    (whole,), (alone,) = recorded(DELEGATING), recorded(tmp_path)
+    assert endings(whole) == endings(alone) == [1, 0, 0, 0, 0]
+    assert only(FileWriting, whole) == only(FileWriting, alone) != []
+    *here, in_worktree = (start.cwd for start in only(ShellStarted, alone))
+    assert (set(here), in_worktree) == ({"/home/dev/app"}, None)
+    assert only(WorkUnseen, whole + alone) == []
+
+
+@pytest.mark.parametrize(
+    ("case", "pattern"),
+    [
+        ("claude-code/subagent-foreground", "*.jsonl"),
+        ("codex/subagent", "*a0f3.jsonl"),
+        ("dsh/0.2.1rc2/fork", "*/fork/*"),
+    ],
+)
+def test_a_subagent_without_a_log_is_unseen_work(tmp_path, case, pattern):
+    shutil.copy(next((LOGS / case).glob(pattern)), tmp_path)
+    assert only(WorkUnseen, recorded(tmp_path)[0])
+    assert not only(WorkUnseen, recorded(case)[0])
+
+
+@pytest.mark.parametrize(
+    ("tool", "unseen"), [("mcp__box__batch_execute", 1), ("mcp__db__execute_query", 0)]
+)
+def test_an_mcp_servers_shell_is_unseen_work(tmp_path, tool, unseen):
+    Transcript(tmp_path / "log.jsonl").ran("pytest", "2 passed", tool=tool)
+    (log,) = recorded(tmp_path)
+    assert (len(only(WorkUnseen, log)), endings(log)) == (unseen, [])
+
+
+def test_the_users_own_command_has_output_but_no_exit_code():
+    (log,) = recorded("claude-code/typed-command")
+    (start,), (end,) = only(ShellStarted, log), only(ShellEnded, log)
+    assert (start.command, end.exit_code, end.output.text) == (
+        "echo typed; exit 3",
+        None,
+        "typed\n",
+    )

@@ -2,7 +2,7 @@
 
 import pytest
 
-from closeout.domain.events import GAP, FileWriting, ShellEnded, ShellStarted
+from closeout.domain.events import GAP, FileWriting, ShellEnded, ShellStarted, WorkUnseen
 from closeout.hosts.codex.log_printed import replies
 from closeout.hosts.codex.log_script import follow
 from support.logs import endings, only, recorded
@@ -18,6 +18,7 @@ def outputs(log):
 def test_results_are_read_from_what_a_plain_script_prints():
     (log,) = recorded("codex/v0.144.4-code-mode")
     assert endings(log) == [None, 3, 0, 4, 5, 6, 0, "lost", None, 7, 8, "lost", "lost", 0]
+    assert len(only(WorkUnseen, log)) == 1
     printed = outputs(log)
     assert printed["pwd"] == "/home/dev/app/sub\n"
     assert printed["echo EXIT=0; exit 5"] == "EXIT=0\n"
@@ -99,4 +100,4 @@ EITHER = "if (r.session_id) text(`ID=${r.session_id}`); else text(`EXIT=${r.exit
 )
 def test_only_the_results_own_fields_are_believed(rest, items, reply):
     (found,) = replies(follow(RUN + rest), items, elapsed=100)
-    assert found[:3] == reply
+    assert (found.ending, found.output, found.exit_code) == reply

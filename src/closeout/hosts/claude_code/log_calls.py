@@ -1,5 +1,6 @@
 """Pairs the tool calls in a Claude Code transcript with their results."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import msgspec
@@ -7,29 +8,22 @@ from msgspec import Raw
 from msgspec.json import Decoder
 from msgspec.structs import replace
 
-from closeout.domain.events import (
-    GAP,
-    Ending,
-    Event,
-    FileWriting,
-    Output,
-    Session,
-    ShellEnded,
-    ShellStarted,
-)
+from closeout.domain.events import Event, FileWriting, Session, ShellStarted, WorkUnseen
 from closeout.domain.patterns import regex
 from closeout.hosts.claude_code import results
-from closeout.hosts.claude_code.log_format import Block, Input, Line, Polled, TextBlock, Viewed
+from closeout.hosts.claude_code.log_format import Block, Input, Line, TextBlock
+from closeout.hosts.claude_code.log_tasks import Tasks
 from closeout.hosts.claude_code.results import EDITORS, SHELLS, Response
 from closeout.hosts.logs.lines import decode
 from closeout.hosts.logs.paths import resolve
 from closeout.hosts.result import Result
 
-_FOLLOWED = frozenset({*SHELLS, *EDITORS, "TaskOutput"})
-_INPUT, _RESPONSE, _POLLED = Decoder(Input), Decoder(Response), Decoder(Polled)
-_VIEWED = Decoder(Viewed)
-_TASK_FILE = regex(r"[\\/]tasks[\\/](\w+)\.output$")
-_SHOWS = regex(r"(?:cat|(?P<tail>tail)(?: -(?:n ?)?\d+)?) (?P<path>/[\w./-]+)(?: 2>&1)?")
+_DELEGATES = ("Agent", "Task")
+_FOLLOWED = frozenset({*SHELLS, *EDITORS, *_DELEGATES, "TaskOutput"})
+_FOREIGN_SHELL = regex(r"(?i)mcp__.*__\w*(?:exec(?:ute)?|bash|shell|command|terminal|process)")
+"""Its commands may run anywhere, and it may sum up their output."""
+_TYPED_OUTPUT = regex(r"(?s)<bash-stdout>(.*?)</bash-stdout><bash-stderr>(.*)</bash-stderr>")
+_INPUT, _RESPONSE = Decoder(Input), Decoder(Response)
 _TEXT: "Decoder[str | list[TextBlock] | None]" = Decoder(str | list[TextBlock] | None)
 
 
@@ -38,7 +32,7 @@ def text_of(content: Raw) -> str:
     return value if isinstance(value, str) else "".join(block.text for block in value or ())
 
 
-class _Open(msgspec.Struct, gc=False):
+class _Call(msgspec.Struct, gc=False):
     name: str
     input: Input
     at: int
@@ -46,83 +40,96 @@ class _Open(msgspec.Struct, gc=False):
     number: int
 
 
-class Calls:
+class ToolCalls:
     """A call's start is given with its result, since only the calls before it tell when and where
     it began: those of one message run in turn, and a line's `cwd` is stamped late."""
 
     def __init__(self, session: Session, transcript: Path) -> None:
-        self.session = session
         self.cwd = session.cwd
+        self.delegated: dict[str, _Call] = {}
+        """The calls that started a subagent, none of whose steps have been seen."""
+        self._session = session
         self._transcript = transcript
-        self._open: dict[str, _Open] = {}
+        self._open: dict[str, _Call] = {}
         self._count = 0
-        self._tasks: dict[str, str] = {}
-        self._notified: dict[str, int] = {}
-        self._unread: dict[str, Result] = {}
-        """How the tasks ended whose output file is gone. The agent may have looked at it."""
+        self._tasks = Tasks(session)
+        self._typed: ShellStarted | None = None
 
     def called(self, at: int, block: Block) -> None:
-        if block.input and (block.name in _FOLLOWED or (self._unread and block.name == "Read")):
-            self._count += 1
+        name = block.name
+        if block.input and (name in _FOLLOWED or (self._tasks.unread and name == "Read")):
             arguments = decode(_INPUT, block.input)
-            self._open[block.id] = _Open(block.name, arguments, at, self.cwd, self._count)
+        elif name.startswith("mcp__") and _FOREIGN_SHELL.fullmatch(name):
+            arguments = Input()
+        else:
+            return
+        self._count += 1
+        call = _Call(name, arguments, at, self.cwd, self._count)
+        (self.delegated if name in _DELEGATES else self._open)[block.id] = call
 
     def returned(self, at: int, entry: Line, blocks: list[Block]) -> list[Event]:
         events: list[Event] = []
         self.cwd = entry.cwd or self.cwd
         for block in blocks:
             id = block.tool_use_id
-            call = self._open.pop(id, None)
-            if call is None:
-                continue
-            for later in self._open.values():
-                if later.number > call.number:
-                    later.at, later.cwd = max(later.at, at), self.cwd
-            if call.name in SHELLS:
-                result = self._result(entry, block, alone=len(blocks) == 1)
-                if result.job:
-                    self._tasks[result.job] = id
-                events += self._started(id, call), self._ended(at, id, result)
-                if self._unread and result.exit_code == 0:
-                    events += self._shown(call.input.command, result.output.text)
+            if call := self._open.pop(id, None):
+                for later in self._open.values():
+                    if later.number > call.number:
+                        later.at, later.cwd = max(later.at, at), self.cwd
+                if call.name in SHELLS:
+                    events += self._ran(at, id, call, self._result(entry, block, len(blocks)))
+                elif not block.is_error:
+                    events += self._succeeded(at, id, call, entry.tool_use_result)
             elif block.is_error:
-                continue
-            elif call.name == "Read":
-                events += self._viewed(call.input.file_path or "", entry.tool_use_result)
-            elif call.name in EDITORS:
-                path = call.input.file_path or call.input.notebook_path
-                events.append(FileWriting(self.session, at, id, path and resolve(call.cwd, path)))
-            elif entry.tool_use_result:
-                events += self._polled(at, decode(_POLLED, entry.tool_use_result))
+                self.delegated.pop(id, None)
+            elif id in self.delegated:
+                self.delegated[id].at = at
         return events
 
     def notified(self, at: int, prompt: str) -> list[Event]:
         events: list[Event] = []
-        for notice in results.notifications(prompt) if self._tasks else ():
-            if notice.task in self._tasks and notice.task not in self._notified:
-                self._notified[notice.task] = at
-                result = results.notified(notice)
-                if result.output.text == GAP and not self._open:  # an open call may be too early
-                    self._unread[notice.task] = result
-                events.append(self._ended(at, self._tasks[notice.task], result))
+        for notice in results.notifications(prompt):
+            events += self._tasks.notified(at, notice, busy=bool(self._open))
+            if call := self.delegated.get(notice.call or ""):
+                call.at = at
         return events
+
+    def typed(self, at: int, entry: Line, text: str) -> Sequence[Event]:
+        """The user's own `!command`, or its output. No exit code is recorded."""
+        self.cwd = entry.cwd or self.cwd
+        started, self._typed = self._typed, None
+        if text.startswith("<bash-input>"):
+            command = text.removeprefix("<bash-input>").removesuffix("</bash-input>")
+            self._typed = ShellStarted(self._session, at, entry.uuid, command, self.cwd or None)
+        elif started and (printed := _TYPED_OUTPUT.match(text)):
+            result = results.shown("\n".join(filter(None, printed.groups())))
+            if printed[2].startswith(results.STOPPED):
+                result = Result("killed")
+            return started, replace(result, exit_code=None).event(self._session, at, started.call)
+        return ()
+
+    def shown_inline(self, id: str) -> str:
+        """The steps of this call's subagent turn up. Gives its directory, if that is known."""
+        call = self.delegated.pop(id, None)
+        return call.cwd if call and not (call.input.isolation or call.input.cwd) else ""
+
+    def unseen_subagents(self) -> list[Event]:
+        return [WorkUnseen(self._session, call.at, id) for id, call in self.delegated.items()]
 
     def finish(self) -> list[Event]:
         calls, self._open = self._open, {}
+        shells = ((id, call) for id, call in calls.items() if call.name in SHELLS)
         return [
-            event
-            for id, call in calls.items()
-            if call.name in SHELLS
-            for event in (self._started(id, call), self._ended(call.at, id, Result("lost")))
+            event for id, call in shells for event in self._ran(call.at, id, call, Result("lost"))
         ]
 
-    def _result(self, entry: Line, block: Block, *, alone: bool) -> Result:
+    def _result(self, entry: Line, block: Block, blocks: int) -> Result:
         if entry.executed_input:
             return Result("lost")  # a hook changed the command, and the log does not say how
         if block.is_error:
             stopped = entry.tool_call_ended == "stopped_during_run"
             return results.failed(text_of(block.content), interrupted=stopped)
-        if alone and entry.tool_use_result:
+        if blocks == 1 and entry.tool_use_result:
             try:
                 response = decode(_RESPONSE, entry.tool_use_result)
             except msgspec.ValidationError:
@@ -130,42 +137,22 @@ class Calls:
             return results.succeeded(response, self._transcript)
         return results.shown(text_of(block.content))
 
-    def _polled(self, at: int, polled: Polled) -> list[Event]:
-        task = polled.task
-        if not task or task.task_id not in self._tasks or task.status in ("running", "pending"):
-            return []
-        text = task.output
-        if text.startswith("[Truncated."):
-            text = GAP + text.partition("\n")[2]
-        ending: Ending = "killed" if task.status == "killed" else "exited"
-        result = Result(ending, task.exit_code, Output(text), results.EXCUSED)
-        ended = self._notified.pop(task.task_id, at)
-        return [self._ended(ended, self._tasks.pop(task.task_id), result)]
-
-    def _shown(self, command: str, text: str) -> list[Event]:
-        found = _SHOWS.fullmatch(command)
-        return self._recovered(found["path"], GAP * bool(found["tail"]) + text) if found else []
-
-    def _viewed(self, path: str, result: Raw) -> list[Event]:
-        file = decode(_VIEWED, result).file if result and _TASK_FILE.search(path) else None
-        if file is None:
-            return []
-        more = file.start_line + file.num_lines <= file.total_lines
-        return self._recovered(path, GAP * (file.start_line > 1) + file.content + GAP * more)
-
-    def _recovered(self, path: str, text: str) -> list[Event]:
-        """The task's end once more, now with its output."""
-        found = _TASK_FILE.search(path)
-        task = found[1] if found else ""
-        if task not in self._unread or task not in self._tasks:
-            return []
-        ended = self._unread[task] if text.endswith(GAP) else self._unread.pop(task)
-        result = replace(ended, output=results.task_output(text))
-        return [self._ended(self._notified[task], self._tasks[task], result)]
-
-    def _started(self, id: str, call: _Open) -> ShellStarted:
+    def _ran(self, at: int, id: str, call: _Call, result: Result) -> list[Event]:
         command, shell = call.input.command, SHELLS[call.name]
-        return ShellStarted(self.session, call.at, id, command, call.cwd or None, shell)
+        started = ShellStarted(self._session, call.at, id, command, call.cwd or None, shell)
+        events: list[Event] = [started, result.event(self._session, at, id)]
+        if result.job:
+            self._tasks.calls[result.job] = id
+        if self._tasks.unread and result.exit_code == 0:
+            events += self._tasks.shown(command, result.output.text)
+        return events
 
-    def _ended(self, at: int, id: str, result: Result) -> ShellEnded:
-        return result.event(self.session, at, id)
+    def _succeeded(self, at: int, id: str, call: _Call, response: Raw) -> Sequence[Event]:
+        path = call.input.file_path or call.input.notebook_path
+        if call.name in EDITORS:
+            return (FileWriting(self._session, at, id, path and resolve(call.cwd, path)),)
+        if call.name == "Read":
+            return self._tasks.viewed(path or "", response) if response else ()
+        if call.name == "TaskOutput":
+            return self._tasks.polled(at, response) if response else ()
+        return (WorkUnseen(self._session, at, id),)

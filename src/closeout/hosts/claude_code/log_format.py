@@ -43,6 +43,11 @@ class Attachment(Shape, rename="camel"):
     prompt: Raw = ABSENT
 
 
+class Progress(Shape, rename="camel"):
+    agent_id: str = ""
+    message: "Line | None" = None
+
+
 class Line(Shape, rename="camel"):
     type: str
     timestamp: Timestamp | None = None
@@ -59,6 +64,8 @@ class Line(Shape, rename="camel"):
     tool_use_result: Raw = ABSENT
     tool_call_ended: str | None = None
     executed_input: Raw = ABSENT
+    data: Progress | None = None
+    parent_tool_use_id: str = msgspec.field(name="parentToolUseID", default="")
 
 
 class Identity(Shape):
@@ -72,6 +79,8 @@ class Input(Shape):
     command: str = ""
     file_path: str | None = None
     notebook_path: str | None = None
+    isolation: str | None = None
+    cwd: str | None = None
 
 
 class TextBlock(Shape):

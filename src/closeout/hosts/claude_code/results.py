@@ -17,6 +17,7 @@ from closeout.hosts.result import Result
 SHELLS: dict[str, Shell] = {"Bash": "bash", "PowerShell": "powershell"}
 EDITORS = frozenset({"Edit", "Write", "MultiEdit", "NotebookEdit"})
 EXCUSED = ("grep", "egrep", "fgrep", "rg", "find", "diff", "test", "[")
+STOPPED = ("[Request interrupted", "Command timed out")
 
 _KEPT = 30_000
 _KEPT_OF_FAILURE = 10_000
@@ -91,7 +92,7 @@ def failed(error: str, *, interrupted: bool = False) -> Result:
     """`PostToolUseFailure.error`, or the text of a result with `is_error`."""
     code = _EXIT.match(error)
     if not code:
-        stopped = interrupted or error.startswith(("[Request interrupted", "Command timed out"))
+        stopped = interrupted or error.startswith(STOPPED)
         return Result("killed" if stopped else "not-run")
     text = _CWD_RESET.sub("", error[code.end() :])
     # It was cut to its first 30,000 characters before its middle was taken out.

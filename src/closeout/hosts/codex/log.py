@@ -7,7 +7,7 @@ from msgspec.json import Decoder
 from closeout.domain.errors import CloseoutError
 from closeout.domain.events import Event, ModelUsed, Session, Tokens, TurnEnded, TurnStarted
 from closeout.domain.text import say
-from closeout.hosts.codex.log_calls import Calls
+from closeout.hosts.codex.log_calls import ToolCalls
 from closeout.hosts.codex.log_format import HISTORY_MODES, Header, Line, Meta, Totals, Usage
 from closeout.hosts.logs.lines import decode
 
@@ -17,9 +17,10 @@ _HEADER, _LINE = Decoder(Header), Decoder(Line)
 
 
 class CodexReader:
-    def __init__(self) -> None:
+    def __init__(self, *, has_subagents: bool = False) -> None:
         self.session: Session | None = None
         self.began = 0
+        self._has_subagents = has_subagents
         self._model = ""
         self._total: Usage | None = None
         self._records_usage = False
@@ -67,7 +68,11 @@ class CodexReader:
         root = meta.session_id if meta.session_id != meta.id else None
         parent = (root or meta.parent_thread_id) if meta.parent_thread_id else None
         self.session = Session(meta.id, HOST, meta.cwd, parent)
-        self._calls = Calls(self.session, itemised=meta.history_mode == "paginated")
+        self._calls = ToolCalls(
+            self.session,
+            itemised=meta.history_mode == "paginated",
+            has_subagents=self._has_subagents,
+        )
         self._first_own = meta.subagent_history_start_ordinal or 0
         self._provider = meta.model_provider or "openai"
         self._records_usage = meta.history_mode == "paginated"

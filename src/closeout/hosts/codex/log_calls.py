@@ -13,32 +13,36 @@ from msgspec.json import Decoder
 from closeout.domain.events import (
     Event,
     FileWriting,
-    Output,
     Session,
     Shell,
     ShellEnded,
     ShellStarted,
+    WorkUnseen,
 )
+from closeout.domain.patterns import regex
 from closeout.hosts.codex.log_format import Arguments, Change, Item, Part, Payload
-from closeout.hosts.codex.log_processes import KILLED, Processes, direct_reply, with_gaps
+from closeout.hosts.codex.log_processes import Processes, direct_reply, exited, with_gaps
 from closeout.hosts.logs.lines import decode
 from closeout.hosts.logs.paths import is_windows, resolve
+from closeout.hosts.result import Result
 
 if TYPE_CHECKING:
     from closeout.hosts.codex.log_cells import Cell
 
 _FOLLOWED = ("exec_command", "shell_command", "shell", "write_stdin", "wait")
+_DELEGATING = ("spawn_agent", "wait_agent")
 _STAMPED_WITHIN_MS = 2000
 _STRING, _ARGUMENTS = Decoder(str), Decoder(Arguments)
 _TEXTS: "Decoder[str | list[Part]]" = Decoder(str | list[Part])
-_PATCHED = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$", re.MULTILINE)
+_PATCHED = regex(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$", re.MULTILINE)
 
 
-class Calls:
-    def __init__(self, session: Session, *, itemised: bool) -> None:
-        self.session = session
+class ToolCalls:
+    def __init__(self, session: Session, *, itemised: bool, has_subagents: bool) -> None:
+        self._session = session
         self.cwd = session.cwd
         self._itemised = itemised
+        self._has_subagents = has_subagents
         self._ready = 0
         self._processes = Processes(session)
         self._open: dict[str, ShellStarted] = {}
@@ -56,6 +60,8 @@ class Calls:
                 self._ready = at
                 if payload.name in _FOLLOWED:
                     self._called(at, payload)
+                elif payload.name in _DELEGATING and not self._has_subagents:
+                    return (WorkUnseen(self._session, at, payload.call_id),)
             case "custom_tool_call":
                 self._ready = at
                 if payload.input and not self._itemised:
@@ -71,7 +77,7 @@ class Calls:
     def finish(self) -> list[Event]:
         events: list[Event] = []
         for call in self._open.values():
-            events += call, ShellEnded(self.session, call.at, call.call, "lost")
+            events += call, ShellEnded(self._session, call.at, call.call, "lost")
         for cell in self._cells.values():
             events += self._scripted(cell.began, cell)
         self._open, self._cells = {}, {}
@@ -87,19 +93,16 @@ class Calls:
             return self._changed(ended, item.id, _paths(item.changes))
         if item.type != "CommandExecution":
             return ()
-        output = Output(with_gaps(item.aggregated_output or ""))
+        result = exited(item.exit_code, with_gaps(item.aggregated_output or ""))
         if item.status == "declined":
-            end = ShellEnded(self.session, ended, item.id, "not-run")
-        elif item.exit_code == KILLED:
-            end = ShellEnded(self.session, ended, item.id, "killed", output=output)
-        else:
-            end = ShellEnded(self.session, ended, item.id, "exited", item.exit_code, output)
+            result = Result("not-run")
+        end = result.event(self._session, ended, item.id)
         if self._processes.forget(item.id):
             return (end,)
         self._open.pop(item.id, None)
         command, shell = _command(item.command)
         cwd = _path(item.cwd) if item.cwd else None
-        return ShellStarted(self.session, started, item.id, command, cwd, shell), end
+        return ShellStarted(self._session, started, item.id, command, cwd, shell), end
 
     def _called(self, at: int, payload: Payload) -> None:
         try:
@@ -133,7 +136,7 @@ class Calls:
             case _:
                 return None
         cwd = resolve(self.cwd, arguments.workdir)
-        return ShellStarted(self.session, at, id, command, cwd, shell)
+        return ShellStarted(self._session, at, id, command, cwd, shell)
 
     def _returned(self, at: int, payload: Payload) -> Sequence[Event]:
         id = payload.call_id
@@ -150,7 +153,7 @@ class Calls:
         return ()
 
     def _scripted(self, at: int, cell: "Cell") -> list[Event]:
-        events: list[Event] = []
+        events: list[Event] = [] if cell.script else [WorkUnseen(self._session, at, cell.call)]
         if (cell.polls and not cell.script) or any(other.polls for other in self._cells.values()):
             self._processes.lose_output()
         for id, began, arguments, reply in cell.made():
@@ -163,7 +166,7 @@ class Calls:
     def _changed(self, at: int, id: str, paths: Iterable[str]) -> list[Event]:
         for cell in self._cells.values():
             cell.patched.append(at)
-        return [FileWriting(self.session, at, id, resolve(self.cwd, path)) for path in paths]
+        return [FileWriting(self._session, at, id, resolve(self.cwd, path)) for path in paths]
 
 
 def _command(argv: Sequence[str]) -> tuple[str, Shell]:

@@ -32,12 +32,12 @@ class Cell:
     """A script, from its call to the last `wait` for it."""
 
     def __init__(self, call: str, at: int, source: str) -> None:
+        self.call = call
         self.began = at
         self.script = follow(source)
         self.polls = "write_stdin" in source
         self.patched: list[int] = []
         """When patches were applied since it began."""
-        self._call = call
         self._source = source
         self._items: list[str] = []
         self._waits: list[float] = []
@@ -61,7 +61,7 @@ class Cell:
                 return  # a patch that does not apply ends the script
             at = max(self.patched[:patches], default=self.began)
             reply = self._replies[number] if self._replies else Reply()
-            yield Made(f"{self._call}:{number}", at, arguments, reply)
+            yield Made(f"{self.call}:{number}", at, arguments, reply)
 
     def _elapsed(self, at: int) -> float:
         """At most this. It also runs between two waits, and a fork's copies have no true times."""

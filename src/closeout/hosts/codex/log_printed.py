@@ -66,7 +66,8 @@ def _printed_fields(prints: Sequence[Print], items: Sequence[str]) -> dict[int |
         raise ValueError("a number cannot be told from its neighbour")
     between = f"[\n{_BREAK}]" if joined else _BREAK
     pattern = "".join(
-        f"(?:{between}{''.join(map(_pattern, each.text))}){'?+' if each.depends_on else ''}"
+        f"(?:{between}{''.join(_pattern(piece, joined) for piece in each.text)})"
+        + "?+" * bool(each.depends_on)
         for each in prints
     )
     found = re.fullmatch(pattern, "".join(_BREAK + CUT_NOTE.sub("", item) for item in items))
@@ -99,11 +100,11 @@ def _is_free(value: object) -> bool:
     return not isinstance(value, str)
 
 
-def _pattern(piece: str | Field | Json) -> str:
+def _pattern(piece: str | Field | Json, joined: bool) -> str:
     if isinstance(piece, str):
         return re.escape(piece)
     if _is_free(piece):
-        return f"([^{_BREAK}]*?)"
+        return f"([^{_BREAK}]*{'?' * joined})"  # it must leave an optional last line its turn
     return r"(\{[^{}]{0,300}\})" if isinstance(piece, Json) else r"(-?\d{1,18}|undefined)"
 
 

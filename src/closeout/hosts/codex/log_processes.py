@@ -2,26 +2,28 @@
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import msgspec
 
 from closeout.domain.events import GAP, Ending, Output, Session, ShellEnded
+from closeout.domain.patterns import regex
+from closeout.domain.record import Record
 from closeout.hosts.codex.log_format import Arguments
+from closeout.hosts.result import Result
 
-KILLED = -1
-"""The exit code of a command that Codex killed as it shut down."""
-CUT_NOTE = re.compile(r"\A(?:Warning: truncated output [^\n]*\n)?Total output lines: \d+\n\n")
-_CUT = re.compile(
+CUT_NOTE = regex(r"\A(?:Warning: truncated output [^\n]*\n)?Total output lines: \d+\n\n")
+_CUT = regex(
     r"…\d+ (?:tokens|chars) truncated…|\n\.\.\. (?:command output truncated for persistence"
     r"|\d+ bytes omitted) \.\.\.\n|\[\.\.\. omitted \d+ of \d+ lines \.\.\.\]"
 )
-_EXITED = re.compile(r"^(?:Process exited with code|Exit code:) (-?\d{1,10})$", re.MULTILINE)
-_RUNNING = re.compile(r"^Process running with session ID (\d{1,18})$", re.MULTILINE)
+_EXITED = regex(r"^(?:Process exited with code|Exit code:) (-?\d{1,10})$", re.MULTILINE)
+_RUNNING = regex(r"^Process running with session ID (\d{1,18})$", re.MULTILINE)
+_KILLED = -1
+"""The exit code of a command that Codex killed as it shut down."""
 _CTRL_C = "\x03"
 
 
-class Reply(NamedTuple):
+class Reply(Record, frozen=True):
     """To a command or a poll."""
 
     ending: Ending = "lost"
@@ -44,14 +46,20 @@ def with_gaps(text: str) -> str:
     return _CUT.sub(GAP, CUT_NOTE.sub("", text)) if cut else text
 
 
+def exited(code: int | None, output: str) -> Result:
+    if code == _KILLED:
+        return Result("killed", output=Output(output))
+    return Result("exited", code, Output(output))
+
+
 def direct_reply(text: str) -> Reply:
     """Of a tool that the model called itself. Only the header above `Output:` is the host's own."""
     header, marked, output = text.partition("\nOutput:")
     output = with_gaps(output.removeprefix("\n"))
     if marked and (running := _RUNNING.search(header)):
         return Reply("running", output, process=int(running[1]))
-    if marked and (exited := _EXITED.search(header)):
-        return Reply("exited", output, int(exited[1]))
+    if marked and (code := _EXITED.search(header)):
+        return Reply("exited", output, int(code[1]))
     return Reply()
 
 
@@ -93,7 +101,6 @@ class Processes:
     def _ended(self, at: int, process: _Process, reply: Reply) -> ShellEnded:
         if reply.ending != "exited":
             return ShellEnded(self._session, at, process.call, reply.ending)
-        output = Output("".join(process.output))
-        if process.interrupted or reply.exit_code == KILLED:
-            return ShellEnded(self._session, at, process.call, "killed", output=output)
-        return ShellEnded(self._session, at, process.call, "exited", reply.exit_code, output)
+        output = "".join(process.output)
+        result = exited(_KILLED if process.interrupted else reply.exit_code, output)
+        return result.event(self._session, at, process.call)

@@ -11,9 +11,9 @@ from closeout.domain.events import (
     FileWriting,
     Output,
     Session,
-    ShellEnded,
     ShellStarted,
     TurnEnded,
+    WorkUnseen,
 )
 from closeout.domain.text import say
 from closeout.hosts.dsh import log_format as shapes
@@ -28,6 +28,7 @@ HOST = "dsh"
 SHELLS = ("bash", "pwsh")
 EDITORS = ("write", "edit", "str_replace_editor")
 
+_DELEGATING = ("subagent", "subagent_fork")
 _HEADER, _ROW, _STRING = Decoder(shapes.Header), Decoder(Row), Decoder(str)
 _CALL, _ARGUMENTS, _RETURNED = Decoder(shapes.Call), Decoder(Arguments), Decoder(shapes.Returned)
 _SETTLED, _MESSAGE = Decoder(shapes.Settled), Decoder(shapes.Message)
@@ -54,10 +55,11 @@ class _Job(msgspec.Struct):
 class DshReader:
     """`root` is the user's own session, for the log of a subagent's subagent."""
 
-    def __init__(self, root: str | None = None) -> None:
+    def __init__(self, root: str | None = None, *, has_subagents: bool = False) -> None:
         self.session: Session | None = None
         self.began = 0
         self._root = root
+        self._has_subagents = has_subagents
         self._stepless: Sequence[Event] = ()
         self._calls: _Calls | None = None
 
@@ -95,7 +97,10 @@ class DshReader:
             )
         parent = (self._root or header.parent_session) if header.origin == "subagent" else None
         self.session = Session(header.id, HOST, header.cwd, parent)
-        self._turns, self._calls = Turns(self.session), _Calls(self.session, header.version)
+        self._turns, self._calls = (
+            Turns(self.session),
+            _Calls(self.session, header.version, self._has_subagents),
+        )
         self.began = header.created_at
         # Not the `session/end-seed` marker: a fork of a fork copies its parent's marker too.
         self._copied_until = header.created_at if header.is_seeded else -1
@@ -103,9 +108,10 @@ class DshReader:
 
 
 class _Calls:
-    def __init__(self, session: Session, version: int) -> None:
+    def __init__(self, session: Session, version: int, has_subagents: bool) -> None:
         self.session = session
         self._version = version
+        self._has_subagents = has_subagents
         self.cwd = session.cwd
         self._open: dict[str, _Open] = {}
         self._jobs: dict[str, _Job] = {}
@@ -114,7 +120,10 @@ class _Calls:
     def feed(self, row: Row) -> Sequence[Event]:
         match row.type:
             case "tool/call" | "tool/ptc-dispatch-start" | "tool/code-dispatch-start":
-                self._called(row.time, decode(_CALL, row.data))
+                call = decode(_CALL, row.data)
+                if call.name in _DELEGATING and not self._has_subagents:
+                    return (WorkUnseen(self.session, row.time, call.sub_call_id or call.call_id),)
+                self._called(row.time, call)
             case "tool/result" | "tool/ptc-dispatch" | "tool/code-dispatch":
                 # Pruning writes an old result again, as a replacement.
                 if self._open and row.surface_op == "append":
@@ -136,7 +145,10 @@ class _Calls:
             event
             for id, call in calls.items()
             if call.name in SHELLS
-            for event in (self._started(id, call, None), self._ended(call.at, id, Result("lost")))
+            for event in (
+                self._started(id, call, None),
+                Result("lost").event(self.session, call.at, id),
+            )
         ]
 
     def _called(self, at: int, call: shapes.Call) -> None:
@@ -161,7 +173,8 @@ class _Calls:
             failure = results.failed(returned.error.code if returned.error else None)
         if call.name in SHELLS:
             started = self._started(id, call, meta.cwd)
-            return started, self._ended(at, id, failure or self._result(id, call, message.text))
+            result = failure or self._result(id, call, message.text)
+            return started, result.event(self.session, at, id)
         if call.name == "job_output":
             return () if failure else self._job_read(at, arguments.job_id, message.text)
         if arguments.command == "view" or (failure and failure.ending == "not-run"):
@@ -212,8 +225,8 @@ class _Calls:
         if job is None or job.ended is not None:
             return ()
         job.ended = at
-        output = results.unfinished(job.output)
-        return (self._ended(at, job.call, Result(result.ending, result.exit_code, output)),)
+        partial = Result(result.ending, result.exit_code, results.unfinished(job.output))
+        return (partial.event(self.session, at, job.call),)
 
     def _job_read(self, at: int, id: str, text: str) -> Sequence[Event]:
         job = self._jobs.get(id)
@@ -225,10 +238,7 @@ class _Calls:
             return ()
         del self._jobs[id]
         whole = Result(result.ending, result.exit_code, job.output)
-        return (self._ended(job.ended or at, job.call, whole),)
-
-    def _ended(self, at: int, id: str, result: Result) -> ShellEnded:
-        return result.event(self.session, at, id)
+        return (whole.event(self.session, job.ended or at, job.call),)
 
 
 def _is_persistent(call: _Open) -> bool:

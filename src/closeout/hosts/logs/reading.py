@@ -66,10 +66,14 @@ class SessionLog:
         own = file is self.file
         match file.session.host:
             case dsh.HOST:
-                return dsh.DshReader(None if own else self.file.session.id)
+                return dsh.DshReader(
+                    None if own else self.file.session.id, has_subagents=bool(self.subagents)
+                )
             case codex.HOST:
-                return codex.CodexReader()
-        return claude_code.ClaudeCodeReader(file.path, self.seen if own else None)
+                return codex.CodexReader(has_subagents=bool(self.subagents))
+        return claude_code.ClaudeCodeReader(
+            file.path, self.seen if own else None, {f.session.id for f in self.subagents}
+        )
 
 
 def identify(path: Path) -> LogFile | None:
@@ -98,7 +102,7 @@ def identify(path: Path) -> LogFile | None:
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
             damaged = damaged or not line.isspace()
         if session := transcript.session:
-            began, origin = transcript.opened, transcript.origin
+            began, origin = transcript.began, transcript.origin
             return LogFile(path, session, stat.st_size, stat.st_mtime, began, origin)
     if damaged:
         raise CloseoutError("invalid-input", say("it is damaged, or no log of a host that we know"))

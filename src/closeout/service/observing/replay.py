@@ -40,7 +40,7 @@ def replay(ctx: Context, log: Iterable[events.Event]) -> list[Run]:
     for event in chain([first], log):
         if isinstance(event, events.ShellStarted | events.ShellEnded | events.FileWriting):
             history.feed(event)
-        else:
+        elif not isinstance(event, events.WorkUnseen):
             notes.append(event)
         if len(notes) >= _BATCH:
             _note(ctx, notes)

@@ -1,0 +1,72 @@
+"""How the background commands in a Claude Code transcript ended, and what they printed."""
+
+from msgspec import Raw
+from msgspec.json import Decoder
+from msgspec.structs import replace
+
+from closeout.domain.events import GAP, Ending, Event, Output, Session
+from closeout.domain.patterns import regex
+from closeout.hosts.claude_code import results
+from closeout.hosts.claude_code.log_format import Polled, Viewed
+from closeout.hosts.logs.lines import decode
+from closeout.hosts.result import Result
+
+_POLLED, _VIEWED = Decoder(Polled), Decoder(Viewed)
+_TASK_FILE = regex(r"[\\/]tasks[\\/](\w+)\.output$")
+_SHOWS = regex(r"(?:cat|(?P<tail>tail)(?: -(?:n ?)?\d+)?) (?P<path>/[\w./-]+)(?: 2>&1)?")
+
+
+class Tasks:
+    def __init__(self, session: Session) -> None:
+        self.calls: dict[str, str] = {}
+        """The call that started each."""
+        self.unread: dict[str, Result] = {}
+        """How those ended whose output file is gone. The agent may yet look at it."""
+        self._session = session
+        self._ended: dict[str, int] = {}
+
+    def notified(self, at: int, notice: results.Notification, *, busy: bool) -> list[Event]:
+        """While the agent is `busy` with a call, that one may have looked at the file too early."""
+        if notice.task not in self.calls or notice.task in self._ended:
+            return []
+        self._ended[notice.task] = at
+        result = results.notified(notice)
+        if result.output.text == GAP and not busy:
+            self.unread[notice.task] = result
+        return [result.event(self._session, at, self.calls[notice.task])]
+
+    def polled(self, at: int, response: Raw) -> list[Event]:
+        """With the `TaskOutput` tool."""
+        task = decode(_POLLED, response).task
+        if not task or task.task_id not in self.calls or task.status in ("running", "pending"):
+            return []
+        text = task.output
+        if text.startswith("[Truncated."):
+            text = GAP + text.partition("\n")[2]
+        ending: Ending = "killed" if task.status == "killed" else "exited"
+        result = Result(ending, task.exit_code, Output(text), results.EXCUSED)
+        ended = self._ended.pop(task.task_id, at)
+        return [result.event(self._session, ended, self.calls.pop(task.task_id))]
+
+    def shown(self, command: str, text: str) -> list[Event]:
+        """By `cat` or `tail`."""
+        found = _SHOWS.fullmatch(command)
+        return self._recovered(found["path"], GAP * bool(found["tail"]) + text) if found else []
+
+    def viewed(self, path: str, response: Raw) -> list[Event]:
+        """With the `Read` tool."""
+        file = decode(_VIEWED, response).file if _TASK_FILE.search(path) else None
+        if file is None:
+            return []
+        more = file.start_line + file.num_lines <= file.total_lines
+        return self._recovered(path, GAP * (file.start_line > 1) + file.content + GAP * more)
+
+    def _recovered(self, path: str, text: str) -> list[Event]:
+        """The task's end once more, now with its output."""
+        found = _TASK_FILE.search(path)
+        task = found[1] if found else ""
+        if task not in self.unread or task not in self.calls:
+            return []
+        ended = self.unread[task] if text.endswith(GAP) else self.unread.pop(task)
+        result = replace(ended, output=results.task_output(text))
+        return [result.event(self._session, self._ended[task], self.calls[task])]
