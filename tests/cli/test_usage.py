@@ -110,6 +110,10 @@ def test_help_for_run_runs_nothing(desk, capsys):
     assert not (desk.root / "made").exists()
 
 
+def test_help_reaches_a_command_within_a_group(desk):
+    assert "--min-passed N" in answer(desk.ctx, "help criterion add-test").text
+
+
 def test_help_and_mistakes_are_translated_but_json_is_not(desk, monkeypatch):
     monkeypatch.setenv("LANG", "zh_CN.UTF-8")
     assert "用法：/outcome new" in answer(desk.ctx, "new --help").text

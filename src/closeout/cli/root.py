@@ -17,6 +17,8 @@ from closeout.domain.gates import CONTRIBUTING_OFF
 from closeout.domain.text import Text, say
 from closeout.version import VERSION
 
+_GROUPS = {"criterion", "contribute"}
+
 
 class Root(grammar.Group):
     def sections(self, ctx: click.Context) -> dict[Text, dict[str, Text]]:
@@ -81,7 +83,8 @@ def spoken_as(name: str) -> Callable[[str], str]:
 def dispatch(invocation: Invocation, words: Sequence[str], name: str) -> tuple[int, Text | None]:
     """Run one command. Returns its exit code and, if it was refused, why."""
     if not words or words[0] == "help":
-        words = [*words[1:2], "--help"]
+        depth = 2 if _GROUPS.intersection(words[1:2]) else 1  # `help run rm x` must run nothing
+        words = [*words[1 : 1 + depth], "--help"]
     try:
         code = closeout.main(list(words), name, standalone_mode=False, obj=invocation)
     except CloseoutError as error:

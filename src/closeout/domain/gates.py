@@ -7,7 +7,7 @@ from closeout.domain.rules import Rules
 from closeout.domain.text import Text, say
 
 CONTRIBUTING_OFF = say(
-    "Contributing is off. To turn it on, set `enabled = true` under [contribute]."
+    "Contributing is off. To turn it on, set `enabled = true` under [contribute] in config.toml."
 )
 
 

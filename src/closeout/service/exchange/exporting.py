@@ -71,7 +71,10 @@ def export(
 ) -> Manifest:
     """Write the export whose preview had the digest `approved`."""
     path = named_files.locate(ctx, out)
-    with named_files.writing(ctx, path), approval(ctx, approved, ids, among) as (manifest, lines):
+    with (
+        named_files.writing(ctx, path, overwrite=overwrite),
+        approval(ctx, approved, ids, among) as (manifest, lines),
+    ):
         write_atomically(path, lines, overwrite=overwrite)
     return manifest
 

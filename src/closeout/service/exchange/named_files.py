@@ -14,6 +14,7 @@ from closeout.service.context import Context
 from closeout.service.freshness import note_own_file
 from closeout.sharing import json_file
 from closeout.workspace.confinement import confine, resolve
+from closeout.workspace.names import as_text
 from closeout.workspace.reading import open_regular
 from closeout.workspace.writing import write_atomically
 
@@ -36,8 +37,13 @@ def read_json(ctx: Context, path: str | Path) -> Any:
 
 
 @contextmanager
-def writing(ctx: Context, path: Path) -> Iterator[None]:
+def writing(ctx: Context, path: Path, *, overwrite: bool) -> Iterator[None]:
     """A file written in this block outdates no evidence, unless it replaces the project's own."""
+    if not overwrite and os.path.lexists(path):
+        text = say(
+            "{path} already exists. To replace it, add --overwrite.", path=as_text(str(path))
+        )
+        raise CloseoutError("permission-denied", text)
     harmless = _is_free_or_ours(path)
     yield
     if harmless:
@@ -45,7 +51,7 @@ def writing(ctx: Context, path: Path) -> Iterator[None]:
 
 
 def write(ctx: Context, path: Path, content: bytes, *, overwrite: bool) -> None:
-    with writing(ctx, path):
+    with writing(ctx, path, overwrite=overwrite):
         write_atomically(path, [content], overwrite=overwrite)
 
 
