@@ -209,3 +209,33 @@ def test_another_session_takes_a_task_over_unless_it_has_its_own(desk):
     assert desk.json(f"status {id}")["execution"] == "ended"
     desk.closeout("new other", session=desk.session.id)
     assert desk.json(f"status {id}")["execution"] == "active"
+
+
+@pytest.mark.parametrize(
+    ("folder", "typed"),
+    [
+        ("", "src/billing"),
+        ("", "{root}/src/billing"),
+        ("src", "billing"),
+        ("src", "billing/*.py"),
+        ("src", "src/billing"),
+        ("src/billing", "."),
+        ("src/billing", "../billing"),
+    ],
+)
+def test_a_pattern_names_the_same_files_wherever_it_is_typed(desk, folder, typed):
+    desk.put("src/billing/tax.py", "RATE = 1")
+    desk.task()
+    path = typed.format(root=desk.root)
+    for line in (f"add-scope --forbid '{path}'", f"add-command 'sh lint.sh' --depends-on '{path}'"):
+        assert desk.closeout(f"criterion {line}", cwd=str(desk.root / folder)).code == 0
+    desk.agent("sh lint.sh")
+    desk.put("notes.txt", "neither of them cares")
+    assert [each["status"] for each in desk.json("verify")["criteria"]] == ["pass", "pass"]
+    desk.put("src/billing/tax.py", "RATE = 2")
+    assert [each["status"] for each in desk.json("verify")["criteria"]] == ["fail", "unknown"]
+
+
+def test_a_pattern_outside_the_workspace_is_refused(desk):
+    desk.task()
+    assert "outside" in desk.closeout("criterion add-test --depends-on ../other").refusal

@@ -69,6 +69,7 @@ TASK = _Completed("id", _tasks)
 NUMBER = _Completed("number", _criteria)
 
 task_id = click.argument("id", type=TASK, required=False)
+task_option = click.option("--task", "id", type=TASK, help="The task, if not the newest.")
 overwrite_option = click.option("--overwrite", is_flag=True, help="Replace the file if it exists.")
 yes_option = click.option("--yes", is_flag=True, help="Confirm; this cannot be undone.")
 

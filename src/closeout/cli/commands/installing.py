@@ -6,7 +6,8 @@ from closeout.cli import grammar
 from closeout.cli.invocation import Invocation, prints
 from closeout.domain.text import say
 from closeout.hosts import installing
-from closeout.hosts.installing import HOSTS, Half
+from closeout.hosts.installing import HOSTS
+from closeout.hosts.setup import Half
 from closeout.views import words
 from closeout.views.page import Cell, Span, Table
 

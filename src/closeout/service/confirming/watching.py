@@ -14,7 +14,7 @@ from closeout.domain.errors import CloseoutError
 from closeout.domain.paths import matches
 from closeout.domain.record import digest
 from closeout.service.context import Context
-from closeout.service.freshness import is_artifact
+from closeout.service.freshness import Artifacts
 from closeout.service.project import HOOK_SECONDS
 from closeout.workspace.confinement import confine
 from closeout.workspace.snapshot import Snapshot
@@ -112,11 +112,8 @@ class Watcher:
         if changed is None:
             return None
         edited = {path for path, was in baseline.ignored if self._digest(bounds.root, path) != was}
-        artifacts = {
-            path
-            for path, (_, new) in changed.items()
-            if is_artifact(self._ctx, bounds.root, path, new, baseline.at)
-        }
+        left = Artifacts(self._ctx, bounds.root, baseline.at)
+        artifacts = {path for path, (_, new) in changed.items() if left.include(path, new)}
         return sort_changes(bounds, changed.keys() | edited, artifacts)
 
     def _digest(self, root: str, path: str) -> str | None:

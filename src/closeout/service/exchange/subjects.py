@@ -87,7 +87,7 @@ class Subjects:
     def _log_span(self, contract: c.Contract, disposition: c.Disposition) -> tuple[int, int]:
         if contract.session is None:
             return 0, 0
-        start = contract.started or contract.created
+        start = contract.start
         end = disposition.at if disposition.closed else _END_OF_TIME
         before, last = exports.log_positions(self._ctx.ledger, contract.session, start, end)
         return (before + 1 if before else 0, last) if last else (0, 0)

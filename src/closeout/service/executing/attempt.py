@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING
 
 from closeout.domain import contract as c
 from closeout.domain import gates
+from closeout.domain.contract import command_of
 from closeout.domain.errors import CloseoutError
 from closeout.domain.facts import Facts
 from closeout.domain.scope import checks_in
 from closeout.domain.text import Text, say
-from closeout.domain.verdict import command_of, judge
+from closeout.domain.verdict import judge
 from closeout.domain.verification import Judgement
 from closeout.domain.verifiers import Question
 from closeout.service.context import Context

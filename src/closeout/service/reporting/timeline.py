@@ -17,7 +17,7 @@ from closeout.domain.verification import Outcome, Verification
 from closeout.domain.weighing import bears_on
 from closeout.ledger import content, contracts, reporting, runs
 from closeout.service.context import Context
-from closeout.service.freshness import is_artifact, outdating
+from closeout.service.freshness import Artifacts, outdating
 from closeout.service.project import Differences
 from closeout.workspace.merkle import differences
 from closeout.workspace.snapshot import Snapshot
@@ -155,6 +155,7 @@ def _with_edits(
     contract = outcome.contract
     results = outcome.verification.results if outcome.verification else ()
     load = partial(content.node, ctx.ledger)
+    artifacts = Artifacts(ctx, contract.workspace, min(map(time_of, happenings), default=0))
     culprits: dict[int, set[str]] = {}  # by criterion, once its stale run has gone by
     last, since = None, 0
 
@@ -163,8 +164,7 @@ def _with_edits(
         files = [
             FileChange(path, "changed" if old and new else "added" if new else "removed", blame)
             for path, (old, new) in paths.items()
-            if (blame := path in blamed)
-            or not is_artifact(ctx, contract.workspace, path, new, since)
+            if (blame := path in blamed) or not artifacts.include(path, new, since)
         ]
         files.sort(key=lambda file: (not file.outdates, file.path))
         numbers = sorted(number for number, own in culprits.items() if not own.isdisjoint(paths))

@@ -2,15 +2,16 @@
 
 import os
 import re
+from pathlib import PurePath
 
 import msgspec
 from msgspec.structs import asdict, replace
 
 from closeout.domain import contract as c
+from closeout.domain.contract import command_of
 from closeout.domain.errors import CloseoutError
 from closeout.domain.rules import shortfall
 from closeout.domain.text import Text, listing, say
-from closeout.domain.verdict import command_of
 from closeout.service.context import Context
 
 MOST_CRITERIA = 200
@@ -48,8 +49,13 @@ def admit_criterion(ctx: Context, root: str, new: c.NewCriterion) -> c.Criterion
         raise _invalid(
             say("The description is longer than {limit} characters.", limit=LONGEST_TEXT)
         )
-    fields = asdict(replace(new, spec=_admit_spec(root, new.spec)))
-    return c.Criterion(**fields, id="olcr-" + os.urandom(8).hex())
+    new = replace(
+        new,
+        spec=_admit_spec(root, new.spec),
+        depends_on=_patterns(root, new.depends_on),
+        ignores=_patterns(root, new.ignores),
+    )
+    return c.Criterion(**asdict(new), id="olcr-" + os.urandom(8).hex())
 
 
 def _admit_spec(root: str, spec: c.Spec) -> c.Spec:
@@ -71,7 +77,21 @@ def _admit_spec(root: str, spec: c.Spec) -> c.Spec:
             return replace(spec, path=_inside(root, spec.path))
         case c.TestReport(report_path=str(path)):
             return replace(spec, report_path=_inside(root, path))
+        case c.GitScope(allowed_prefixes=allowed, forbidden_prefixes=forbidden):
+            return c.GitScope(_patterns(root, allowed), _patterns(root, forbidden))
     return spec
+
+
+def _patterns(root: str, typed: tuple[str, ...]) -> tuple[str, ...]:
+    """Left as typed, one that holds `..` or the root itself would match no file."""
+
+    def from_root(pattern: str) -> str:
+        path = PurePath(pattern)
+        if ".." in path.parts or path.is_relative_to(root):
+            return _inside(root, pattern)
+        return pattern
+
+    return tuple(map(from_root, typed))
 
 
 def _inside(root: str, path: str) -> str:
