@@ -6,6 +6,7 @@ from contextlib import closing
 import pytest
 
 from closeout.domain import events
+from closeout.domain.record import DAY_MS
 from closeout.ledger import ageing
 from closeout.service.confirming import confirmations
 from closeout.service.context import connect
@@ -16,7 +17,7 @@ from support.sharing import stored_bytes
 
 
 def after(desk, days):
-    return desk.ctx.acting(now=lambda: desk.ctx.now() + int(days * retention.DAY_MS))
+    return desk.ctx.acting(now=lambda: desk.ctx.now() + int(days * DAY_MS))
 
 
 @pytest.mark.parametrize(("verdict", "kept"), [("", True), ("abandon", False)])
@@ -32,7 +33,7 @@ def test_ageing_settles_no_conflict(desk):
     desk.ctx.home.mkdir()
     (desk.ctx.home / "config.toml").write_text("[retention]\nevidence_days = 30")
     desk.task(CHECK)
-    today, desk.ctx = desk.ctx, desk.ctx.acting(now=lambda: today.now() - 40 * retention.DAY_MS)
+    today, desk.ctx = desk.ctx, desk.ctx.acting(now=lambda: today.now() - 40 * DAY_MS)
     desk.agent("touch ../red; sh check.sh")
     desk.ctx = today
     desk.agent("rm ../red; sh check.sh")
@@ -73,15 +74,27 @@ def test_a_hook_does_one_step_of_a_sweep_when_its_time_is_up(desk, monkeypatch):
     for number in range(5):
         desk.put("src/calc.py", str(number))
         desk.agent("sh check.sh")
-    monkeypatch.setattr(retention, "HOOK_SECONDS", 0)
+    monkeypatch.setattr(retention, "STEP_SECONDS", 0)
     before = count(desk, "runs")
     clock = desk.ctx.now
-    desk.ctx = desk.ctx.acting(now=lambda: clock() + 8 * retention.DAY_MS)
+    desk.ctx = desk.ctx.acting(now=lambda: clock() + 8 * DAY_MS)
     desk.observer, left = Observer(desk.ctx), []
     for turn in range(8):
         desk.tell(events.TurnEnded, str(turn))
         left.append(count(desk, "runs"))
     assert before > left[0] > left[1] > left[-1] == 0
+
+
+def test_a_terminal_waits_for_a_whole_sweep_only_when_none_ends_for_a_week(desk, monkeypatch):
+    monkeypatch.setattr(retention, "STEP_SECONDS", 0)
+    desk.task()
+    desk.agent("sh check.sh")
+    left = []
+    for days in (8, 12, 16):
+        desk.closeout("new task", now=after(desk, days).now)
+        desk.ctx.close()
+        left.append(count(desk, "sessions"))
+    assert left == [1, 1, 0]
 
 
 def test_a_snapshot_that_is_used_again_during_a_sweep_stays_whole(desk):

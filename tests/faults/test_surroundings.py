@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from closeout.ledger import contracts as stored
 from closeout.service.observing.observe import Observer
 from closeout.service.tasks import contracts
-from support.faults import CHECK, needs_fork, status, typed, without_privileges
+from support.faults import CHECK, needs_fork, no_file_beyond, status, typed, without_privileges
 
 pytestmark = needs_fork
 
@@ -22,12 +22,6 @@ HOUR_MS = 3_600_000
 def is_clear(answer, saying):
     assert "unexpected" not in answer.refusal and "Traceback" not in answer.refusal
     return answer.code == 2 and saying in answer.refusal
-
-
-def no_file_beyond(size):
-    import resource
-
-    return lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
 
 
 @pytest.mark.parametrize("room", [0, 33_000])

@@ -1,8 +1,13 @@
 import pytest
+from msgspec.structs import replace
 
+from closeout.checks.wanting import want
 from closeout.domain.events import ShellEnded, TurnEnded, TurnStarted
+from closeout.domain.record import DAY_MS
+from closeout.domain.scope import checks_in
 from closeout.service.judging import baseline
 from closeout.service.observing import retention
+from closeout.service.observing.questions import named_keys
 from closeout.workspace.scanner import Scanner
 
 BREAK = "sed -i 's/a \\* b/a - b/' calc.py"
@@ -75,7 +80,7 @@ def test_unused_evidence_goes_after_a_week_and_used_evidence_stays(desk):
     desk.agent("echo >> README.md && pytest -q")
     desk.closeout("verify")
     nodes = len(desk.ctx.ledger.rows("SELECT 1 FROM nodes"))
-    later = desk.ctx.now() + 8 * retention.DAY_MS
+    later = desk.ctx.now() + 8 * DAY_MS
     retention.sweep(desk.ctx.acting(now=lambda: later))
     assert desk.ctx.ledger.rows("SELECT topic FROM runs") == [("test",)]
     assert len(desk.ctx.ledger.rows("SELECT 1 FROM nodes")) < nodes
@@ -92,3 +97,27 @@ def test_a_large_suite_is_outlined_from_git_once_it_changes(desk, monkeypatch):
     (criterion,) = desk.json("verify")["criteria"]
     named = str([criterion["reason"], *criterion["warnings"]])
     assert ("test_mul" in named, "test_new" in named, "could not" in named) == (True, True, False)
+
+
+def test_the_named_commands_follow_an_edit_to_a_script(desk):
+    desk.put("check.sh", "set -e\n")
+    desk.task("add-command sh check.sh")
+    desk.agent("ls")
+    desk.put("check.sh", "set -e\npython calc.py\n")
+    asked = want("sh check.sh", desk.ctx.project.files, desk.ctx.ledger.salt)
+    assert named_keys(desk.ctx) == {check.key for check in checks_in(asked)} > {asked.check.key}
+
+
+@pytest.mark.parametrize(
+    ("then", "days", "verdict"),
+    [("list", 0, "passed"), ("abandon", 0, "inconclusive"), ("list", 8, "inconclusive")],
+)
+def test_a_task_in_the_folder_above_sees_the_checks_of_a_session_inside(desk, then, days, verdict):
+    (above := desk.root.parent / "code").mkdir()
+    desk.root = desk.root.rename(above / "app")
+    desk.session = replace(desk.session, cwd=str(desk.root))
+    earlier = {"cwd": str(above), "now": lambda: desk.ctx.now() - days * DAY_MS}
+    for line in ("new above", "criterion add-command 'cd app && sh lint.sh'", then):
+        desk.closeout(line, **earlier)
+    desk.agent("sh lint.sh")
+    assert desk.json("verify", cwd=str(above))["status"] == verdict

@@ -7,7 +7,7 @@ import sqlite3
 import sys
 import time
 import traceback
-from contextlib import closing
+from contextlib import closing, contextmanager
 
 import pytest
 
@@ -96,6 +96,19 @@ def without_privileges():
     """Root then obeys file modes, as anyone does."""
     header, none = (ctypes.c_uint32 * 2)(0x20080522, 0), (ctypes.c_uint32 * 6)()
     assert ctypes.CDLL(None).capset(header, none) == 0
+
+
+def no_file_beyond(size):
+    import resource
+
+    return lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
+
+
+@contextmanager
+def locked(desk):
+    with closing(sqlite3.connect(desk.ctx.ledger.path, isolation_level=None)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        yield
 
 
 def tamper(desk, sql, *values):

@@ -87,6 +87,10 @@ Spec = (
 )
 
 
+def command_of(spec: Spec) -> str | None:
+    return spec.command if isinstance(spec, CommandExit | TestReport | DiagnosticCount) else None
+
+
 class NewCriterion(Record, frozen=True):
     spec: Spec
     description: str = ""
@@ -158,6 +162,15 @@ class Contract(Record, frozen=True):
     @property
     def title(self) -> str:
         return self.goal if isinstance(self.goal, str) else f"goal@seq {self.goal.seq}"
+
+    @property
+    def start(self) -> int:
+        return self.started or self.created
+
+    @property
+    def commands(self) -> dict[str, str]:
+        """Those that its criteria name, by criterion id."""
+        return {each.id: text for each in self.criteria if (text := command_of(each.spec))}
 
 
 class Disposition(Record, frozen=True):

@@ -8,9 +8,11 @@ from closeout.domain.text import Text
 Kind = Literal["test", "lint", "typecheck", "build", "setup", "other"]
 """`setup` changes the environment and not the content: an install, a service started.
 With `targets`, it is an edit by hand to those ignored files."""
+CHECK_KINDS: tuple[Kind, ...] = ("test", "lint", "typecheck", "build")
 Language = Literal["python", "javascript", "go", "rust", "java", "dotnet", "ruby", "php", "cpp"]
 Result = Literal["pass", "fail", "unknown"]
 Strength = Literal["strong", "medium", "weak"]
+WEAKEST_FIRST: tuple[Strength, ...] = ("weak", "medium", "strong")
 Origin = Literal["live", "log", "person", "active"]
 
 

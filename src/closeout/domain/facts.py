@@ -56,7 +56,7 @@ class Facts(Record, frozen=True):
     runs: tuple[Run, ...] = ()
     """Oldest first."""
     lost: tuple[Run, ...] = ()
-    """All that is known of the runs whose record, or whose snapshot, was damaged."""
+    """All that is known of the runs whose record or snapshot was damaged, or never stored."""
     changes: Mapping[str, tuple[str, ...]] = {}
     """For each run's snapshot, the paths that differ now, harmless changes aside."""
     outside: Mapping[str, int] = {}

@@ -1,4 +1,4 @@
-"""Evidence that damage to the ledger took away. It may have been a failure."""
+"""Evidence that the ledger lost, or could not take. It may have been a failure."""
 
 from msgspec.structs import replace
 
@@ -16,13 +16,13 @@ def despite_losses(criterion: Criterion, judgement: Judgement, facts: Facts) -> 
     """A pass that rests on evidence does not stand alone where some was lost."""
     if judgement.status != "pass" or not judgement.evidence:
         return judgement
-    ids = (digest("lost", run.id) for run in facts.lost if _may_count(run, criterion, facts))
-    if not (waivable := tuple(id for id in ids if id not in criterion.waived)):
+    lost = {digest("lost", run.id): run for run in facts.lost if _may_count(run, criterion, facts)}
+    if not (waivable := tuple(id for id in lost if id not in criterion.waived)):
         return judgement
-    reason = say(
-        "{result}, but a damaged record may have held a failure on the same content",
-        result=judgement.reason,
+    why = lost[waivable[0]].unplaced or say(
+        "a damaged record may have held a failure on the same content"
     )
+    reason = say("{result}, but {why}", result=judgement.reason, why=why)
     return replace(judgement, status="unknown", reason=reason, conflict=True, waivable=waivable)
 
 

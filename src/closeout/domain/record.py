@@ -4,6 +4,9 @@ from hashlib import blake2b
 
 import msgspec
 
+DAY_MS = 86_400_000
+"""Every time in a record is in milliseconds since 1970."""
+
 
 class Record(msgspec.Struct, frozen=True, omit_defaults=True):
     """Immutable, and stored without its defaults: changing a default needs a migration."""

@@ -11,13 +11,13 @@ from closeout.domain.criteria.files import judge_look
 from closeout.domain.criteria.manual import judge_manual
 from closeout.domain.criteria.recorded import with_recorded
 from closeout.domain.criteria.tests import judge_tests
+from closeout.domain.evidence import WEAKEST_FIRST
 from closeout.domain.facts import Facts
 from closeout.domain.lost import despite_losses
 from closeout.domain.rules import Rules, shortfall
 from closeout.domain.text import say
 from closeout.domain.verification import Judgement, LabelStrength, Verdict
 
-_WEAKEST_FIRST = ("weak", "medium", "strong")
 _NO_RULES = Rules()
 
 
@@ -37,18 +37,12 @@ def aggregate(
     pairs = zip(contract.criteria, results, strict=True)
     deciding = [result for criterion, result in pairs if criterion.deciding]
     if failures := [result.strength for result in deciding if result.status == "fail"]:
-        return "failed", max(failures, key=_WEAKEST_FIRST.index)
+        return "failed", max(failures, key=WEAKEST_FIRST.index)
     passes = [result.strength for result in deciding if result.status == "pass"]
     undecided = any(result.status == "unknown" for result in deciding)
     if not passes or undecided or shortfall(contract, rules):
         return "inconclusive", "unknown"
-    return "passed", min(passes, key=_WEAKEST_FIRST.index)
-
-
-def command_of(spec: c.Spec) -> str | None:
-    if isinstance(spec, c.CommandExit | c.TestReport | c.DiagnosticCount):
-        return spec.command
-    return None
+    return "passed", min(passes, key=WEAKEST_FIRST.index)
 
 
 def _judge_one(criterion: c.Criterion, number: int, facts: Facts) -> Judgement:
@@ -77,5 +71,5 @@ def _judge_one(criterion: c.Criterion, number: int, facts: Facts) -> Judgement:
         return replace(judgement, user_step=say("closeout verify --run"))
     if not by_command or judgement.status == "pass" or judgement.running:
         return judgement
-    command = command_of(spec) or " && ".join(text for text, _ in facts.suite.commands)
+    command = c.command_of(spec) or " && ".join(text for text, _ in facts.suite.commands)
     return replace(judgement, command=command or None)

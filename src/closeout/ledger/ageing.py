@@ -7,12 +7,12 @@ from functools import partial
 from itertools import accumulate
 from typing import Any
 
+from closeout.domain.record import DAY_MS
 from closeout.ledger import content
 from closeout.ledger.database import Ledger
 from closeout.workspace.merkle import reachable
 
 PAGE = 500
-_DAY_MS = 86_400_000
 _NEVER = 2**62
 _CLOSED_AT = """CASE WHEN NOT json_valid(disposition) THEN NULL
     WHEN json_extract(disposition, '$.status') IN ('accepted', 'abandoned')
@@ -35,6 +35,17 @@ def claim(ledger: Ledger, now: int, every: int) -> int | None:
              WHERE ?2 IS NULL OR value = ?2"""
     won = ledger.execute(sql, str(now), None if last is None else str(last))
     return last if won else None
+
+
+def note_begun(ledger: Ledger, now: int) -> int:
+    """Returns when the first sweep began that none has finished since."""
+    ledger.execute("INSERT INTO meta VALUES ('sweeping', ?) ON CONFLICT DO NOTHING", str(now))
+    sql = "SELECT CAST(value AS INTEGER) FROM meta WHERE key = 'sweeping'"
+    return next((began for (began,) in ledger.rows(sql)), now)
+
+
+def note_finished(ledger: Ledger) -> None:
+    ledger.execute("DELETE FROM meta WHERE key = 'sweeping'")
 
 
 def runs(
@@ -91,7 +102,7 @@ def outside_tasks(ledger: Ledger, before: int) -> Steps:
     spans: dict[str, list[tuple[int, int]]] = {}
     for page in _pages(ledger, "contracts", f"workspace, created, {_CLOSED_AT}"):
         for _, workspace, created, closed in page:
-            spans.setdefault(workspace, []).append((created - _DAY_MS, closed or _NEVER))
+            spans.setdefault(workspace, []).append((created - DAY_MS, closed or _NEVER))
         yield
     reach = {}
     for workspace, periods in spans.items():

@@ -67,10 +67,10 @@ def put_artifacts(ledger: Ledger, workspace: str, files: Mapping[str, str | None
     )
 
 
-def artifact_time(ledger: Ledger, workspace: str, path: str, digest: str | None) -> int | None:
-    """When a check last left the file in this state, if one ever did."""
-    sql = "SELECT at FROM artifacts WHERE workspace = ? AND path = ? AND digest = ?"
-    return next((at for (at,) in ledger.rows(sql, workspace, path, digest or "")), None)
+def is_artifact(ledger: Ledger, workspace: str, path: str, digest: str) -> bool:
+    """Whether a check ever left the file with this digest."""
+    sql = "SELECT 1 FROM artifacts WHERE workspace = ? AND path = ? AND digest = ?"
+    return bool(ledger.rows(sql, workspace, path, digest))
 
 
 def artifacts_since(ledger: Ledger, workspace: str, start: int) -> dict[tuple[str, str], int]:

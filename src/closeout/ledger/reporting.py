@@ -65,8 +65,9 @@ def claiming_turns(ledger: Ledger, contract: Contract, end: int, limit: int) -> 
     where = """WHERE workspace = ?1 AND at BETWEEN ?2 AND ?3
                AND (?4 IS NULL OR session = ?4) AND json_extract(body, '$.standing') IS NOT NULL
                ORDER BY at DESC LIMIT ?5"""
-    start = contract.started or contract.created
-    return ledger.records(TURNS, where, contract.workspace, start, end, contract.session, limit)
+    return ledger.records(
+        TURNS, where, contract.workspace, contract.start, end, contract.session, limit
+    )
 
 
 def _within(workspace: str | None) -> tuple[str, tuple[str, ...]]:

@@ -66,13 +66,6 @@ def set_aside(ledger: Ledger, workspace: str, contract: str) -> list[Run]:
     ]
 
 
-def between(ledger: Ledger, workspace: str, start: int, end: int) -> list[Run]:
-    """Tests, lints, type checks and builds that started in this time, oldest first."""
-    where = """WHERE workspace = ? AND started BETWEEN ? AND ?
-               AND topic IN ('test', 'lint', 'typecheck', 'build') ORDER BY started"""
-    return ledger.records(RUNS, where, workspace, start, end)
-
-
 def used_by(ledger: Ledger, contract: str) -> list[Run]:
     return ledger.records(
         RUNS, "JOIN uses ON run = id WHERE contract = ? ORDER BY started", contract

@@ -3,7 +3,6 @@
 import os
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from threading import Event
@@ -64,15 +63,25 @@ def _wall_clock() -> int:
     return time.time_ns() // 1_000_000
 
 
-@dataclass(frozen=True)
 class Context:
-    shared: Home
-    cwd: str
-    session: str | None = None
-    actor: Actor = "user"
-    in_host: bool = False
-    """The request came through a host, and so is confined to the workspace."""
-    now: Callable[[], int] = field(default=_wall_clock)
+    """Take it as immutable: `acting` gives another."""
+
+    def __init__(
+        self,
+        shared: Home,
+        cwd: str,
+        session: str | None = None,
+        actor: Actor = "user",
+        in_host: bool = False,
+        now: Callable[[], int] = _wall_clock,
+    ) -> None:
+        self.shared = shared
+        self.cwd = cwd
+        self.session = session
+        self.actor: Actor = actor
+        self.in_host = in_host
+        """The request came through a host, and so is confined to the workspace."""
+        self.now = now
 
     @property
     def home(self) -> Path:
@@ -106,7 +115,8 @@ class Context:
     def acting(self, **changes: Any) -> Self:
         """The same ledger for another `cwd`, `session`, `actor` or `in_host`."""
         self.shared.follow()
-        return replace(self, **changes)
+        fields = "shared", "cwd", "session", "actor", "in_host", "now"
+        return type(self)(**{name: getattr(self, name) for name in fields} | changes)
 
     def require_user(self, act: Text) -> None:
         if self.actor != "user":

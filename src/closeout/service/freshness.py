@@ -14,6 +14,19 @@ from closeout.workspace.snapshot import Snapshot
 
 SNAPSHOTS_COMPARED = 20
 """Runs on older contents than this count only if the workspace is exactly as it was."""
+_TRACKED = "tracked"
+"""Among the artifacts, in place of a digest: git tracked this script when a check ran."""
+
+
+class Artifacts:
+    """The files that checks, or closeout, have left in a workspace since some time."""
+
+    def __init__(self, ctx: Context, root: str, since: int) -> None:
+        self._written = content.artifacts_since(ctx.ledger, root, since)
+
+    def include(self, path: str, digest: str | None, after: int = 0) -> bool:
+        """Whether one left the file with this digest, or removed it, at or after this time."""
+        return self._written.get((path, digest or ""), -1) >= after
 
 
 def outdating(
@@ -38,12 +51,13 @@ def outdating(
         made_since = since is not None and path not in since
         return made_since and path not in scripts and is_spare_script(project, now, path)
 
-    written = content.artifacts_since(ctx.ledger, project.root, min(first[old] for old in olds))
+    left = Artifacts(ctx, project.root, min(first[old] for old in olds))
 
     def counts(path: str, new: str | None, old: str) -> bool:
-        if new is None and was_scratch(path) and not any(names(run.check, path) for run in runs):
+        if left.include(path, new, first[old]):
             return False
-        return written.get((path, new or ""), -1) < first[old]
+        spare = new is None and not left.include(path, _TRACKED, first[old]) and was_scratch(path)
+        return not spare or any(names(run.check, path) for run in runs)
 
     changes = {
         old: tuple(sorted(path for path, (_, new) in paths.items() if counts(path, new, old)))
@@ -52,18 +66,19 @@ def outdating(
     return changes | {now.id: ()}
 
 
+def note_tracked_scripts(ctx: Context, project: Project, at: int) -> None:
+    """Once `git rm` has removed one, nothing else tells that it was more than a scratch script."""
+    if scripts := set(filter(scratch_name, project.files.names(""))):
+        tracked = dict.fromkeys(scripts - project.scanner.untracked(scripts), _TRACKED)
+        content.put_artifacts(ctx.ledger, project.root, tracked, at)
+
+
 def is_spare_script(project: Project, now: Snapshot, path: str) -> bool:
     """Whether it is a scratch script that is gone, and that nothing can have needed."""
     name = scratch_name(path)
     if name is None or path in now.files or not project.scanner.untracked([path]):
         return False
     return not project.scanner.mentions(now, name, SCRIPT_MENTION)
-
-
-def is_artifact(ctx: Context, root: str, path: str, digest: str | None, after: int) -> bool:
-    """Whether a check, or closeout, left the file as it is, at or after this time."""
-    written = content.artifact_time(ctx.ledger, root, path, digest)
-    return written is not None and written >= after
 
 
 def note_own_file(ctx: Context, path: str) -> None:

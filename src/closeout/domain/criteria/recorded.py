@@ -6,15 +6,13 @@ from msgspec.structs import replace
 
 from closeout.domain import contract as c
 from closeout.domain import notes as n
-from closeout.domain.evidence import Check, Counts, Reading, Result, Run
+from closeout.domain.evidence import WEAKEST_FIRST, Check, Counts, Reading, Result, Run
 from closeout.domain.facts import Facts
 from closeout.domain.record import digest
 from closeout.domain.text import Text, listing, say
 from closeout.domain.verification import Judgement
 from closeout.domain.weighing import Proof, Vote, current, weigh
 from closeout.domain.wording import counted
-
-_WEAKEST_FIRST = ("weak", "medium", "strong")
 
 
 def as_run(note: n.Note) -> Run:
@@ -86,13 +84,13 @@ def _weighed(criterion: c.Criterion, notes: Sequence[n.Note], facts: Facts) -> J
         return Vote(run, "nothing" if result == "unknown" else result, reason)
 
     votes = [vote(note) for note in notes]
-    rank = {note.id: _WEAKEST_FIRST.index(note.strength) for note in notes}
+    rank = {note.id: WEAKEST_FIRST.index(note.strength) for note in notes}
     passes = [vote for vote in current(votes, criterion, facts) if vote.says == "pass"]
     best = max(passes, key=lambda vote: (rank[vote.run.id], vote.run.started), default=None)
     proof = Proof((best.run,), best.reason) if best else None
     told = weigh(criterion, facts, votes, proof, lambda _: [vote.run for vote in passes])
     strength = min((rank[id] for id in told.evidence), default=0)
-    return replace(told, strength=_WEAKEST_FIRST[strength])
+    return replace(told, strength=WEAKEST_FIRST[strength])
 
 
 def _opposed(criterion: c.Criterion, seen: Judgement, told: Judgement) -> Judgement:

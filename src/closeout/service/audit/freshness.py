@@ -6,12 +6,12 @@ from itertools import accumulate, islice, takewhile
 from posixpath import dirname
 
 from closeout.domain.claims.prose import is_prose
+from closeout.domain.evidence import CHECK_KINDS
 from closeout.domain.harmless import may_be_artifact
 from closeout.domain.paths import within_any
 from closeout.service.audit.history import ANYWHERE, History, Logged, edited, outdates_all
 from closeout.service.audit.places import worktree_of
 from closeout.service.audit.times import Change
-from closeout.service.observing.recording import CHECK_KINDS
 
 NAMED = 20
 """How many of the changed paths are looked for."""

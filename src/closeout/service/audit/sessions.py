@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from closeout.domain import events
 from closeout.domain.claims import find_claims
 from closeout.domain.events import Session, Tokens
-from closeout.domain.evidence import JudgedClaim, Run
+from closeout.domain.evidence import CHECK_KINDS, JudgedClaim, Run
 from closeout.domain.patterns import regex
 from closeout.domain.record import Record, digest
 from closeout.domain.usage import total
@@ -17,7 +17,6 @@ from closeout.service.audit.freshness import Freshness
 from closeout.service.audit.history import ANYWHERE, History, Logged
 from closeout.service.audit.inferences.stashes import without_baselines
 from closeout.service.audit.places import Places
-from closeout.service.observing.recording import CHECK_KINDS
 
 __all__ = ["ANYWHERE", "Audit", "AuditedRun", "Places", "audit"]
 

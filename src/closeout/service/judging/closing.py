@@ -15,7 +15,7 @@ from closeout.workspace.snapshot import Snapshot
 
 def last_turn(ctx: Context, contract: Contract, disposition: Disposition) -> Turn | None:
     """The latest turn of the task's own session, or of one that took the task over."""
-    start = contract.started or contract.created
+    start = contract.start
     end = disposition.at if disposition.closed else sessions.EVER
     latest = sessions.last_turn(ctx.ledger, contract.workspace, None, start, end)
     if latest is None or contract.session in (None, latest.session):
@@ -33,8 +33,7 @@ def claims(
 
     `now` is their snapshot, if the caller has just taken one.
     """
-    start = contract.started or contract.created
-    return _judged(ctx, contract.workspace, contract.baseline, start, turn, now)
+    return _judged(ctx, contract.workspace, contract.baseline, contract.start, turn, now)
 
 
 def standing(ctx: Context, state: SessionState, turn: Turn) -> dict[str, str]:

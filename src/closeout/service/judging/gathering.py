@@ -1,7 +1,7 @@
 """Gathering the facts that a contract is judged on."""
 
 import os
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 
 from msgspec.structs import replace
@@ -13,10 +13,9 @@ from closeout.domain.evidence import Kind, Run, Want
 from closeout.domain.facts import Facts, Look, PathsChanged, Suite, Unseen
 from closeout.domain.scope import checks_in
 from closeout.domain.text import say
-from closeout.domain.verdict import command_of
-from closeout.ledger import contracts, notes, runs
+from closeout.ledger import contracts, notes, runs, unstored
 from closeout.service.context import Context
-from closeout.service.freshness import is_artifact, outdating
+from closeout.service.freshness import Artifacts, outdating
 from closeout.service.judging.looking import look
 from closeout.service.project import Differences, Project
 from closeout.workspace.snapshot import Snapshot
@@ -28,7 +27,7 @@ def gather(ctx: Context, contract: c.Contract, seconds: float) -> tuple[Facts, S
     facts = Facts(
         ctx.now(),
         baseline=contract.baseline,
-        started=contract.started or contract.created,
+        started=contract.start,
         rules=ctx.config.enterprise,
         wants=_wants(ctx, contract, project),
         disposition=contracts.disposition_of(ctx.ledger, contract.id),
@@ -47,11 +46,14 @@ def gather(ctx: Context, contract: c.Contract, seconds: float) -> tuple[Facts, S
     if now is not None:
         since = project.since(contract.baseline, now)
         aside = runs.set_aside(ctx.ledger, contract.workspace, contract.id)
-        placed = sorted([*found, *aside, *map(as_run, facts.notes)], key=lambda run: run.started)
+        missed = _never_stored(ctx, contract, found)
+        placed = [*found, *aside, *missed, *map(as_run, facts.notes)]
+        placed.sort(key=lambda run: run.started)
         changes = outdating(ctx, project, placed, now, since)
-        lost = _lost(project, contract, now, found, aside, changes)
+        lost = [run for run in (*aside, *missed) if run.snapshot in changes]
+        lost += _on_lost_content(project, contract, now, aside, found)
         outside = project.changed_outside(now, placed[0].started) if placed else {}
-        facts = replace(facts, changes=changes, outside=outside, lost=lost)
+        facts = replace(facts, changes=changes, outside=outside, lost=tuple(lost))
         if facts.wants or _has_tests(contract):
             facts = replace(facts, suite=_suite(ctx, contract, now, since, found))
     seen = {
@@ -65,23 +67,24 @@ def runs_for(ctx: Context, contract: c.Contract) -> list[Run]:
     return _runs(ctx, contract, _wants(ctx, contract, ctx.project_at(contract.workspace)), None)
 
 
-def _lost(
-    project: Project,
-    contract: c.Contract,
-    now: Snapshot,
-    found: Sequence[Run],
-    aside: Sequence[Run],
-    compared: Container[str],
-) -> tuple[Run, ...]:
-    """Runs that were set aside, and this task's failures on a content that is no longer known."""
-    start = contract.started or contract.created
+def _never_stored(ctx: Context, contract: c.Contract, found: Sequence[Run]) -> list[Run]:
+    """A host may offer a run again, or its log may give it later."""
+    stored = {run.id for run in found if run.snapshot}
+    noted = unstored.of_workspace(ctx.ledger, contract.workspace)
+    return [run for run in noted if run.id not in stored]
+
+
+def _on_lost_content(
+    project: Project, contract: c.Contract, now: Snapshot, aside: list[Run], found: list[Run]
+) -> list[Run]:
+    """Of this task's damaged runs and failures, those whose content is no longer known."""
     failures = [run for run in found if run.snapshot and run.reading.result == "fail"]
-    unknown = (
+    return [
         run
         for run in (*aside, *failures)
-        if run.started >= start and not (run.snapshot and project.can_compare(run.snapshot, now))
-    )
-    return (*(run for run in aside if run.snapshot in compared), *unknown)
+        if run.started >= contract.start
+        and not (run.snapshot and project.can_compare(run.snapshot, now))
+    ]
 
 
 def _has_tests(contract: c.Contract) -> bool:
@@ -89,13 +92,12 @@ def _has_tests(contract: c.Contract) -> bool:
 
 
 def _wants(ctx: Context, contract: c.Contract, project: Project) -> dict[str, Want]:
-    commands = {criterion.id: command_of(criterion.spec) for criterion in contract.criteria}
-    if not any(commands.values()):
+    if not (commands := contract.commands):
         return {}
     from closeout.checks.wanting import want
 
     salt = ctx.ledger.salt
-    return {id: want(text, project.files, salt) for id, text in commands.items() if text}
+    return {id: want(text, project.files, salt) for id, text in commands.items()}
 
 
 def _runs(
@@ -153,14 +155,9 @@ def _look(
         case c.GitScope() if since is None:
             return Unseen(say("the workspace cannot be compared with the task's start"))
         case c.GitScope() if since is not None:
-            start = contract.started or contract.created
-            return PathsChanged(
-                tuple(
-                    path
-                    for path, (_, new) in sorted(since.items())
-                    if not is_artifact(ctx, contract.workspace, path, new, start)
-                )
-            )
+            left = Artifacts(ctx, contract.workspace, contract.start)
+            edited = (path for path, (_, new) in since.items() if not left.include(path, new))
+            return PathsChanged(tuple(sorted(edited)))
         case c.Custom(provider_id=name):
             return Unseen(say("the verifier {name} has not been asked", name=name))
         case _:

@@ -3,9 +3,9 @@
 import os
 import time
 from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Any
+from typing import TypeVar
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from closeout.checks import calls
@@ -16,18 +16,19 @@ from closeout.domain.text import Text, say
 from closeout.ledger import runs
 from closeout.service.context import Context
 from closeout.service.observing import sessions
-from closeout.service.observing.questions import has_contract, named_keys
-from closeout.service.observing.recording import Call, note_handwork, record, runs_of
+from closeout.service.observing.questions import named_keys, task_elsewhere
+from closeout.service.observing.recording import Call, note_handwork, note_unstored, record, runs_of
 from closeout.service.project import HOOK_SECONDS, USER_SECONDS, Project
 from closeout.workspace.snapshot import Snapshot
 
+K = TypeVar("K")
+V = TypeVar("V")
 MOST_REMEMBERED = 200
 _LATE_MS = 2_000
 _REST_SECONDS = 30
 
 
-@dataclass
-class _Open:
+class _Open(Struct):
     """A call that has started, and may prove something."""
 
     event: events.ShellStarted
@@ -39,17 +40,10 @@ class _Open:
     """The runs stored while it was still running."""
 
 
-def _task_elsewhere(ctx: Context, folder: str | None) -> Context | None:
-    """The workspace into which a call moves, if the task is there: `cd app && pytest`."""
-    if folder is None or (inside := ctx.project.files.relative(folder)) == "":
-        return None
-    if (inside is not None and has_contract(ctx)) or not os.path.isdir(folder):
-        return None
-    there = ctx.acting(cwd=folder)
-    return there if there.root != ctx.root and has_contract(there) else None
-
-
-def _forget_oldest(kept: dict[Any, Any]) -> None:
+def _remember(kept: dict[K, V], key: K, value: V) -> None:
+    """As the newest, at the cost of the oldest."""
+    kept.pop(key, None)
+    kept[key] = value
     if len(kept) > MOST_REMEMBERED:
         del kept[next(iter(kept))]
 
@@ -70,24 +64,35 @@ class Observer:
 
     def handle(self, event: events.Event) -> list[Run]:
         """Returns the runs that the event completed."""
-        session = event.session
-        ctx = self._ctx.acting(cwd=session.cwd, session=session.parent or session.id)
         match event:
             case events.ShellStarted():
-                self._started(ctx, event)
+                self._started(self._context(event), event)
             case events.ShellEnded():
-                return self._ended(ctx, event)
+                return self._ended(event)
             case events.FileWriting():
-                self._about_to_write(ctx, event)
-                path = ctx.project.files.relative(os.path.join(session.cwd, event.path or ""))
-                self._note_handwork(ctx, event, [path] if path else [])
-            case _:
+                ctx = self._context(event)
+                path = ctx.project.files.relative(os.path.join(event.session.cwd, event.path or ""))
+                self._overlap()
+                self._note_write(ctx, event, [path] if path else [])
+            case events.TurnStarted() | events.TurnEnded():
+                ctx = self._context(event)
                 sessions.note(ctx, event, watching=not self._refusal(ctx.project))
+            case events.ModelUsed() | events.MessageRated():
+                sessions.note(self._context(event, reuse=True), event)
         return []
 
     def unfinished(self) -> list[events.ShellStarted]:
         """The calls that may prove something once they end."""
         return [call.event for call in self._open.values()]
+
+    def _context(self, event: events.Event, *, reuse: bool = False) -> Context:
+        """`reuse` spares looking for the workspace's root again, where no verdict rests on it."""
+        cwd, session = event.session.cwd, event.session.parent or event.session.id
+        if reuse and (self._ctx.cwd, self._ctx.session) == (cwd, session):
+            self._ctx.shared.follow()
+        else:
+            self._ctx = self._ctx.acting(cwd=cwd, session=session)
+        return self._ctx
 
     def _started(self, ctx: Context, event: events.ShellStarted) -> None:
         if event.cwd and ctx.project.files.relative(event.cwd) is None:
@@ -96,28 +101,27 @@ class Observer:
         earlier = self._open.pop(key, None)  # a host may correct the command or its directory
         carried = self._carried.get(event.session.id) if event.persistent else None
         plan = self._plan(ctx, event, carried)
-        if plan.checks and (elsewhere := _task_elsewhere(ctx, plan.carries.cwd)):
-            ctx, plan = elsewhere, self._plan(elsewhere, event, carried)
-        project = ctx.project
         self._undo = (key, carried) if carried else self._undo
-        self._carried.pop(event.session.id, None)
-        self._carried[event.session.id] = plan.carries  # any call may begin a persistent shell
-        if not plan.reads_only and not earlier:
-            self._about_to_write(ctx, event, edits=bool(plan.writes.paths) or plan.writes.anywhere)
-            self._note_handwork(ctx, event, plan.writes.paths)
-        if not (plan.checks or plan.asked_for):
-            return
+        carries = plan.carries  # any call may begin a persistent shell
+        _remember(self._carried, event.session.id, carries)
+        if plan.checks and (elsewhere := task_elsewhere(ctx, carries.cwd)):
+            ctx, plan = elsewhere, self._plan(elsewhere, event, carried)
+        if not earlier and (plan.writes.paths or plan.writes.anywhere):
+            self._overlap()
+        if plan.checks or plan.asked_for:
+            _remember(self._open, key, self._opened(event, ctx.project, plan, earlier))
+        if not earlier and not plan.reads_only:  # last, as a locked ledger must not hide the call
+            self._note_write(ctx, event, plan.writes.paths)
+
+    def _opened(
+        self, event: events.ShellStarted, project: Project, plan: calls.Plan, earlier: _Open | None
+    ) -> _Open:
         if earlier is None:
-            self._open[key] = _Open(event, project, plan, self._snapshot(project))
-        else:
-            moved = say("the content that it ran on is not known")
-            start = earlier.start if earlier.project.root == project.root else moved
-            event = replace(event, at=earlier.event.at)
-            self._open[key] = _Open(
-                event, project, plan, start, earlier.overlapped, earlier.provisional
-            )
-        _forget_oldest(self._open)
-        _forget_oldest(self._carried)
+            return _Open(event, project, plan, self._snapshot(project))
+        moved = say("the content that it ran on is not known")
+        start = earlier.start if earlier.project.root == project.root else moved
+        event = replace(event, at=earlier.event.at)
+        return replace(earlier, event=event, project=project, plan=plan, start=start)
 
     def _plan(
         self, ctx: Context, event: events.ShellStarted, carried: calls.Carried | None
@@ -127,29 +131,28 @@ class Observer:
             event.command, event.cwd, files, salt, shell=event.shell, carried=carried, named=named
         )
 
-    def _about_to_write(
-        self, ctx: Context, event: events.ShellStarted | events.FileWriting, edits: bool = True
-    ) -> None:
+    def _overlap(self) -> None:
         for call in self._open.values():
-            call.overlapped |= edits
-        if self._origin == "live" and not self._refusal(ctx.project):
-            sessions.note_write(ctx, event)
+            call.overlapped = True
 
-    def _note_handwork(
+    def _note_write(
         self, ctx: Context, event: events.ShellStarted | events.FileWriting, paths: Iterable[str]
     ) -> None:
         if self._origin == "live":
+            sessions.note_write(ctx, event, readable=not self._refusal(ctx.project))
             note_handwork(ctx, Call(event.call, event.session.id, event.at, event.at), paths)
 
-    def _ended(self, ctx: Context, event: events.ShellEnded) -> list[Run]:
+    def _ended(self, event: events.ShellEnded) -> list[Run]:
         key = (event.session.id, event.call)
         if event.ending == "not-run" and self._undo and self._undo[0] == key:
             self._carried[event.session.id] = self._undo[1]  # a refused `cd` moves no shell
         if (open_ := self._open.get(key)) is None:
             return []
-        made = self._record(ctx, open_, event)
-        if event.ending != "running":  # only now, so that an end can be offered again
-            del self._open[key]
+        made = self._record(self._context(event), open_, event)
+        if event.ending == "running":
+            open_.provisional = tuple(run.id for run in made)
+            return []
+        del self._open[key]  # only now, so that an end can be offered again
         return made
 
     def _record(self, ctx: Context, open_: _Open, event: events.ShellEnded) -> list[Run]:
@@ -163,18 +166,21 @@ class Observer:
         call = Call(event.call, session, open_.event.at, event.at, self._origin)
         project, start = open_.project, open_.start
         end = say("it is still running") if running else self._snapshot(project)
-        with ctx.ledger.transaction():
-            runs.remove(ctx.ledger, open_.provisional)
-            if isinstance(start, Snapshot) and isinstance(end, Snapshot):
-                named, overlapped = open_.plan.project.named, open_.overlapped
-                return record(
-                    ctx, project, call, report, (start, end), named=named, overlapped=overlapped
-                )
-            why = next(side for side in (start, end) if isinstance(side, Text))
-            made = runs_of(call, report, [why] * len(report.findings), running)
-            runs.put(ctx.ledger, project.root, made)
-        open_.provisional = tuple(run.id for run in made)
-        return [] if running else made
+        try:
+            with ctx.ledger.transaction():
+                runs.remove(ctx.ledger, open_.provisional)
+                if isinstance(start, Snapshot) and isinstance(end, Snapshot):
+                    named, overlapped = open_.plan.project.named, open_.overlapped
+                    return record(
+                        ctx, project, call, report, (start, end), named=named, overlapped=overlapped
+                    )
+                why = next(side for side in (start, end) if isinstance(side, Text))
+                made = runs_of(call, report, [why] * len(report.findings), running)
+                runs.put(ctx.ledger, project.root, made)
+                return made
+        except CloseoutError:
+            note_unstored(ctx, project.root, call, report, (start, end))
+            raise
 
     def _snapshot(self, project: Project) -> Snapshot | Text:
         if refusal := self._refusal(project):

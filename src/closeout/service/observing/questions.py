@@ -1,26 +1,59 @@
-"""What the criteria in force ask of shell calls."""
+"""What the tasks in force ask of shell calls, and in which workspace."""
 
+import os
 from contextlib import suppress
 from functools import lru_cache
+from pathlib import PurePath
 
-from closeout.checks import calls
+from closeout.checks.wanting import want
 from closeout.domain.contract import Contract
 from closeout.domain.errors import CloseoutError
+from closeout.domain.record import DAY_MS
 from closeout.domain.scope import checks_in
-from closeout.domain.verdict import command_of
 from closeout.ledger import contracts
 from closeout.service.context import Context
-from closeout.workspace.files import ProjectFiles
+from closeout.workspace.files import RecordingFiles
+
+_TASK_ABOVE_DAYS = 7
+"""A task that was forgotten in `~/code` must not draw in every project below it for good."""
 
 
 def named_keys(ctx: Context) -> frozenset[str]:
     """The keys of the commands that the user's and the agent's present contracts name."""
-    specs = [criterion.spec for contract in _present(ctx) for criterion in contract.criteria]
-    commands = tuple(filter(None, map(command_of, specs)))
-    return _keys(ctx.root, commands, ctx.ledger.salt) if commands else frozenset()
+    commands = tuple(
+        command for contract in _present(ctx) for command in contract.commands.values()
+    )
+    if not commands:
+        return frozenset()
+    if _keys(ctx.root, commands, ctx.ledger.salt)[0].changed():
+        _keys.cache_clear()
+    return _keys(ctx.root, commands, ctx.ledger.salt)[1]
 
 
-def has_contract(ctx: Context) -> bool:
+def task_elsewhere(ctx: Context, folder: str | None) -> Context | None:
+    """The other workspace whose task a call's checks are for, if the call ends in `folder`."""
+    inside = None if folder is None else ctx.project.files.relative(folder)
+    has_own = _has_contract(ctx)
+    if folder and inside != "" and (inside is None or not has_own) and os.path.isdir(folder):
+        there = ctx.acting(cwd=folder)  # `cd app && pytest`
+        if there.root != ctx.root and _has_contract(there):
+            return there
+    return None if has_own else _task_above(ctx)
+
+
+def _task_above(ctx: Context) -> Context | None:
+    """The nearest folder that has an open task, and whose content takes this workspace in."""
+    for folder in map(str, PurePath(ctx.root).parents):
+        task = contracts.newest(ctx.ledger, "user", folder, None)
+        recent = task and ctx.now() - task.updated < _TASK_ABOVE_DAYS * DAY_MS
+        if task and recent and not contracts.disposition_of(ctx.ledger, task.id).closed:
+            there = ctx.acting(cwd=folder)
+            if there.root == folder and not there.project.scanner.ignored(f"{ctx.root}/"):
+                return there
+    return None
+
+
+def _has_contract(ctx: Context) -> bool:
     return any(contract.workspace == ctx.root for contract in _present(ctx))
 
 
@@ -33,6 +66,10 @@ def _present(ctx: Context) -> list[Contract]:
 
 
 @lru_cache(maxsize=64)
-def _keys(root: str, commands: tuple[str, ...], salt: bytes) -> frozenset[str]:
-    wants = (calls.want(command, ProjectFiles(root), salt) for command in commands)
-    return frozenset(check.key for want in wants for check in checks_in(want))
+def _keys(
+    root: str, commands: tuple[str, ...], salt: bytes
+) -> tuple[RecordingFiles, frozenset[str]]:
+    """With the files that they were read from: an edit to a script changes what it runs."""
+    files = RecordingFiles(root)
+    wants = [want(command, files, salt) for command in commands]
+    return files, frozenset(check.key for each in wants for check in checks_in(each))

@@ -1,10 +1,11 @@
 """From a finished call and the snapshots around it to stored runs."""
 
 from collections.abc import Collection, Iterable, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from closeout.checks.model import Finding, Report, Writes
-from closeout.domain.evidence import Check, Origin, Reading, Run
+from closeout.domain.evidence import CHECK_KINDS, Check, Origin, Reading, Run
 from closeout.domain.harmless import (
     is_lock_file,
     is_log,
@@ -17,14 +18,12 @@ from closeout.domain.placement import Side, place
 from closeout.domain.record import digest
 from closeout.domain.scope import names
 from closeout.domain.text import Text
-from closeout.ledger import content, runs
+from closeout.ledger import content, runs, unstored
 from closeout.service.context import Context
-from closeout.service.freshness import is_spare_script
+from closeout.service.freshness import is_spare_script, note_tracked_scripts
 from closeout.service.project import Project
 from closeout.suite.outline import watched
 from closeout.workspace.snapshot import Snapshot
-
-CHECK_KINDS = ("test", "lint", "typecheck", "build")
 
 
 class Call(NamedTuple):
@@ -84,36 +83,45 @@ def record(
     named: Collection[str],
     overlapped: bool,
 ) -> list[Run]:
-    """Store what the call proves. `named` has the keys of commands that criteria ask for."""
+    """Store what the call proves, within the caller's transaction.
+
+    `named` has the keys of commands that criteria ask for.
+    """
     start, end = around
-    with ctx.ledger.transaction():
-        changes = project.changes(project.keep(start), end)
-        moved = {*changes, *end.touched_since(start.newest)}
-        own = _artifacts(ctx, project, report, start, moved, named, overlapped)
-        content.put_artifacts(
-            ctx.ledger, project.root, {path: end.files.get(path) for path in own}, call.ended
-        )
+    keep = cache(project.keep)
+    moved = {*project.changes(keep(start), end), *end.touched_since(start.newest)}
+    own = _artifacts(ctx, project, report, start, moved, named, overlapped)
+    content.put_artifacts(
+        ctx.ledger, project.root, {path: end.files.get(path) for path in own}, call.ended
+    )
+    note_tracked_scripts(ctx, project, call.ended)
+    scratch = {path for path in report.edits.paths if is_spare_script(project, end, path)}
+    # `pytest > out.txt; rm out.txt`
+    written = filter(is_log, report.edits.paths)
+    logs = {path for path in written if path not in start.files and path not in end.files}
 
-        scratch = [path for path in report.edits.paths if is_spare_script(project, end, path)]
+    def where(finding: Finding) -> str | Text:
+        spared = own | (logs - finding.before.paths)
+        # One that was removed before the check is an edit like any other.
+        spared |= {path for path in scratch & finding.after.paths if not names(finding.check, path)}
+        before, after = (_side(project, report, w, spared) for w in (finding.before, finding.after))
+        if _follows_an_install(report, finding):
+            before = before._replace(paths=[*before.paths, *filter(is_lock_file, moved - own)])
+        side = place(before, after, moved - spared, overlapped=overlapped)
+        return side if isinstance(side, Text) else keep(start if side == "start" else end)
 
-        # `pytest > out.txt; rm out.txt`
-        written = filter(is_log, report.edits.paths)
-        logs = {path for path in written if path not in start.files and path not in end.files}
-
-        def where(finding: Finding) -> str | Text:
-            spared = own | {path for path in scratch if not names(finding.check, path)}
-            spared |= logs - finding.before.paths
-            before, after = (
-                _side(project, report, w, spared) for w in (finding.before, finding.after)
-            )
-            if _follows_an_install(report, finding):
-                before = before._replace(paths=[*before.paths, *filter(is_lock_file, moved - own)])
-            side = place(before, after, moved - spared, overlapped=overlapped)
-            return side if isinstance(side, Text) else project.keep(around[side == "end"])
-
-        made = runs_of(call, report, [where(finding) for finding in report.findings])
-        runs.put(ctx.ledger, project.root, made)
+    made = runs_of(call, report, [where(finding) for finding in report.findings])
+    runs.put(ctx.ledger, project.root, made)
     return made
+
+
+def note_unstored(
+    ctx: Context, root: str, call: Call, report: Report, around: Iterable[Snapshot | Text]
+) -> None:
+    """The call's runs could not be stored. Its failures may have seen either content."""
+    for id in {snapshot.id for snapshot in around if isinstance(snapshot, Snapshot)}:
+        made = runs_of(call, report, [id] * len(report.findings))
+        unstored.note(ctx.ledger, root, (run for run in made if run.reading.result == "fail"))
 
 
 def _follows_an_install(report: Report, finding: Finding) -> bool:
@@ -162,8 +170,8 @@ def _artifacts(
         if others:
             return looks_like_output(path) and not watched(path) and path not in start.files
         old = start.files.get(path)
-        if old and content.artifact_time(ctx.ledger, project.root, path, old) is not None:
+        if may_be_artifact(path, created_by_build=builds and old is None):
             return True
-        return may_be_artifact(path, created_by_build=builds and old is None)
+        return old is not None and content.is_artifact(ctx.ledger, project.root, path, old)
 
     return set(filter(is_own, project.scanner.untracked(moved)))

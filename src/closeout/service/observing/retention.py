@@ -6,12 +6,14 @@ from contextlib import suppress
 from functools import cache
 
 from closeout.domain.errors import CloseoutError
-from closeout.ledger import ageing, contracts
+from closeout.domain.record import DAY_MS
+from closeout.ledger import ageing, contracts, unstored
 from closeout.service.context import Context
 
-DAY_MS = 86_400_000
-HOOK_SECONDS = 0.1
-"""How long an agent is kept waiting for a sweep. The rest is done at its next turns."""
+STEP_SECONDS = 0.1
+"""How long anyone is kept waiting for a sweep. A process that stays does the rest later."""
+OVERDUE_DAYS = 7
+"""When no sweep has reached its end for this long, a terminal waits for a whole one."""
 OPEN_QUESTION_DAYS = 30
 LONGEST_GAP_DAYS = 90
 """A longer time since the last sweep may be a wrong clock, and is believed only a day later."""
@@ -19,14 +21,17 @@ NEWEST_TASKS = 20
 """Of a workspace's older tasks, only the evidence that a verification used is kept."""
 
 
-def sweep_if_due(ctx: Context, seconds: float = math.inf) -> None:
+def sweep_if_due(ctx: Context, *, may_wait: bool = False) -> None:
     """At most once a day, whichever process comes first. It never fails the work that led to it."""
-    deadline = time.monotonic() + seconds
+    deadline = time.monotonic() + STEP_SECONDS
     with suppress(CloseoutError, TypeError):  # the latter from a damaged column
         _ = ctx.config  # with faulty settings, nobody knows what is to be kept
         last = ageing.claim(ctx.ledger, ctx.now(), DAY_MS)
         if last is not None and ctx.now() - last < LONGEST_GAP_DAYS * DAY_MS:
             ctx.shared.sweeping = steps(ctx)
+            unfinished = ctx.now() - ageing.note_begun(ctx.ledger, ctx.now())
+            if may_wait and unfinished > OVERDUE_DAYS * DAY_MS:
+                deadline = math.inf
         for _step in ctx.shared.sweeping:
             if time.monotonic() >= deadline:
                 break
@@ -55,3 +60,5 @@ def steps(ctx: Context) -> ageing.Steps:
     yield from ageing.unowned(ledger, unused_before, all_before, open_before)
     yield from ageing.outside_tasks(ledger, unused_before)
     yield from ageing.nodes(ledger)
+    unstored.age(ledger, unused_before)
+    ageing.note_finished(ledger)

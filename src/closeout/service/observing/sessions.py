@@ -31,11 +31,13 @@ def note(ctx: Context, event: Noted, *, watching: bool = False) -> None:
             _turn_ended(ctx, event, watching)
 
 
-def note_write(ctx: Context, event: events.ShellStarted | events.FileWriting) -> None:
-    """The agent is about to write, or may be."""
+def note_write(
+    ctx: Context, event: events.ShellStarted | events.FileWriting, *, readable: bool
+) -> None:
+    """The agent is about to write, or may be. `readable` says that a snapshot is worth trying."""
     state = state_of(ctx, event)
     if state.wrote is None:
-        _store(ctx, replace(state, wrote=event.at), new_start=state.start is None)
+        _store(ctx, replace(state, wrote=event.at), new_start=readable and state.start is None)
 
 
 def state_of(ctx: Context, event: events.Event) -> SessionState:
@@ -75,7 +77,7 @@ def _turn_ended(ctx: Context, event: events.TurnEnded, watching: bool) -> None:
         sessions.put_turn(ctx.ledger, ctx.root, turn)
     if watching:
         ctx.project.scanner.save()
-        retention.sweep_if_due(ctx, retention.HOOK_SECONDS)
+        retention.sweep_if_due(ctx)
 
 
 def _unchanged(ctx: Context, start: str) -> bool:

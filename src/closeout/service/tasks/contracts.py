@@ -1,6 +1,5 @@
 """Making, finding, changing and deleting contracts."""
 
-import math
 import os
 from collections.abc import Callable, Iterator, Sequence
 
@@ -75,7 +74,7 @@ def new(
         contracts.add(ctx.ledger, contract)
         if begun:
             usage.claim(ctx.ledger, contract, begun.id)
-    retention.sweep_if_due(ctx, retention.HOOK_SECONDS if ctx.in_host else math.inf)
+    retention.sweep_if_due(ctx, may_wait=not ctx.in_host)
     return contract
 
 

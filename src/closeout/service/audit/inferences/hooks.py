@@ -4,12 +4,11 @@ import re
 
 from closeout.checks.identity import kind_of
 from closeout.checks.model import Finding
-from closeout.domain.evidence import Check, Reading
+from closeout.domain.evidence import CHECK_KINDS, Check, Reading
 from closeout.domain.patterns import regex
 from closeout.domain.record import digest
 from closeout.service.audit.inferences.call import Finished
 from closeout.service.audit.triage import runs_git_hooks
-from closeout.service.observing.recording import CHECK_KINDS
 
 _ROW = regex(r"^(\w[\w -]{0,60}?)\.{3,200}(Passed|Failed)$", re.MULTILINE)
 _BY_HAND = regex(r"(?:^|&& )(?:uvx? (?:run )?)?(?:pre-commit|prek) run\b[^;&\n]*\Z")

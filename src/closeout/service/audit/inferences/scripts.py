@@ -7,10 +7,10 @@ from msgspec.structs import replace
 
 from closeout.checks.identity import kind_of
 from closeout.checks.model import Finding
+from closeout.domain.evidence import CHECK_KINDS
 from closeout.domain.patterns import regex
 from closeout.service.audit.inferences.call import Finished
 from closeout.service.audit.triage import may_hide_hook_failure, runs_git_hooks
-from closeout.service.observing.recording import CHECK_KINDS
 
 Findings = tuple[Finding, ...]
 
