@@ -70,6 +70,22 @@ def proven(reading):
         ("sh -c 'pytest &>/dev/null'", 0, "", None),
         (f"ls | sort | head -3\ncp a /tmp/b && {QUIET} && ls 2>&1 | tail -1", 0, "", 0),
         (f"cat <<EOF >/tmp/x && {QUIET}\npytest\nEOF", 0, "", 0),
+        (f"{QUIET} || return 1; true", 0, "", None),
+        (f"f() {{ {QUIET} || return 1; true; }}; f", 0, "", 0),
+        (f"f() {{ bash -c '{QUIET} || return 1; true'; }}; f", 0, "", None),
+        (f"{QUIET} && continue; false", 1, "", None),
+        (f"for i in 1; do ({QUIET} && break; false); done", 1, "", None),
+        (f"trap 'exit 0' exit; {QUIET}", 0, "", None),
+        (f"zsh -c '{QUIET} | cat; exit ${{PIPESTATUS[0]}}'", 0, "", None),
+        (f"n=0; {QUIET} || ((n++)); exit $n", 0, "", 0),
+        (f"n=0; {QUIET} || ((n += 2)); exit $n", 2, "", "not 0"),
+        (f"n=0; false || ((++n)); {QUIET} || n=1; exit $n", 1, "", None),
+        (f"{QUIET}; rc=$?; : $((rc = 0)); exit $rc", 0, "", None),
+        (f"{QUIET}; rc=$?; for ((rc=0; rc<0; rc++)); do :; done; exit $rc", 0, "", None),
+        (f"x=$({QUIET}) y=${{z:+$(true)}}", 0, "", None),
+        ("pytest && echo OK; ls", 0, f"{GREEN}OK\ncalc.py\n", 0),
+        ("pytest -s && echo OK; ls", 0, f"OK\n{GREEN}calc.py\n", None),
+        ("pytest && echo OK; ./other", 0, f"{GREEN}OK\n", None),
     ],
 )
 def test_what_is_proven(command, code, text, expected):
@@ -79,6 +95,43 @@ def test_what_is_proven(command, code, text, expected):
 def test_printed_codes_go_to_their_runs_in_order():
     command = f'for f in a b; do {QUIET} tests/test_$f.py; echo "rc=$?"; done'
     assert [proven(r) for r in readings(command, 0, "rc=1\nrc=0\n")] == [1, 0]
+
+
+@pytest.mark.parametrize("prelude", ["trap 'exit 0' err", "shopt -uo pipefail", "set -C"])
+def test_nothing_is_proven_in_a_shell_that_was_set_up_otherwise(prelude):
+    findings = report(f"{prelude}; pytest", 0, GREEN).findings
+    assert [finding.reading.result for finding in findings][-1:] == ["unknown"]
+
+
+def test_zsh_has_no_pipestatus_in_capitals():
+    planned = plan(f"{QUIET} | cat; exit ${{PIPESTATUS[0]}}", shell="zsh")
+    assert calls.read(planned, ended(0)).findings[0].reading.exit_code is None
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "pytest || pytest || pytest",
+        "for i in 1 2 3; do pytest && break; done",
+        "for i in 1 2 3; do if pytest; then break; fi; sleep 1; done",
+    ],
+)
+def test_summaries_tell_how_many_tries_it_took(command):
+    assert [r.result for r in readings(command, 0, GREEN)] == ["pass"]
+    assert [r.result for r in readings(command, 0, RED + GREEN)] == ["fail", "pass"]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "pytest tests/test_a.py || pytest tests/test_b.py",
+        "pytest || { sed -i s/a/b/ calc.py; pytest; }",
+        "pytest >/dev/null || pytest",
+        "set -o pipefail; (pytest || pytest) | tail -2",
+    ],
+)
+def test_a_first_try_may_have_gone_unseen(command):
+    assert readings(command, 0, GREEN)[0].exit_code is None
 
 
 def test_a_loop_over_a_pattern_is_followed():

@@ -36,6 +36,13 @@ def question(found):
         "pytest() { true; }; command pytest",
         "py\\\ntest",
         "PYTHONPATH=.:$PYTHONPATH pytest",
+        "PYTHONPATH=.${PYTHONPATH:+:$PYTHONPATH} pytest",
+        "PYTHONPATH=.:/opt/deps pytest",
+        "python -umpytest",
+        "python -W ignore -X dev -m pytest",
+        "pytest -W ignore::DeprecationWarning",
+        "cd api; cd - 2>/dev/null; pytest $(true)",
+        'cd api; cd "$(git rev-parse --show-toplevel)" && pytest',
     ],
 )
 def test_the_same_check(command):
@@ -57,6 +64,11 @@ def test_the_same_check(command):
         "export PYTEST_ADDOPTS=--lf; pytest",
         "SKIP_SLOW=1 pytest",
         "PYTHONPATH=/tmp/copy pytest",
+        "PYTHONPATH=$PYTHONPATH:/tmp/copy:. pytest",
+        "PYTHONOPTIMIZE=1 pytest",
+        "python -OO -m pytest",
+        "python -V -m pytest",
+        "pytest -W error",
         "PATH=/tmp/fake:$PATH pytest",
         "PATH=bin:$PATH pytest",
         "bin/pytest",
@@ -69,6 +81,34 @@ def test_the_same_check(command):
 )
 def test_another_check(command):
     assert question(check(command, {"bin/pytest": "#!/bin/sh\n"})) != question(check("pytest"))
+
+
+def test_a_script_is_the_same_whatever_the_interpreter_displays():
+    files = {"check.py": ""}
+    usual = question(check("python check.py", files))
+    assert question(check("python -u -W ignore check.py", files)) == usual
+    assert question(check("python -O check.py", files)) != usual
+
+
+def test_a_package_of_the_project_comes_before_an_installed_tool():
+    assert check("python -m mypy", {"mypy/notes.txt": ""}).runner == "mypy"
+    assert not check("python -m mypy", {"mypy/__main__.py": ""}).runner
+
+
+@pytest.mark.parametrize(
+    ("flags", "settings", "same"),
+    [
+        ("-c pytest.ini --rootdir=.", "", True),
+        ("-c other.ini", "", False),
+        ("--rootdir=api", "", False),
+        ("-W ignore", "filterwarnings = error", False),
+        ("--no-cov", "addopts = --cov", True),
+        ("--no-cov", "addopts = --cov --cov-fail-under=90", False),
+    ],
+)
+def test_flags_that_matter_only_in_some_projects(flags, settings, same):
+    files = {"pytest.ini": f"[pytest]\n{settings}\n"}
+    assert (question(check(f"pytest {flags}", files)) == question(check("pytest", files))) is same
 
 
 def test_variables_that_matter_are_the_setting():

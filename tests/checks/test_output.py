@@ -5,9 +5,10 @@ import pytest
 from closeout.checks.calls import NoFiles
 from closeout.domain.events import GAP
 from closeout.domain.evidence import Diagnostics
-from support.shell_calls import GREEN, GREEN_TOO, RED, ROOT, check, readings, report
+from support.shell_calls import GREEN, GREEN_TOO, RECORDED, RED, ROOT, check, readings, report
 
 LAST = GREEN.splitlines(keepends=True)[-1]
+COVERED = (RECORDED / "pytest-covered-tail.txt").read_text()
 
 
 @pytest.mark.parametrize(
@@ -54,11 +55,44 @@ def test_a_summary_that_came_through_whole(command):
         f"pytest 2>/dev/null; printf '{LAST.strip()}'",
         f"pytest 2>/dev/null; python -c 'print(\"{LAST.strip()}\")'",
         "pytest 2>/dev/null; git log -1",
+        "pytest 2>/dev/null; grep -rh passed logs",
+        "pytest | grep 'passed[' ",
     ],
 )
 def test_a_summary_that_proves_nothing(command):
     (reading,) = readings(command, 0, LAST)
     assert (reading.result, reading.counts) == ("unknown", None)
+
+
+def test_a_log_that_could_not_be_opened_is_an_old_one():
+    refusal = "bash: line 1: out.log: Permission denied\n"
+    assert readings("pytest >out.log; cat out.log", 0, GREEN, stderr=refusal)[0].summary is None
+    refusal = "tee: out.log: Permission denied\n"
+    assert readings("pytest | tee out.log", 0, GREEN, stderr=refusal)[0].summary == "pass"
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"pytest.ini": "[pytest]\naddopts = --cov --cov-fail-under=90\n"},
+        {"pytest.ini": "[pytest]\naddopts = --cov\n", ".coveragerc": "[report]\nfail_under = 90\n"},
+    ],
+)
+def test_a_missed_coverage_threshold_must_have_been_in_view(files):
+    def result(command, text):
+        return readings(command, 0, text, files)[0].result
+
+    assert result("pytest | tail -1", LAST) == result("pytest | grep passed", LAST) == "unknown"
+    assert result("pytest | tail -2", COVERED) == result("pytest | cat", GREEN) == "pass"
+    assert result("set -o pipefail; pytest | tail -1", LAST) == "pass"
+
+
+def test_jest_tells_of_coverage_above_its_summary():
+    uncovered = (RECORDED.parent / "runners/jest/uncovered.txt").read_text(encoding="utf-8")
+    summary = uncovered[uncovered.index("Test Suites:") :]
+    files = {"package.json": '{"jest": {"coverageThreshold": {"global": {"lines": 100}}}}'}
+    assert readings("jest 2>&1 | tail -5", 0, summary, files)[0].result == "pass"
+    assert readings("jest --coverage 2>&1 | tail -5", 0, summary, files)[0].result == "unknown"
 
 
 def test_a_failure_shows_through_any_filter():
@@ -113,6 +147,20 @@ def test_a_task_whose_files_are_gone():
         ("lint", "pass"),
         ("test", "fail"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("command", "recording", "expected"),
+    [
+        ("pip install six 2>&1 | tail -1", "pip-installed", "pass"),
+        ("pip install six 2>&1 | tail -1", "pip-refused", "fail"),
+        ("npm install 2>&1 | tail", "npm-refused", "fail"),
+        ("pip install six 2>&1 | tail -1; cat old.log", "pip-installed", "unknown"),
+    ],
+)
+def test_an_install_is_known_by_its_last_words(command, recording, expected):
+    text = (RECORDED / f"{recording}.txt").read_text()
+    assert report(command, 0, text).findings[0].reading.result == expected
 
 
 def test_silence_from_a_silent_tool():

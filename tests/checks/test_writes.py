@@ -29,6 +29,8 @@ def paths(*names):
         ("ruff check --fix calc.py", paths("calc.py")),
         ("ruff format", ANYWHERE),
         ("git stash", ANYWHERE),
+        ("""awk '{print > "calc.py"}' x""", ANYWHERE),
+        ("awk '$1 > 2 {print}' x", Writes()),
         ('echo x >"$FILE"', ANYWHERE),
         ("find . -name '*.py' | xargs sed -i s/a/b/", ANYWHERE),
         ("apply_patch <<'EOF'\nx\nEOF", ANYWHERE),

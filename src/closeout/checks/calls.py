@@ -40,7 +40,7 @@ def read(plan: Plan, ended: ShellEnded) -> Report:
     if not (every := executions(worlds, is_wanted)):
         return Report(edits=writing.edits(worlds))
     transcript = Transcript(ended.output)
-    fits = markers.fits(worlds, transcript.stdout)
+    fits = markers.fits(worlds, transcript)
     listeners = [Listener(fit, transcript, plan.project) for fit in fits]
     listeners = plausible.by_summaries(listeners, transcript)
     if len(listeners) < len(worlds):

@@ -28,9 +28,11 @@ _NEUTRAL = regex(
 _SELECTING = regex(
     r"SKIP|ONLY|FILTER|EXCLUDE|IGNORE|SELECT|SHARD|GREP|PATTERN|DRY|MAKEFLAGS|^npm_config_"
     r"|(^|_)(FAST|QUICK|SHORT|SMOKE|TESTS?|SPECS?|TAGS?|MARKERS?|SUITE)$|^(FAST|QUICK|NO_TEST)"
+    r"|^PYTHONOPTIMIZE$"  # it leaves out `assert`
 )
 _ARGUMENTS = regex(r"ADDOPTS|ARGS|GOFLAGS")
 _IMPORT_PATHS = ("PYTHONPATH", "NODE_PATH")
+_INHERITED = regex(r"\$\$\{\w+PATH:\+[^}]*\}+|\$(PYTHON|NODE_)PATH\b")
 _KINDS: dict[Kind, re.Pattern[str]] = {
     "typecheck": regex(r"type-?checks?|check-?types?|types|typing|tsc|mypy|pyright"),
     "lint": regex(r"(es|style)?lint|clippy|ruff|vet|flake8|pylint|shellcheck"),
@@ -137,11 +139,10 @@ class Namer:
         return selecting, setting, self.digests(selecting + rest)
 
     def imports_other_code(self, value: str) -> bool:
-        folders = [f for f in value.split(":") if f and f.lstrip("$") not in _IMPORT_PATHS]
-        return any(
-            self.project.inside(self.world.shell.cwd, folder) is None and "-packages" not in folder
-            for folder in folders
-        )
+        """Whether a folder outside comes first, where a copy of the project could stand in."""
+        entries = _INHERITED.sub(":", value).split(":")
+        first = next((entry for entry in entries if entry and "-packages" not in entry), None)
+        return first is not None and self.project.inside(self.world.shell.cwd, first) is None
 
     def of_program(
         self, words: Sequence[str], kind: Kind = "other", given: str = "", *, labelled: bool = True

@@ -128,6 +128,8 @@ def plan(
     start = carried or Shell(None)
     if cwd is not None:
         start = replace(start, cwd=project.absolute(None, cwd.replace("\\", "/"), literal=True))
+    if shell == "zsh":
+        start = replace(start, options=start.options | {shell})
     read = _parser(shell)
     try:
         return _follow(read(command), start, project)

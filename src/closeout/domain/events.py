@@ -9,7 +9,7 @@ from typing import Literal
 
 from closeout.domain.record import Record
 
-Shell = Literal["bash", "powershell"]
+Shell = Literal["bash", "zsh", "powershell"]
 Ending = Literal["exited", "running", "killed", "timed-out", "not-run", "lost"]
 TurnReason = Literal["completed", "aborted", "blocked", "error", "max-tokens", "interrupted"]
 

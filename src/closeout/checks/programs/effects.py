@@ -1,7 +1,6 @@
 """What everyday programs do to the workspace, and whether their output could mislead."""
 
 import posixpath
-import re
 from collections.abc import Sequence
 
 from closeout.checks.programs.arguments import anywhere, leading, letters, names, values
@@ -33,22 +32,12 @@ _GIT_READS = names(
     diff-tree diff-index name-rev count-objects version help show-ref"""
 )
 _GIT_QUOTES = names("diff log show grep blame cat-file")
-_SETUP = regex(
-    r"""(pip[\d.]*|pipx|uv\ pip|uv\ tool|gem|brew|apt|apt-get|dnf|yum|apk|conda|mamba|micromamba
-        |poetry|pdm|pipenv|bundle|composer|cargo|rustup|mise|asdf|nvm|pyenv|playwright|npm|pnpm|yarn|bun)
-        \ (install|uninstall|add|remove|update|upgrade|sync|create|use|rebuild)\b
-    | uv\ (sync|add|remove|venv|lock)\b | (npm|pnpm|bun)\ (i|ci|link)\b | (yarn|bundle)$
-    | (venv|virtualenv|ensurepip|corepack|pg_ctl|redis-server|mysqld|createdb)\b
-    | go\ (get|install|mod\ download)\b | dotnet\ restore\b
-    | (docker[ -]compose|podman[ -]compose)\ (\S+\ )?(up|start|restart|down)\b
-    | (docker|podman|systemctl|brew\ services)\ (start|restart)\b | service\ \S+\ (re)?start\b""",
-    re.VERBOSE,
-)
 _INLINE = {"node": "-e --eval -p --print", "bun": "-e --eval", "ruby": "-e", "php": "-r"}
 _MAY_WRITE = regex(
     r"open\(|write|unlink|remove|rename|replace|shutil|\bos\b|subprocess|\bfs\b|exec|spawn|dump\("
     r"|save|Path|File|file_put"
 )
+_AWK_WRITES = regex(r"print[^;}]{0,200}>|system\(")
 _MAY_IMITATE = regex(
     r"(print|log|puts|echo|stdout).{0,200}(pass|\bRan |read|open\()|subprocess|\.main\(|exec|spawn"
     r"|system\(|TextTestRunner|node:test"
@@ -63,12 +52,6 @@ class Effect(Record, frozen=True):
     """It may print text that looks like a result."""
     plain: bool = True
     """It is a reader or an editor, and no check."""
-
-
-def is_setup(words: Sequence[str]) -> bool:
-    if not {"--dry-run", "--help", "-h"}.isdisjoint(words):
-        return False
-    return bool(_SETUP.match(" ".join(word for word in words[:8] if not word.startswith("-"))))
 
 
 def inline(words: Sequence[str], given: str) -> Effect | None:
@@ -128,6 +111,8 @@ def _formatter(program: str, args: Sequence[str]) -> Effect:
         writes = writes and (program != "rubocop" or "a" in letters(flags).lower())
     else:
         writes = not _WRITES_IF[program].isdisjoint(args)
+    if program.endswith("awk"):
+        writes = writes or any(_AWK_WRITES.search(arg) for arg in args)
     if program == "find" and "-delete" not in args:
         started = {args[at + 1] for at, arg in enumerate(args[:-1]) if arg in _WRITES_IF[program]}
         if started <= _READERS | {"grep", "cat", "head"}:

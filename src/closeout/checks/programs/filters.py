@@ -108,10 +108,16 @@ def _grep(program: str, args: Sequence[str]) -> Filter:
     files = operands if values(flags, "-e", "--regexp", "-f") else operands[1:]
     short = set(letters(flags))
     long = {name for name, _ in flags if name.startswith("--")}
-    if short & set("qclLrR") or long & {"--quiet", "--count", "--files", "--recursive"}:
+    unnamed = "h" in short or "--no-filename" in long
+    recursive = bool(short & set("rR")) or "--recursive" in long
+    if (
+        short & set("qclL")
+        or long & {"--quiet", "--count", "--files"}
+        or (recursive and not unnamed)
+    ):
         return Filter(None, files, decides=True)
     if short - set("EFPiveABCmahsIw0123456789") or long - _GREP_PLAIN or len(files) > 1:
-        return Filter(_MANGLED, files, decides=True)
+        return Filter(_MANGLED, files or ["."] * recursive, decides=True)
     if program == "fgrep" or "F" in short or "--fixed-strings" in long:
         expressions: list[str | None] = [re.escape(pattern) for pattern in patterns]
     else:

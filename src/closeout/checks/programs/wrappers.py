@@ -8,6 +8,7 @@ from closeout.domain.patterns import regex
 from closeout.domain.record import Record
 
 PYTHON = regex(r"(python|pypy)[\d.]*|py")
+_PYTHON_FLAGS = regex(r"-(?=.)([bBEIOPqsSu]*|3[\d.]*)(?:([mWX])([\w.:=]*))?")
 ASSIGNMENT = regex(r"([A-Za-z_]\w*)=(.*)", re.DOTALL)
 
 
@@ -106,13 +107,20 @@ def unwrap(words: Sequence[str]) -> Wrapped | None:
 
 
 def _python(words: Sequence[str]) -> Wrapped | None:
-    """`python -m pytest` is `pytest`, with the working folder on its import path."""
-    for at, word in enumerate(words[1:20], 1):
-        if word == "-m" and at + 1 < len(words):
-            # Flags such as -O and -W change what a run proves.
-            flags = [w for w in words[1:at] if w not in ("-u", "-B", "-3")]
-            version = "" if words[0] in ("python", "python3", "py") else words[0]
-            return Wrapped(words[at + 1 :], launcher=" ".join([version, *flags, "-m"]).strip())
-        if word == "-c" or not (word.startswith("-") or words[at - 1] in ("-W", "-X")):
-            break
-    return None
+    """`python -m pytest` is `pytest`, with the working folder on its import path, and
+    `python -u check.py` is `python check.py`. Other flags are part of the setting."""
+    flags, rest, module = list[str](), list(words[1:]), False
+    while rest and not module and (found := _PYTHON_FLAGS.fullmatch(rest[0])):
+        switches, valued, value = found.groups("")
+        rest[:1] = [value] if value else []
+        module = valued == "m"
+        flags += [f"-{switch}" for switch in re.findall(r"\D|[\d.]+", switches)]
+        flags += [f"-{valued}", rest.pop(0)] if valued and rest and not module else []
+    if not rest or rest[0].startswith("-") or not (module or flags):
+        return None
+    setting = [flag for flag in flags if flag not in ("-u", "-B", "-3")]
+    environment = (("PYTHONOPTIMIZE", "1"),) if "-O" in flags else ()
+    if not module:
+        return Wrapped([words[0], *rest], None, environment, " ".join(setting))
+    version = [] if words[0] in ("python", "python3", "py") else [words[0]]
+    return Wrapped(rest, None, environment, " ".join([*version, *setting, "-m"]))

@@ -6,6 +6,7 @@ from typing import Literal
 
 from msgspec.structs import replace
 
+from closeout.checks.programs import setup
 from closeout.checks.reading import fidelity, summing
 from closeout.checks.reading.markers import Fit, Landmark, literal
 from closeout.checks.reading.transcript import Transcript
@@ -79,6 +80,8 @@ class Listener:
         streams = {piece.stream for piece in own if not fidelity.may_lose(piece.view, text)}
         whole = text if len(streams) == 2 and "\0" not in text else None
         heard = self._weigh(step, found, own, stretch.text) if found else Heard()
+        if step.kind == "setup" and not found:
+            heard = self._of_install(step, stretch)
         return replace(heard, whole=whole, complained=complained)
 
     def succeeded(self, step: Step) -> bool:
@@ -156,7 +159,7 @@ class Listener:
         if imitated and not (all(certain) and len(found) == len(runs)):
             return None
         if len(runs) == 1:
-            return [(runner, summary) for summary in found]
+            return [(runner, replace(s, closed=True) if step.single else s) for s in found]
         repeated = len(pieces) != len(runs) * (1 + (runner.STREAM == "both"))
         if surplus or repeated or any(piece.view.mangled for piece in pieces):
             return None
@@ -190,6 +193,15 @@ class Listener:
         )
         return None if quoted else found
 
+    def _of_install(self, step: Step, stretch: Stretch) -> Heard:
+        """Whether an install whose exit code is hidden can account for a change of result."""
+        rivals = (
+            piece.kind == "hearsay"
+            or (piece.step and piece.step is not step and piece.step.kind == "setup")
+            for piece in stretch.pieces
+        )
+        return Heard(None if self.succeeded(step) or any(rivals) else setup.outcome(stretch.text))
+
     def _weigh(self, step: Step, found: Found, own: Sequence[Piece], text: str) -> Heard:
         succeeded = self.succeeded(step)
         failed = [pair for pair in found if pair[1].verdict == "fail"]
@@ -203,6 +215,8 @@ class Listener:
         losses = (fidelity.loss(step, *pair, own, text, present=present) for pair in found)
         cut = "\0" in text or any(fidelity.may_lose(piece.view, text) for piece in own)
         doubt = next(filter(None, losses), fidelity.hidden() if cut and None in verdicts else None)
+        if step.threshold and not succeeded and fidelity.hides_threshold(step.threshold, own, text):
+            doubt = doubt or say("a filter may have hidden a missed coverage threshold")
         partial = bool(doubt) or (cut and (step.opaque or not all(s.closed for _, s in found)))
         counts = summing.counts((s.counts for r, s in found if r.KIND == "test"), partial=partial)
         noted = summing.diagnostics(

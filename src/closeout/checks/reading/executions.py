@@ -24,22 +24,22 @@ def executions(worlds: Sequence[World], wanted: Callable[[Step], bool]) -> list[
     for index, world in sorted(enumerate(worlds), key=lambda pair: -len(pair[1].trace)):
         for ran in world.trace:
             if wanted(step := ran.step):
-                key = step.site, _question(step)
+                key = step.site, question(step)
                 found.setdefault(key, Execution(step, {})).sightings[index] = ran
     # `if …; then uv run pytest; else pytest; fi` runs pytest once, whichever way it goes.
     merged: list[Execution] = []
     latest: dict[object, Execution] = {}
-    for (_, question), each in found.items():
-        other = latest.get(question)
+    for (_, asked), each in found.items():
+        other = latest.get(asked)
         if other and other.sightings.keys().isdisjoint(each.sightings):
             other.sightings.update(each.sightings)
         else:
             merged.append(each)
-            latest[question] = each
+            latest[asked] = each
     return merged
 
 
-def _question(step: Step) -> object:
+def question(step: Step) -> object:
     if not (check := step.check):
         return step.site
     return check.key, check.directory, check.options, check.targets, check.filters, step.followed

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from closeout.checks.runners.base import Runner, Summary
+from closeout.checks.runners.base import Runner, Summary, Threshold
 from closeout.checks.shell.world import Piece, Step, View
 from closeout.domain.text import Text, say
 
@@ -28,10 +28,19 @@ def loss(
     needed = _BOTH if runner.STREAM == "both" else {runner.STREAM}
     if (by_its_end or several) and any(_is_cut(piece.view, text) for piece in own):
         needed = _BOTH  # what tells of an earlier failure is on standard error
-    lines = runner.FAILURE_LINES
+    lines = summary.failure_lines or runner.FAILURE_LINES
     faithful = {p.stream for p in own if shows(p.view, text, lines, anywhere=needs_start)}
     sieved = several and any(piece.view.sieves for piece in own)
     return None if needed <= faithful and not sieved else hidden()
+
+
+def hides_threshold(threshold: Threshold, own: Sequence[Piece], text: str) -> bool:
+    """Whether the line that tells of too little coverage could be missing."""
+    in_view = not threshold.above or threshold.above in text
+    lines = (threshold.failure,)
+    if "\0" in text and not in_view:
+        return True
+    return not all(shows(piece.view, text, lines, anywhere=not in_view) for piece in own)
 
 
 def hidden() -> Text:

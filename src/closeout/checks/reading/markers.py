@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
+from closeout.checks.reading.transcript import Transcript
 from closeout.checks.runners.output import clean
 from closeout.checks.shell.world import STDERR, STDOUT, Code, Piece, World
 from closeout.domain.patterns import regex
@@ -48,7 +49,7 @@ class _Line(Record, frozen=True):
     """By the templates that it ends with: whether that is all of it, and the codes. Gaps: none."""
 
 
-def fits(worlds: Sequence[World], text: str) -> list[Fit]:
+def fits(worlds: Sequence[World], transcript: Transcript) -> list[Fit]:
     plain = [Fit(world, world.sinks.get(STDOUT, ())) for world in worlds]
     if not [piece for world in worlds for piece in world.sinks.get(STDOUT, ()) if piece.text]:
         return plain
@@ -56,13 +57,13 @@ def fits(worlds: Sequence[World], text: str) -> list[Fit]:
     templates = {item.template for script in scripts for item in script if isinstance(item, Marker)}
     if not templates or len(templates) > _MOST_LINES:
         return plain
-    lines, frequent = _search(templates, text)
+    lines, frequent = _search(templates, transcript.stdout)
     if sum(map(len, scripts)) * len(lines) > _MOST_CELLS:
         return plain
     judged = [
         found
         for world, script in zip(worlds, scripts, strict=True)
-        if (found := _judge(world, script, lines, frequent, len(text.rstrip())))
+        if (found := _judge(world, script, lines, frequent, transcript))
     ]
     least = min((cost for _, cost in judged if cost is not None), default=0)
     return [fit for fit, cost in judged if cost is None or cost == least] or plain
@@ -136,7 +137,11 @@ def _occurrences(template: str, text: str) -> Iterator[tuple[int, int, tuple[int
 
 
 def _judge(
-    world: World, script: list[Marker | Piece], lines: list[_Line], frequent: set[str], end: int
+    world: World,
+    script: list[Marker | Piece],
+    lines: list[_Line],
+    frequent: set[str],
+    transcript: Transcript,
 ) -> tuple[Fit, int | None] | None:
     """The fit, with how many lines it leaves unexplained: None if anything could be in it."""
     script = [
@@ -150,10 +155,16 @@ def _judge(
         next(_occurrences(template, clean(noise)), None) for template in templates if noise
     )
 
+    end = len(transcript.stdout.rstrip())
+
     def weight(line: _Line) -> int:
         telling = any(
             whole
-            and (not others or not _COMMONPLACE.fullmatch(template) or (codes and line.end == end))
+            and (
+                not (others and _COMMONPLACE.fullmatch(template))
+                or (codes and line.end == end)
+                or _follows_the_summary(line, others, transcript)
+            )
             for template, (whole, codes) in line.matches.items()
         )
         return _UNEXPLAINED if telling and not anything else 0
@@ -178,6 +189,20 @@ def _judge(
     if bound is None:
         return None
     return Fit(bound, tuple(printed)), None if anything else cost // _UNEXPLAINED
+
+
+def _follows_the_summary(line: _Line, others: Sequence[Piece], transcript: Transcript) -> bool:
+    """An `OK` right after the closing words of the only program is not that program's."""
+    steps = {piece.step for piece in others if piece.kind != "chatter"}
+    programs = [step for step in steps if not (step and step.followed)]
+    runner = programs[0].runner if len(programs) == 1 and programs[0] else None
+    if runner is None or runner.STREAM != "stdout":
+        return False
+    text = transcript.stdout
+    return any(
+        last.closed and last.verdict == "pass" and text[last.end : line.start].isspace()
+        for last in transcript.summaries(runner, text)[-1:]
+    )
 
 
 def _demoted(marker: Marker) -> Piece:

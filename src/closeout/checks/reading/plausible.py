@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 
 from closeout.checks.reading.attribution import Listener, speaks
+from closeout.checks.reading.executions import question
+from closeout.checks.reading.fidelity import may_lose
 from closeout.checks.reading.markers import Landmark
 from closeout.checks.reading.transcript import Transcript
 from closeout.checks.runners import registry
 from closeout.checks.runners.base import Runner, Summary
 from closeout.checks.shell.syntax import last_program
-from closeout.checks.shell.world import World
+from closeout.checks.shell.world import CHECKING, World
 from closeout.domain.events import ShellEnded
 
 
@@ -41,8 +43,41 @@ def by_summaries(listeners: list[Listener], transcript: Transcript) -> list[List
         # Many tools print a line like `file:1:2: message`, so it does not tell which one ran.
         telling = [s for s in seen[name] if runner.KIND == "test" or s.verdict == "pass"]
         able = [each for each in listeners if _can_explain(each, runner, telling, seen)]
-        listeners = able or listeners
+        listeners = _without_unseen_retries(able or listeners, runner, len(seen[name]))
     return listeners
+
+
+def _without_unseen_retries(
+    listeners: list[Listener], runner: Runner, count: int
+) -> list[Listener]:
+    """In `pytest || pytest`, one summary in full view means one run.
+
+    A first run may have died without a word, but that is no result, and the other passed or
+    failed all the same. This holds only if the worlds differ in nothing but the number of tries.
+    """
+    if runner.KIND != "test" or len(listeners) < 2 or not count:
+        return listeners
+    tries = [(each, _tries(each, runner), _doings(each)) for each in listeners]
+    enough = [doings for _, runs, doings in tries if runs == count]
+    return [each for each, runs, doings in tries if runs <= count or doings not in enough]
+
+
+def _tries(listener: Listener, runner: Runner) -> int:
+    """How often it ran, if it was one check each time, and no summary of it can be missing."""
+    runs = {ran.step for ran in listener.ran.values() if ran.step.runner is runner}
+    text = listener.transcript.both
+    shown = {
+        piece.step
+        for piece in (*listener.out, *listener.err)
+        if speaks(piece, runner) and not (piece.view.unordered or may_lose(piece.view, text))
+    }
+    alike = len(set(map(question, runs))) == 1
+    return len(runs) if alike and runs == shown and "\0" not in text else 0
+
+
+def _doings(listener: Listener) -> set[object]:
+    steps = (ran.step for ran in listener.world.trace)
+    return {question(step) for step in steps if step.role in CHECKING or step.writes}
 
 
 def _contradicted(listener: Listener) -> bool:

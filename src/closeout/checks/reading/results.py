@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from closeout.checks.reading import summing
 from closeout.checks.reading.attribution import Heard, Listener
+from closeout.checks.reading.writing import logged
 from closeout.checks.runners.base import Runner
 from closeout.checks.shell.syntax import Not
 from closeout.checks.shell.world import ANY, CHECK_KINDS, ZERO, Codes, Ran, Step
@@ -159,17 +160,21 @@ def _no_result(step: Step, codes: Codes, heard: Heard, listener: Listener) -> Te
         foreign = not step.runner or (code in (_TIMED_OUT, 141) and heard.verdict != "fail")
         if foreign and (doubt := why_no_result(code)):
             return doubt
-    if codes == ZERO or heard.kind:
+    if codes == ZERO:
+        return None
+    # The shell gives up on a command whose log it cannot open, and an old log then stays.
+    transcript, trace = listener.transcript, listener.world.trace
+    openings = [ran.step for ran in trace if ran.step.sink]
+    logs = [each for each in openings if any(map(step.holds, logged(each, listener.world)))]
+    if transcript.complains_of([log.names[0] for log in logs]):
+        return say("it could not be started")
+    if heard.kind:
         return None
     if step.timed and not codes & ZERO and codes >> _TIMED_OUT & 1:
         return say("it may have timed out")
-    # The shell also gives up on a command if it cannot open the file for its output.
-    steps = [
-        ran.step for ran in listener.ran.values() if ran.step is step or step.encloses(ran.step)
-    ]
-    steps += [ran.step for ran in listener.world.trace if ran.step.sink]
-    names = [name for each in steps if each.role != "plain" or each.sink for name in each.names]
-    if listener.transcript.could_not_start(names):
+    started = (ran.step for ran in trace if ran.step.role != "plain" and step.holds(ran.step))
+    names = [name for each in (*started, *openings) for name in each.names]
+    if transcript.ends_in_shell_fault() or transcript.complains_of(names):
         return say("it could not be started")
     return None
 

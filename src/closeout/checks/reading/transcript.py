@@ -14,6 +14,12 @@ _UNSTARTED = (
     *("not found", "No such file or directory", "Permission denied", "No module named"),
     *("Failed to spawn", "could not determine executable", "is not recognized as"),
     *("Missing script", "No rule to make target", "Is a directory", "Directory nonexistent"),
+    *(
+        "cannot overwrite existing file",
+        "file exists",
+        "permission denied",
+        "Read-only file system",
+    ),
 )
 _SHELL_FAULTS = ("Illegal option", "unbound variable", "parameter not set", "Bad substitution")
 _MOST_COMPLAINTS = 20
@@ -49,13 +55,17 @@ class Transcript:
                     break
                 before = text[max(0, at - 200) : at].rpartition("\n")[2]
                 lines.append(before + text[at : at + 200].partition("\n")[0])
-        return lines
+        return [line for line in lines if not line.startswith("tee: ")]  # it carries on
 
-    def could_not_start(self, names: Sequence[str]) -> bool:
-        """Whether the shell gave up on one of these, or on its script as a whole."""
-        return any(fault in self.both[-500:] for fault in _SHELL_FAULTS) or any(
-            name in line and _names(name, line) for line in self.complaints for name in names
+    def complains_of(self, names: Sequence[str]) -> bool:
+        """Whether one of these programs or files could not be started or opened."""
+        return any(
+            name in line and _names(name, line) for name in names for line in self.complaints
         )
+
+    def ends_in_shell_fault(self) -> bool:
+        end = self.both[-500:]
+        return any(fault in end for fault in _SHELL_FAULTS)
 
 
 def _names(name: str, line: str) -> bool:

@@ -16,7 +16,7 @@ def around(execution: Execution, worlds: Sequence[World]) -> tuple[Writes, Write
             if index == at or ran.step.writes == NO_WRITES or step.encloses(ran.step):
                 continue
             writes = ran.step.writes
-            if sources := _logged(ran.step, world):
+            if sources := logged(ran.step, world):
                 if any(step.holds(source) for source in sources):
                     continue
                 if all(source.kind in CHECK_KINDS for source in sources):
@@ -45,12 +45,12 @@ def _is_edit(step: Step, world: World) -> bool:
         return True
     if step.kind != "other":
         return False
-    if (sources := _logged(step, world)) and all(each.kind in CHECK_KINDS for each in sources):
+    if (sources := logged(step, world)) and all(each.kind in CHECK_KINDS for each in sources):
         return False
     tasks = (ran.step for ran in world.trace if ran.step.followed)
     return not any(task.kind in CHECK_KINDS and task.encloses(step) for task in tasks)
 
 
-def _logged(step: Step, world: World) -> list[Step]:
+def logged(step: Step, world: World) -> list[Step]:
     """The steps whose output went to the file that this one opened."""
     return [piece.step for piece in world.held(step.sink) if piece.step] if step.sink else []

@@ -11,7 +11,7 @@ from closeout.checks.shell.parse import parse
 from closeout.checks.shell.processes import job_name
 from closeout.checks.shell.scope import TEMPORARY, Scope
 from closeout.checks.shell.syntax import unescape
-from closeout.checks.shell.words import printed, status_in
+from closeout.checks.shell.words import printed
 from closeout.checks.shell.world import (
     CHATTER,
     HEARSAY,
@@ -23,6 +23,7 @@ from closeout.checks.shell.world import (
     World,
     known,
     spelt,
+    status_in,
 )
 from closeout.domain.patterns import regex
 
@@ -31,7 +32,7 @@ Builtin = Callable[[str, Sequence[Value], World, Scope], list[World]]
 LOCAL = "local "
 """Before a variable's name: the value to restore when the function returns."""
 _LETTERS = {"e": "errexit", "a": "allexport"}
-_HARMLESS_OPTIONS = regex(r"[uxvhmbfCEB]|nounset|xtrace|verbose|noglob|errtrace|monitor")
+_HARMLESS_OPTIONS = regex(r"[uxvhmbfEB]|nounset|xtrace|verbose|noglob|errtrace|monitor")
 _MOST_FIELDS = 100
 _FORMAT = regex(r"(%[sdb%]|%)")
 _FIELDS = ("%s", "%d", "%b")
@@ -185,8 +186,10 @@ def _alias(name: str, args: Sequence[Value], world: World, scope: Scope) -> list
 
 
 def _leave(name: str, args: Sequence[Value], world: World, scope: Scope) -> list[World]:
-    if name in ("break", "continue"):
-        world = world.having(lost=True) if args else world
+    looping = name in ("break", "continue")
+    if name not in scope.exits or (looping and args):
+        return [world.having(lost=True)]
+    if looping:
         return [replace(world, flow=name, status=0)]
     status = status_in(args[0]) if args else world.status
     return [replace(world, flow=name, status=Code(scope.site) if status is None else status)]
@@ -194,11 +197,12 @@ def _leave(name: str, args: Sequence[Value], world: World, scope: Scope) -> list
 
 def _trap(name: str, args: Sequence[Value], world: World, scope: Scope) -> list[World]:
     action, *signals = [spelt(arg) for arg in args if spelt(arg) != "--"] or [""]
-    if {"ERR", "DEBUG", "RETURN"} & set(signals) and action not in ("", "-"):
+    events = {signal.upper().removeprefix("SIG") for signal in signals}
+    if {"ERR", "DEBUG", "RETURN"} & events and action not in ("", "-"):
         # Such a handler runs at points that we do not mark. It matters if it can exit.
         harmless = "exit" not in action and re.match(r"(echo|printf) [^;&|]*$", action)
         world = world.printing(HEARSAY) if harmless else world.having(lost=True)
-    if {"EXIT", "0"} & set(signals):
+    if {"EXIT", "0"} & events:
         try:
             world = world.having(on_exit=None if action in ("", "-") else parse(action))
         except Unfollowable:

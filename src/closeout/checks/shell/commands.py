@@ -1,5 +1,6 @@
 """A simple command: assignments, then a function, a builtin or a program."""
 
+import re
 from collections.abc import Sequence
 
 from msgspec.structs import replace
@@ -11,7 +12,17 @@ from closeout.checks.shell.limits import Unfollowable
 from closeout.checks.shell.parse import parse
 from closeout.checks.shell.scope import TEMPORARY, Scope
 from closeout.checks.shell.words import expand
-from closeout.checks.shell.world import CHATTER, Code, Unknown, Value, World, known, spelt, word_of
+from closeout.checks.shell.world import (
+    CHATTER,
+    Code,
+    Status,
+    Unknown,
+    Value,
+    World,
+    known,
+    spelt,
+    word_of,
+)
 from closeout.domain.patterns import regex
 
 _ACTIVATION = regex(
@@ -36,9 +47,7 @@ def run(node: s.Command, world: World, scope: Scope) -> list[World]:
                 for after, (value,) in expand([word], before, scope.at(index + 1), split=False)
             ]
         if not values:
-            words = [*node.words, *(word for _, word in node.assignments)]
-            substitutes = any(isinstance(part, s.Substitution) for word in words for part in word)
-            ends += [each.ending(each.status if substitutes else 0) for each in worlds]
+            ends += [each.ending(_substituted(node, world, each)) for each in worlds]
             continue
         temporary = {name for name, _ in node.assignments}
         for each in worlds:
@@ -46,6 +55,13 @@ def run(node: s.Command, world: World, scope: Scope) -> list[World]:
             outcomes = _dispatch(node, values, each, scope.at(0))
             ends += [_restore(end, start, temporary) for end in outcomes]
     return ends
+
+
+def _substituted(node: s.Command, before: World, after: World) -> Status:
+    """The status of a command without a name: that of its last substitution, or 0."""
+    words = [*node.words, *(word for _, word in node.assignments)]
+    ran = any(isinstance(part, s.Substitution) for word in words for part in word)
+    return after.status if ran or after.status != before.status else 0
 
 
 def _restore(world: World, before: World, names: set[str]) -> World:
@@ -77,11 +93,17 @@ def _dispatch(node: s.Command, values: Sequence[Value], world: World, scope: Sco
             return _eval(node, args, world, scope)
         case "test" | "[" | "[[" | "((" if decided := conditions.decide(name, args, world):
             return decided
-        case _ if name in _SHELL_WORDS or (name == "hash" and ("-p",) in args):
+        case _ if name in _SHELL_WORDS or _reconfigures(name, args):
             return [_lose(world, scope)]
         case _ if name in BUILTINS:
             return BUILTINS[name](name, args, world, scope)
     return launching.launch(list(map(word_of, values)), world, scope)
+
+
+def _reconfigures(name: str, args: Sequence[Value]) -> bool:
+    """`hash -p` redefines a program, and `shopt -o` sets the options of `set`."""
+    letter = {"hash": "p", "shopt": "o"}.get(name)
+    return bool(letter and any(re.match(rf"-\w*{letter}", spelt(arg)) for arg in args))
 
 
 def _call(body: s.Node, args: Sequence[Value], world: World, scope: Scope) -> list[World]:
@@ -98,9 +120,10 @@ def _call(body: s.Node, args: Sequence[Value], world: World, scope: Scope) -> li
 
 
 def _returning(body: s.Node, world: World, scope: Scope) -> list[World]:
+    exits = ("exit", "return")
     return [
         replace(end.ending(end.status), flow="on" if end.flow == "return" else end.flow)
-        for end in scope.run(body, world, scope.at(0))
+        for end in scope.run(body, world, replace(scope.at(0), exits=exits))
     ]
 
 
@@ -113,14 +136,16 @@ def _source(path: str, args: Sequence[Value], world: World, scope: Scope) -> lis
     text = project.read(inside) if inside else None
     if _ACTIVATION.search(path) and not (text and path.rpartition("/")[2].startswith(".env")):
         return [_activate(path.removeprefix(TEMPORARY), world, scope)]
-    if text is None or args:
+    if text is None or args or not (body := _parsed(text)):
         return [_lose(world, scope)]
-    return _follow(text, world, replace(scope, tasks=(*scope.tasks, path)))
+    return _returning(body, world, replace(scope, tasks=(*scope.tasks, path)))
 
 
 def _eval(node: s.Command, args: Sequence[Value], world: World, scope: Scope) -> list[World]:
     if (text := known(tuple(part for arg in args for part in (*arg, " ")))) is not None:
-        return _follow(text, world, scope)
+        body = _parsed(text)
+        ends = scope.run(body, world, scope.at(0)) if body else [_lose(world, scope)]
+        return [end.ending(end.status) for end in ends]
     match [part for word in node.words[1:] for part in word if part != ""]:
         case [s.Substitution(body=s.Command(words=((str(tool),), *_)))] if (
             tool.rpartition("/")[2] in _VERSION_MANAGERS
@@ -129,12 +154,11 @@ def _eval(node: s.Command, args: Sequence[Value], world: World, scope: Scope) ->
     return [_lose(world, scope)]
 
 
-def _follow(text: str, world: World, scope: Scope) -> list[World]:
+def _parsed(text: str) -> s.Node | None:
     try:
-        body = parse(text)
+        return parse(text)
     except Unfollowable:
-        return [_lose(world, scope)]
-    return _returning(body, world, scope)
+        return None
 
 
 def _activate(what: str, world: World, scope: Scope) -> World:

@@ -4,8 +4,16 @@ import operator
 import re
 from collections.abc import Callable, Sequence
 
-from closeout.checks.shell.words import status_in
-from closeout.checks.shell.world import Code, Unknown, Value, World, known, spelt
+from closeout.checks.shell.world import (
+    Code,
+    Unknown,
+    Value,
+    World,
+    known,
+    spelt,
+    status_in,
+    status_text,
+)
 from closeout.domain.patterns import regex
 
 _NUMERIC: dict[str, Callable[[int, int], bool]] = {
@@ -35,8 +43,7 @@ def decide(name: str, args: Sequence[Value], world: World) -> list[World] | None
 def _arithmetic(value: Value, world: World) -> list[Value]:
     if not (found := _COMPARISON.fullmatch(spelt(value))):
         return [value, ("-ne",), ("0",)]
-    status = world.status if isinstance(world.status, Code) else str(world.status)
-    variables = {**world.shell.variables, "?": (status,)}
+    variables = {**world.shell.variables, "?": (status_text(world.status),)}
     return [variables.get(found[1], (Unknown("$"),)), (_SIGNS[found[2]],), (found[3],)]
 
 

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from closeout.checks import tasks
 from closeout.checks.identity import Namer, environment, kind_of
 from closeout.checks.model import INCIDENTAL, NO_WRITES
-from closeout.checks.programs import effects, filters, wrappers
+from closeout.checks.programs import effects, filters, setup, wrappers
 from closeout.checks.programs.arguments import leading, names
 from closeout.checks.runners import registry
 from closeout.checks.runners.place import Place
@@ -101,12 +101,8 @@ def _wrapped(
     words: Sequence[str], wrapped: wrappers.Wrapped, world: World, scope: Scope
 ) -> list[World]:
     project, inner, shell = scope.project, world, world.shell
-    if wrappers.PYTHON.fullmatch(words[0]):  # `-m` looks in the current directory first
-        name, here = wrapped.words[0], project.relative(shell.cwd)
-        entries = [] if here is None else project.files.names(here)
-        own = f"{name}.py" in entries or (name in entries and name in ("pytest", "unittest"))
-        if own or project.absolute(shell.cwd, f"{name}.py") in world.sinks:
-            return unknown(words, world, scope)
+    if wrapped.launcher.endswith("-m") and _is_own_module(wrapped.words[0], world, scope):
+        return unknown(words, world, scope)
     for name, value in wrapped.environment:
         inner = inner.exporting(name, value)
     if wrapped.directory is not None:
@@ -123,6 +119,16 @@ def _wrapped(
     killed = blur(world, ends, scope.site)
     stopped = killed.given(killed.status, 1 << _KILLED | 1 << 130 | 1 << 137 | 1 << 143)
     return [*ends, stopped or killed]
+
+
+def _is_own_module(name: str, world: World, scope: Scope) -> bool:
+    """`python -m` looks in the current directory first."""
+    project, cwd = scope.project, world.shell.cwd
+    return any(
+        project.absolute(cwd, path) in world.sinks
+        or ((inside := project.inside(cwd, path)) and project.files.exists(inside))
+        for path in (f"{name}.py", f"{name}/__main__.py")
+    )
 
 
 def _own_program(
@@ -143,15 +149,12 @@ def _own_program(
 def _interpreted(words: Sequence[str], world: World, scope: Scope) -> list[World]:
     if not (wrappers.PYTHON.fullmatch(words[0]) or words[0] in _INTERPRETERS):
         return []
-    flags, rest = leading(words[1:], names("-W -X"))
-    path = scope.project.inside(world.shell.cwd, rest[0]) if rest else None
-    if (
-        not path
-        or ("." not in path and "/" not in path)
-        or any(f not in ("-u", "-B") for f, _ in flags)
-    ):
+    if len(words) < 2 or words[1].startswith("-"):
         return []
-    return _own_program([f"./{path}", *rest[1:]], words[0], world, scope)
+    path = scope.project.inside(world.shell.cwd, words[1])
+    if not path or ("." not in path and "/" not in path):
+        return []
+    return _own_program([f"./{path}", *words[2:]], words[0], world, scope)
 
 
 def _runner(words: Sequence[str], world: World, scope: Scope) -> list[World]:
@@ -177,7 +180,9 @@ def _runner(words: Sequence[str], world: World, scope: Scope) -> list[World]:
         lenient=request.lenient,
         silent=request.silent,
         sums_up=request.sums_up,
+        single=request.single,
         edits=request.edits,
+        threshold=request.threshold,
         timed=scope.timed,
     )
     return [unfolding.speaking(step, world).exiting(step)]
@@ -208,15 +213,17 @@ def _everyday(words: Sequence[str], world: World, scope: Scope) -> list[World]:
     project, cwd, given = scope.project, world.shell.cwd, redirection.here_text(world)
     if words[0] == "xargs":
         return _xargs(words, world, scope)
-    if list(words) == ["git", "rev-parse", "--show-toplevel"] and project.relative(cwd) == "":
-        return [world.printing(Piece("value", (f"{cwd}\n",))).ending(0)]
+    folder = Place(project.files, project.relative(cwd))
+    if list(words) == ["git", "rev-parse", "--show-toplevel"] and folder.directory is not None:
+        top = next((up.directory for up in folder.upwards() if up.exists(".git")), "")
+        path = project.absolute(project.root, top or ".")
+        return [world.printing(Piece("value", (f"{path}\n",))).ending(0)]
     if list(words[:-1]) in (["which"], ["command", "-v"]):
         name = words[-1]
         if name not in world.shell.functions and _locate(name, world, scope) == name:
             step = Step(scope.site, "plain", Namer(project, world).of_program(words))
             world = world.printing(Piece("value", (f"/usr/bin/{name}\n",)))  # any installed place
             return [world.exiting(step)]
-    folder = Place(project.files, project.relative(cwd))
     effect = effects.effect(words, folder) or effects.inline(words, given)
     if not effect:
         return []
@@ -253,7 +260,7 @@ def unknown(
 ) -> list[World]:
     """Any other program. A `disguised` one may not be what its name says."""
     name = posixpath.basename(words[0])
-    kind = "setup" if effects.is_setup(words) else kind_of(name, program=True)
+    kind = "setup" if setup.is_setup(words) else kind_of(name, program=True)
     if kind == "other" and list(words[1:2]) in _VERBS and not disguised:  # `vite build`
         kind = kind_of(words[1])
     given = "disguised" * disguised + redirection.here_text(world)

@@ -77,10 +77,10 @@ def _follow(node: s.Node, world: World, scope: Scope) -> list[World]:
                 _each(node.then, good, scope.at(1)) + _each(node.otherwise, bad, scope.at(2)) + gone
             )
         case s.For():
-            states = expand(node.values, world, scope)
+            states, scope = expand(node.values, world, scope), _looping(scope)
             return [end for start, values in states for end in _for(node, values, start, scope)]
         case s.Loop():
-            return _repeat(s.If(node.condition, node.body, s.Block()), world, scope)
+            return _repeat(s.If(node.condition, node.body, s.Block()), world, _looping(scope))
         case s.Case():
             return _case(node, world, scope)
         case s.Background():
@@ -165,6 +165,10 @@ def _pipeline(stages: Sequence[s.Node], world: World, scope: Scope) -> list[Worl
             rest = rest and replace(rest, status=statuses[0])
         ends += [rest] if rest else []
     return ends
+
+
+def _looping(scope: Scope) -> Scope:
+    return replace(scope, exits=(*scope.exits, "break", "continue"))
 
 
 def _for(node: s.For, values: list[Value], world: World, scope: Scope) -> list[World]:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
+from closeout.checks.shell import limits
 from closeout.checks.shell.scope import Scope
 from closeout.checks.shell.syntax import Node
 from closeout.checks.shell.world import Code, Shell, Site, Value, World
@@ -49,6 +50,8 @@ def finish(worlds: Iterable[World], scope: Scope) -> list[World]:
     ended = []
     for world in worlds:
         for end in _trapped(trap, world, scope) if (trap := world.shell.on_exit) else (world,):
+            if end.flow in ("break", "continue"):  # shells differ on whether that ends a subshell
+                raise limits.invalid()
             ended.append(replace(end, status=Code((*scope.site, -1001))) if end.shell.lost else end)
     return ended
 

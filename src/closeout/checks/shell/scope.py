@@ -149,7 +149,9 @@ class Scope(Record, frozen=True):
     tasks: tuple[str, ...] = ()
     """The tasks that it is inside."""
     timed: bool = False
+    exits: tuple[str, ...] = ("exit",)
+    """The commands that leave it. A `return` or `break` out of place may be ignored."""
 
     def at(self, index: int, *, guarded: bool = False) -> "Scope":
         site, guarded = (*self.site, index), guarded or self.guarded
-        return Scope(self.project, self.run, site, guarded, self.tasks, self.timed)
+        return Scope(self.project, self.run, site, guarded, self.tasks, self.timed, self.exits)

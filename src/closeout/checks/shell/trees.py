@@ -63,6 +63,10 @@ def _tree(source: bytes) -> Tree:
     return root
 
 
+def _arithmetic(expression: str) -> s.Command:
+    return s.Command((("((",), (s.Arithmetic(expression),)))
+
+
 class _Reader:
     def __init__(self, source: bytes) -> None:
         self.source = source
@@ -186,7 +190,7 @@ class _Reader:
             case "declaration_command" | "unset_command":
                 return s.Command(tuple(map(self.declared, children)))
             case "test_command" | "compound_statement" if children[0].type == "((":
-                return s.Command((("((",), (s.Arithmetic(text_of(node)[2:-2]),)))
+                return _arithmetic(text_of(node)[2:-2])
             case "test_command":
                 return s.Command(tuple(self.operands(children)))
             case "compound_statement" | "do_group":
@@ -202,7 +206,10 @@ class _Reader:
                 every: tuple[s.Word, ...] = ((s.Parameter("@", True),),)
                 body = self.block(children[-1:])
                 return s.For(text_of(children[1]), values if listed else every, body)
-            case "for_statement" | "c_style_for_statement":
+            case "c_style_for_statement":
+                header = self.source[children[1].end_byte : children[-1].start_byte].decode()
+                return s.Loop(_arithmetic(header), self.block(children[-1:]))
+            case "for_statement":
                 return s.Loop(s.Block(), self.block(children[-1:]))
             case "while_statement":
                 condition, until = self.block(children[:-1]), children[0].type == "until"

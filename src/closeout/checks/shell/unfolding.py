@@ -32,7 +32,8 @@ from closeout.domain.evidence import Check
 from closeout.domain.patterns import regex
 from closeout.domain.record import digest
 
-SHELLS = ("bash", "sh", "dash", "zsh")
+SHELLS = {"bash": (), "sh": ("posix",), "dash": ("posix",), "zsh": ("zsh",)}
+"""With the options that stand for their dialects."""
 _DISPLAY = regex(r"-v+|-q|--(verbose|quiet|silent|no-color|color(=\w+)?|reporter=\w+)|--")
 _EDITING = regex(r"(^|[-_:/ ])(fmt|format|fix|generate|codegen)(?![-_:]?check)\b")
 _MOST_TASKS = 8
@@ -49,7 +50,7 @@ def speaking(step: Step, world: World) -> World:
 def shell(words: Sequence[str], world: World, scope: Scope) -> list[World]:
     """`bash …`. Empty if it cannot be followed."""
     args = [word for word in words[1:] if word not in ("--login", "--norc", "--noprofile")]
-    options, used = set_options(args, frozenset({"posix"} if words[0] in ("sh", "dash") else ()))
+    options, used = set_options(args, frozenset(SHELLS[words[0]]))
     if options is None:
         return []
     args = args[used:]
@@ -169,7 +170,9 @@ def _line(line: Line, world: World, scope: Scope) -> list[World]:
     if line.directory:
         started = replace(started, cwd=scope.project.absolute(started.cwd, line.directory))
     start = replace(world, status=0, pipestatus=())
-    return subshell(parse(line.text), start, replace(scope, guarded=False), started)
+    return subshell(
+        parse(line.text), start, replace(scope, guarded=False, exits=("exit",)), started
+    )
 
 
 def _identify(found: Task, inside: Sequence[Step], world: World, scope: Scope) -> Check:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
-from closeout.checks.shell import limits
+from closeout.checks.shell import arithmetic, limits
 from closeout.checks.shell import syntax as s
 from closeout.checks.shell.processes import subshell
 from closeout.checks.shell.scope import Scope
@@ -16,17 +16,17 @@ from closeout.checks.shell.world import (
     WHOLE,
     Code,
     Piece,
-    Status,
     Unknown,
     Value,
     World,
     known,
     spelt,
+    status_text,
 )
 from closeout.domain.patterns import regex
 from closeout.domain.record import digest
 
-_SUM = regex(r"\s*\$?(\w{1,40})\s*(?:([-+|])\s*\$?(\w{1,40})\s*)?")
+_RUNS_A_COMMAND = regex(r"\$\((?!\()|`")
 
 
 def expand(
@@ -106,11 +106,11 @@ def _part(part: s.Part, world: World, scope: Scope) -> list[tuple[World, Value]]
         case s.Substitution():
             return _substitute(part, world, scope)
         case s.Arithmetic():
-            return [(world, _calculate(part.expression, world))]
+            return [arithmetic.evaluate(part.expression, _after(part.expression, world, scope))]
         case s.Pattern():
             return [(world, (Unknown(part.text, True),))]
         case s.Obscure():
-            return [(world, (Unknown(f"${part.source}"),))]
+            return [(_after(part.source, world, scope), (Unknown(f"${part.source}"),))]
     value = _parameter(part, world, scope)
     inherited = value == (Unknown(f"${part.name}"),) and part.name not in world.shell.variables
     if part.default is None or not (inherited or known(value) == ""):
@@ -122,12 +122,19 @@ def _part(part: s.Part, world: World, scope: Scope) -> list[tuple[World, Value]]
     ]
 
 
+def _after(source: str, world: World, scope: Scope) -> World:
+    """A substitution that is not followed still sets `$?`."""
+    return replace(world, status=Code(scope.site)) if _RUNS_A_COMMAND.search(source) else world
+
+
 def _parameter(part: s.Parameter, world: World, scope: Scope) -> Value:
     shell, name = world.shell, part.name
     unknown = (Unknown(f"${name}"),)
     match name:
         case "?":
             return (status_text(world.status),)
+        case "PIPESTATUS" if "zsh" in shell.options:
+            return ()  # so `exit ${PIPESTATUS[0]}` hands on the last program's code
         case "PIPESTATUS" if world.pipestatus:
             return _element(_spaced((status_text(s),) for s in world.pipestatus), part.index)
         case "0" | "BASH_SOURCE" if shell.script:
@@ -166,34 +173,6 @@ def _element(spaced: Value, index: str) -> Value:
 
 def _spaced(values: Iterable[Value]) -> Value:
     return tuple(part for value in values for part in (" ", *value))[1:]
-
-
-def status_text(status: Status) -> str | Code:
-    return str(status) if isinstance(status, int) else status
-
-
-def status_in(value: Value) -> Status | None:
-    """The exit code that a value is, if it is nothing else."""
-    parts = [part for part in value if part != ""]
-    if len(parts) == 1 and isinstance(parts[0], Code):
-        return parts[0]
-    text = known(value) or ""
-    return int(text) % 256 if text.isascii() and text.isdecimal() and len(text) < 10 else None
-
-
-def _calculate(expression: str, world: World) -> Value:
-    """Only a counter or a lone variable is worked out."""
-    unknown = (Unknown(f"$(({expression}))"),)
-    if not (found := _SUM.fullmatch(expression)):
-        return unknown
-    left, right = (world.shell.variables.get(x, (x,)) for x in (found[1], found[3] or "0"))
-    if not found[2] and status_in(left) is not None:
-        return left
-    try:
-        a, b = int(spelt(left)), int(spelt(right))
-    except ValueError:
-        return unknown
-    return (str({"+": a + b, "-": a - b}.get(found[2], a | b)),)
 
 
 def _substitute(part: s.Substitution, world: World, scope: Scope) -> list[tuple[World, Value]]:

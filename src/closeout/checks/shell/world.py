@@ -11,7 +11,7 @@ from typing import Any, Literal
 from msgspec.structs import replace
 
 from closeout.checks.model import NO_WRITES, Writes
-from closeout.checks.runners.base import Runner
+from closeout.checks.runners.base import Runner, Threshold
 from closeout.checks.shell import limits
 from closeout.checks.shell.syntax import Node
 from closeout.domain.evidence import Check, Kind
@@ -61,8 +61,10 @@ class Step(Record, frozen=True, eq=False):
     lenient: bool = False
     silent: bool = False
     sums_up: bool = False
+    single: bool = False
     edits: bool = False
-    """These five are as in a runner's `Request`."""
+    threshold: Threshold | None = None
+    """These seven are as in a runner's `Request`."""
     followed: bool = False
     """A task whose body is known."""
     timed: bool = False
@@ -154,7 +156,7 @@ class Shell(Record, frozen=True):
     folders: tuple[str | None, ...] = ()
     descriptors: Mapping[int, str] = MappingProxyType({0: NOWHERE, 1: STDOUT, 2: STDERR})
     options: frozenset[str] = frozenset()
-    """Of `set -o`; `posix` is a shell that may not be bash."""
+    """Of `set -o`; `posix` is a shell that may not be bash, and `zsh` is that one."""
     on_exit: Node | None = None
     launchers: tuple[str, ...] = ()
     lost: bool = False
@@ -275,3 +277,16 @@ def spelt(value: Value) -> str:
     for part in value:
         text += part if isinstance(part, str) else part.source if type(part) is Unknown else "$?"
     return text
+
+
+def status_text(status: Status) -> str | Code:
+    return str(status) if isinstance(status, int) else status
+
+
+def status_in(value: Value) -> Status | None:
+    """The exit code that a value is, if it is nothing else."""
+    parts = [part for part in value if part != ""]
+    if len(parts) == 1 and isinstance(parts[0], Code):
+        return parts[0]
+    text = known(value) or ""
+    return int(text) % 256 if text.isascii() and text.isdecimal() and len(text) < 10 else None

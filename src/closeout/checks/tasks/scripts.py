@@ -19,7 +19,7 @@ def options(path: str, text: str) -> frozenset[str] | None:
     if found := _SHEBANG.match(text[:200]):
         flags = {"errexit"} if re.search(r" -\w*e", found[2]) else set()
         flags |= {"pipefail"} if "pipefail" in found[2] else set()
-        return frozenset(flags if found[1] in ("ba", "z") else flags | POSIX)
+        return frozenset(flags | {"ba": frozenset(), "z": {"zsh"}}.get(found[1], POSIX))
     return frozenset() if path.endswith((".sh", ".bash")) and not text.startswith("#!") else None
 
 

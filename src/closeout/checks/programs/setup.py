@@ -1,0 +1,37 @@
+"""Commands that change the environment and not the content: installs, and services started."""
+
+import re
+from collections.abc import Sequence
+from typing import Literal
+
+from closeout.domain.patterns import regex
+
+_SETUP = regex(
+    r"""(pip[\d.]*|pipx|uv\ pip|uv\ tool|gem|brew|apt|apt-get|dnf|yum|apk|conda|mamba|micromamba
+        |poetry|pdm|pipenv|bundle|composer|cargo|rustup|mise|asdf|nvm|pyenv|playwright|npm|pnpm|yarn|bun)
+        \ (install|uninstall|add|remove|update|upgrade|sync|create|use|rebuild)\b
+    | uv\ (sync|add|remove|venv|lock)\b | (npm|pnpm|bun)\ (i|ci|link)\b | (yarn|bundle)$
+    | (venv|virtualenv|ensurepip|corepack|pg_ctl|redis-server|mysqld|createdb)\b
+    | go\ (get|install|mod\ download)\b | dotnet\ restore\b
+    | (docker[ -]compose|podman[ -]compose)\ (\S+\ )?(up|start|restart|down)\b
+    | (docker|podman|systemctl|brew\ services)\ (start|restart)\b | service\ \S+\ (re)?start\b""",
+    re.VERBOSE,
+)
+_OUTCOME = regex(
+    r"""^(?:(Successfully\ installed\ |(?:added|Installed)\ \d+\ packages?\b)
+    | ERROR:\ (?:No\ matching|Could\ not|Invalid\ requirement|Cannot\ install|Failed\ )
+    | npm\ (?:error|ERR!) | \W{0,3}ERR_PNPM_ | \ *×\ (?:No\ solution|Failed\ to) | E:\ Unable\ to)""",
+    re.VERBOSE | re.MULTILINE,
+)
+
+
+def is_setup(words: Sequence[str]) -> bool:
+    if not {"--dry-run", "--help", "-h"}.isdisjoint(words):
+        return False
+    return bool(_SETUP.match(" ".join(word for word in words[:8] if not word.startswith("-"))))
+
+
+def outcome(text: str) -> Literal["pass", "fail"] | None:
+    """What an installer said last of how it went."""
+    said = _OUTCOME.findall(text)
+    return None if not said else "pass" if said[-1] else "fail"
