@@ -7,10 +7,11 @@ from msgspec.structs import replace
 from closeout.checks.model import Finding, NoFiles, Report
 from closeout.checks.planning import Carried, Plan, plan
 from closeout.checks.reading import markers, plausible, results, writing
-from closeout.checks.reading.attribution import Listener
+from closeout.checks.reading.attribution import Attribution
 from closeout.checks.reading.executions import Execution, executions
 from closeout.checks.reading.transcript import Transcript
-from closeout.checks.shell.world import CHECKING, Step, World
+from closeout.checks.shell.steps import CHECKING, Step
+from closeout.checks.shell.world import World
 from closeout.checks.wanting import want
 from closeout.domain.events import ShellEnded
 from closeout.domain.evidence import Check, Reading
@@ -41,19 +42,19 @@ def read(plan: Plan, ended: ShellEnded) -> Report:
         return Report(edits=writing.edits(worlds))
     transcript = Transcript(ended.output)
     fits = markers.fits(worlds, transcript)
-    listeners = [Listener(fit, transcript, plan.project) for fit in fits]
-    listeners = plausible.by_summaries(listeners, transcript)
-    if len(listeners) < len(worlds):
-        every = executions([listener.world for listener in listeners], is_wanted)
-    worlds = [listener.world for listener in listeners]
+    attributions = [Attribution(fit, transcript, plan.project) for fit in fits]
+    attributions = plausible.by_summaries(attributions, transcript)
+    if len(attributions) < len(worlds):
+        every = executions([attribution.world for attribution in attributions], is_wanted)
+    worlds = [attribution.world for attribution in attributions]
     found: Results = {}
     for each in sorted(
         every, key=lambda each: (-len(each.step.site), each.step.role == "statement")
     ):
         check = plan.check_of(each.step)
-        sightings = [(listeners[index], ran) for index, ran in each.sightings.items()]
-        if len(sightings) < len(listeners):
-            elsewhere = [at for index, at in enumerate(listeners) if index not in each.sightings]
+        sightings = [(attributions[index], ran) for index, ran in each.sightings.items()]
+        if len(sightings) < len(attributions):
+            elsewhere = [at for index, at in enumerate(attributions) if index not in each.sightings]
             reading = results.of_doubtful_step(sightings, elsewhere)
         else:
             parts = _parts(each, found)

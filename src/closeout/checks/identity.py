@@ -14,7 +14,8 @@ from closeout.checks.programs.arguments import names
 from closeout.checks.runners import registry
 from closeout.checks.runners.base import Request, Runner
 from closeout.checks.shell.scope import Project
-from closeout.checks.shell.world import World, spelt
+from closeout.checks.shell.values import spelt
+from closeout.checks.shell.world import World
 from closeout.domain.evidence import Check, Kind
 from closeout.domain.patterns import regex
 from closeout.domain.record import digest

@@ -1,10 +1,10 @@
 """What the analysis of a shell call is given, and what it finds."""
 
 import posixpath
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from typing import Protocol
 
-from closeout.domain.evidence import Check, Reading
+from closeout.domain.evidence import Check, Kind, Reading
 from closeout.domain.record import Record
 
 
@@ -81,6 +81,12 @@ def joined(writes: Iterable[Writes]) -> Writes:
         any(each.anywhere for each in every),
         any(each.incidental for each in every),
     )
+
+
+def main_kind(kinds: Container[Kind]) -> Kind | None:
+    """What to call something that runs checks of these kinds."""
+    ranked: tuple[Kind, ...] = ("test", "typecheck", "lint", "build")
+    return next((kind for kind in ranked if kind in kinds), None)
 
 
 class Finding(Record, frozen=True):

@@ -12,15 +12,9 @@ from closeout.checks.shell.limits import Unfollowable
 from closeout.checks.shell.parse import parse
 from closeout.checks.shell.processes import finish
 from closeout.checks.shell.scope import Project, Scope
-from closeout.checks.shell.world import (
-    CHECKING,
-    Code,
-    Ran,
-    Shell,
-    Step,
-    Unknown,
-    World,
-)
+from closeout.checks.shell.steps import CHECKING, Code, Ran, Step
+from closeout.checks.shell.values import Unknown
+from closeout.checks.shell.world import Shell, World
 from closeout.domain import events
 from closeout.domain.evidence import Check
 from closeout.domain.patterns import regex

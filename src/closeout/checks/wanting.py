@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from closeout.checks.model import Files
 from closeout.checks.planning import Plan, plan
-from closeout.checks.shell.world import CHECK_KINDS, ZERO, Ran, Step, World
-from closeout.domain.evidence import Want
+from closeout.checks.shell.steps import Ran, Step
+from closeout.checks.shell.world import ZERO, World
+from closeout.domain.evidence import CHECK_KINDS, Want
 
 
 def want(command: str, files: Files, salt: bytes) -> Want:

@@ -7,7 +7,8 @@ from functools import lru_cache
 from msgspec.structs import replace
 
 from closeout.checks.programs.arguments import anywhere, letters, names, values
-from closeout.checks.shell.world import WHOLE, Vague, View
+from closeout.checks.shell.steps import WHOLE, View
+from closeout.checks.shell.values import Vague
 from closeout.domain.patterns import regex
 from closeout.domain.record import Record
 

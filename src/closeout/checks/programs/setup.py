@@ -20,7 +20,8 @@ _SETUP = regex(
 _OUTCOME = regex(
     r"""^(?:(Successfully\ installed\ |(?:added|Installed)\ \d+\ packages?\b)
     | ERROR:\ (?:No\ matching|Could\ not|Invalid\ requirement|Cannot\ install|Failed\ )
-    | npm\ (?:error|ERR!) | \W{0,3}ERR_PNPM_ | \ *×\ (?:No\ solution|Failed\ to) | E:\ Unable\ to)""",
+    | npm\ (?:error|ERR!) | \W{0,3}ERR_PNPM_ | \ *×\ (?:No\ solution|Failed\ to)
+    | E:\ Unable\ to)""",
     re.VERBOSE | re.MULTILINE,
 )
 

@@ -6,13 +6,15 @@ from typing import Literal
 
 from msgspec.structs import replace
 
+from closeout.checks.model import main_kind
 from closeout.checks.programs import setup
 from closeout.checks.reading import fidelity, summing
 from closeout.checks.reading.markers import Fit, Landmark, literal
 from closeout.checks.reading.transcript import Transcript
 from closeout.checks.runners.base import Runner, Summary
 from closeout.checks.shell.scope import Project
-from closeout.checks.shell.world import CHECK_KINDS, STDERR, STDOUT, ZERO, Piece, Step
+from closeout.checks.shell.steps import Piece, Step
+from closeout.checks.shell.world import STDERR, STDOUT, ZERO
 from closeout.domain.evidence import Counts, Diagnostics, Kind
 from closeout.domain.record import Record
 from closeout.domain.text import Text, say
@@ -21,7 +23,7 @@ Found = list[tuple[Runner, Summary]]
 _LAST_WORDS = 1500
 
 
-class Heard(Record, frozen=True):
+class Shown(Record, frozen=True):
     """What the output says of one step."""
 
     verdict: Literal["pass", "fail"] | None = None
@@ -45,13 +47,15 @@ class Stretch(Record, frozen=True):
     pieces: tuple[Piece, ...]
 
 
-def speaks(piece: Piece, runner: Runner) -> bool:
+def carries_summary(piece: Piece, runner: Runner) -> bool:
     """Whether it is the stream on which a run of this runner sums up."""
     ours = piece.step is not None and piece.step.runner is runner and not piece.step.inert
     return ours and runner.STREAM in ("both", piece.stream)
 
 
-class Listener:
+class Attribution:
+    """The call's output, as one world accounts for it."""
+
     def __init__(self, fit: Fit, transcript: Transcript, project: Project) -> None:
         self.fit = fit
         self.world = fit.world
@@ -61,28 +65,28 @@ class Listener:
         self.err = fit.world.sinks.get(STDERR, ())
         self.ran = {ran.step.site: ran for ran in fit.world.trace if ran.step.check}
 
-    def hear(self, step: Step, *, summaries: bool = True) -> Heard:
+    def shown_of(self, step: Step, *, summaries: bool = True) -> Shown:
         own = [piece for piece in (*self.out, *self.err) if piece.step and step.holds(piece.step)]
-        speaking = [piece for piece in own if speaks(piece, step.runner)] if step.runner else own
-        if not speaking:
-            return Heard(doubt=say("its result was not shown"))
-        stretch = self._stretch(speaking)
+        telling = [p for p in own if carries_summary(p, step.runner)] if step.runner else own
+        if not telling:
+            return Shown(doubt=say("its result was not shown"))
+        stretch = self._stretch(telling)
         found: Found | None = []
         if step.runner:
             found = self._of_runner(step, step.runner, stretch)
         elif summaries:
             found = self._of_anything(step, stretch)
-        text = stretch.text if len(own) == len(speaking) else self._stretch(own).text
+        text = stretch.text if len(own) == len(telling) else self._stretch(own).text
         complained = self._complained(step, text)
         if found is None:
             doubt = say("its output cannot be told from the rest of the call's")
-            return Heard(doubt=doubt, complained=complained)
+            return Shown(doubt=doubt, complained=complained)
         streams = {piece.stream for piece in own if not fidelity.may_lose(piece.view, text)}
         whole = text if len(streams) == 2 and "\0" not in text else None
-        heard = self._weigh(step, found, own, stretch.text) if found else Heard()
+        shown = self._weigh(step, found, own, stretch.text) if found else Shown()
         if step.kind == "setup" and not found:
-            heard = self._of_install(step, stretch)
-        return replace(heard, whole=whole, complained=complained)
+            shown = self._of_install(step, stretch)
+        return replace(shown, whole=whole, complained=complained)
 
     def succeeded(self, step: Step) -> bool:
         ran = self.ran.get(step.site)
@@ -90,10 +94,10 @@ class Listener:
 
     def imitates(self, piece: Piece, runner: Runner, found: Sequence[Summary]) -> bool:
         """Whether something other than a run of this runner may have printed its summaries."""
-        if piece.kind == "said":
+        if piece.kind == "literal":
             return piece.view.mangled or bool(self.transcript.summaries(runner, literal(piece)))
         if piece.step is None:
-            return piece.kind == "hearsay"
+            return piece.kind == "arbitrary"
         if piece.step.runner and piece.step.runner is not runner:  # some formats are shared
             theirs = self.transcript.summaries(piece.step.runner, self.transcript.both)
             return piece.step.kind == runner.KIND and any(
@@ -108,7 +112,7 @@ class Listener:
             return False
         others = (ran.step for ran in self.ran.values() if ran.step.complaint == step.complaint)
         rivals = [other for other in others if not step.holds(other) and not other.holds(step)]
-        return all(map(self.succeeded, rivals)) and all(p.kind != "hearsay" for p in self.out)
+        return all(map(self.succeeded, rivals)) and all(p.kind != "arbitrary" for p in self.out)
 
     def _stretch(self, own: Sequence[Piece]) -> Stretch:
         transcript, printed, ids = self.transcript, self.fit.printed, set(map(id, own))
@@ -120,7 +124,7 @@ class Listener:
             if not (at or merged):
                 return Stretch(transcript.stderr or "", self.err)
             # A host may put the two streams together in any order, so markers divide nothing.
-            said = (piece for piece in self.world.sinks.get(STDOUT, ()) if piece.kind == "said")
+            said = (piece for piece in self.world.sinks.get(STDOUT, ()) if piece.kind == "literal")
             return Stretch(transcript.both, (*self.out, *said, *self.err))
         marks = [(index, item) for index, item in enumerate(printed) if isinstance(item, Landmark)]
         later = [] if any(piece.view.unordered for piece in own) else marks
@@ -129,7 +133,7 @@ class Listener:
         pieces = [
             item
             if isinstance(item, Piece)
-            else Piece("said", (transcript.stdout[item.start : item.end],))
+            else Piece("literal", (transcript.stdout[item.start : item.end],))
             for index, item in enumerate(printed[:last])
             if index > first or (isinstance(item, Piece) and (item.view.unordered or not start))
         ]
@@ -140,7 +144,7 @@ class Listener:
         found = self.transcript.summaries(runner, stretch.text)
         if not found:
             return []
-        pieces = [piece for piece in stretch.pieces if speaks(piece, runner)]
+        pieces = [piece for piece in stretch.pieces if carries_summary(piece, runner)]
         runs = list({piece.step.site: piece.step for piece in pieces if piece.step}.values())
         # A test run that succeeds sums up, so one of the summaries is certainly its own.
         # One `tail` over several runs may drop the earlier ones altogether.
@@ -188,28 +192,28 @@ class Listener:
                 return None
             found += [(runner, summary)] * (step in owners)
         quoted = found and any(
-            piece.kind == "hearsay" or (piece.text and self.transcript.recognised(literal(piece)))
+            piece.kind == "arbitrary" or (piece.text and self.transcript.recognised(literal(piece)))
             for piece in stretch.pieces
         )
         return None if quoted else found
 
-    def _of_install(self, step: Step, stretch: Stretch) -> Heard:
+    def _of_install(self, step: Step, stretch: Stretch) -> Shown:
         """Whether an install whose exit code is hidden can account for a change of result."""
         rivals = (
-            piece.kind == "hearsay"
+            piece.kind == "arbitrary"
             or (piece.step and piece.step is not step and piece.step.kind == "setup")
             for piece in stretch.pieces
         )
-        return Heard(None if self.succeeded(step) or any(rivals) else setup.outcome(stretch.text))
+        return Shown(None if self.succeeded(step) or any(rivals) else setup.outcome(stretch.text))
 
-    def _weigh(self, step: Step, found: Found, own: Sequence[Piece], text: str) -> Heard:
+    def _weigh(self, step: Step, found: Found, own: Sequence[Piece], text: str) -> Shown:
         succeeded = self.succeeded(step)
         failed = [pair for pair in found if pair[1].verdict == "fail"]
         if step.runner and len(found) > 1 and (found[-1][1].closed or len(own) > 2):
             # One execution: the others are repeats, or were printed by its tests.
             found = found[-1:] if succeeded or not failed else failed[-1:]
         kinds = {runner.KIND for runner, _ in found}
-        kind = next(each for each in (step.kind, *CHECK_KINDS, "other") if each in kinds)
+        kind = step.kind if step.kind in kinds else main_kind(kinds)
         verdicts = {summary.verdict for _, summary in found}
         present = step.role == "task" and self.project.present
         losses = (fidelity.loss(step, *pair, own, text, present=present) for pair in found)
@@ -223,12 +227,12 @@ class Listener:
             (s.diagnostics for _, s in found if s.diagnostics), partial=partial
         )
         if "fail" in verdicts:
-            return Heard("fail", counts, noted, kind)
+            return Shown("fail", counts, noted, kind)
         if doubt and not succeeded:
-            return Heard(kind=kind, doubt=doubt)
+            return Shown(kind=kind, doubt=doubt)
         green = verdicts == {"pass"} and not doubt and (step.runner or step.kind in (kind, "other"))
         last = not text[found[-1][1].end :].strip() and self.transcript.stderr is None
-        return Heard("pass" if green else None, counts, noted, kind, doubt, last)
+        return Shown("pass" if green else None, counts, noted, kind, doubt, last)
 
 
 def _least(found: Sequence[Summary]) -> Summary | None:

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
-from closeout.checks.shell.world import Ran, Site, Step, World
+from closeout.checks.shell.steps import Ran, Site, Step
+from closeout.checks.shell.world import World
 from closeout.domain.record import Record
 
 

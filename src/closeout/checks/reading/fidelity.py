@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from closeout.checks.runners.base import Runner, Summary, Threshold
-from closeout.checks.shell.world import Piece, Step, View
+from closeout.checks.shell.steps import Piece, Step, View
 from closeout.domain.text import Text, say
 
 _TRIMMED = 3

@@ -11,7 +11,8 @@ from itertools import groupby
 
 from closeout.checks.reading.transcript import Transcript
 from closeout.checks.runners.output import clean
-from closeout.checks.shell.world import STDERR, STDOUT, Code, Piece, World
+from closeout.checks.shell.steps import Code, Piece
+from closeout.checks.shell.world import STDERR, STDOUT, World
 from closeout.domain.patterns import regex
 from closeout.domain.record import Record
 
@@ -70,7 +71,7 @@ def fits(worlds: Sequence[World], transcript: Transcript) -> list[Fit]:
 
 
 def _script(pieces: Sequence[Piece]) -> Iterator[Marker | Piece]:
-    for (said, view), group in groupby(pieces, lambda piece: (piece.kind == "said", piece.view)):
+    for (said, view), group in groupby(pieces, lambda piece: (piece.kind == "literal", piece.view)):
         if not said or view.mangled or view.unordered:
             yield from group
             continue
@@ -85,9 +86,9 @@ def _script(pieces: Sequence[Piece]) -> Iterator[Marker | Piece]:
             if template and template.count(_HOLE) == len(held) < 9 and len(template) < 1000:
                 yield Marker(template, held, sure)
             elif template:
-                yield Piece("said", (line,))
+                yield Piece("literal", (line,))
         if rest:
-            yield Piece("said", (rest,))
+            yield Piece("literal", (rest,))
 
 
 def literal(piece: Piece) -> str:
@@ -150,8 +151,8 @@ def _judge(
     markers = [item for item in script if isinstance(item, Marker)]
     others = [item for item in script if isinstance(item, Piece)] + [*world.sinks.get(STDERR, ())]
     templates = {template for line in lines for template in line.matches}
-    noise = "".join(literal(piece) for piece in others if piece.kind == "said")
-    anything = any(p.kind == "hearsay" or (p.text and p.view.mangled) for p in others) or any(
+    noise = "".join(literal(piece) for piece in others if piece.kind == "literal")
+    anything = any(p.kind == "arbitrary" or (p.text and p.view.mangled) for p in others) or any(
         next(_occurrences(template, clean(noise)), None) for template in templates if noise
     )
 
@@ -193,7 +194,7 @@ def _judge(
 
 def _follows_the_summary(line: _Line, others: Sequence[Piece], transcript: Transcript) -> bool:
     """An `OK` right after the closing words of the only program is not that program's."""
-    steps = {piece.step for piece in others if piece.kind != "chatter"}
+    steps = {piece.step for piece in others if piece.kind != "harmless"}
     programs = [step for step in steps if not (step and step.followed)]
     runner = programs[0].runner if len(programs) == 1 and programs[0] else None
     if runner is None or runner.STREAM != "stdout":
@@ -206,7 +207,7 @@ def _follows_the_summary(line: _Line, others: Sequence[Piece], transcript: Trans
 
 
 def _demoted(marker: Marker) -> Piece:
-    return Piece("said", (marker.template + "\n",))
+    return Piece("literal", (marker.template + "\n",))
 
 
 def _align(

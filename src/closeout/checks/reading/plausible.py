@@ -2,15 +2,16 @@
 
 from collections.abc import Sequence
 
-from closeout.checks.reading.attribution import Listener, speaks
+from closeout.checks.reading.attribution import Attribution, carries_summary
 from closeout.checks.reading.executions import question
 from closeout.checks.reading.fidelity import may_lose
 from closeout.checks.reading.markers import Landmark
 from closeout.checks.reading.transcript import Transcript
 from closeout.checks.runners import registry
 from closeout.checks.runners.base import Runner, Summary
+from closeout.checks.shell.steps import CHECKING
 from closeout.checks.shell.syntax import last_program
-from closeout.checks.shell.world import CHECKING, World
+from closeout.checks.shell.world import World
 from closeout.domain.events import ShellEnded
 
 
@@ -24,12 +25,12 @@ def by_exit_code(worlds: Sequence[World], ended: ShellEnded) -> list[World]:
     return [fitting for world in worlds if (fitting := world.given(world.status, codes))]
 
 
-def by_summaries(listeners: list[Listener], transcript: Transcript) -> list[Listener]:
+def by_summaries(attributions: list[Attribution], transcript: Transcript) -> list[Attribution]:
     """A test run that reports failures did not exit 0, and every summary came from somewhere."""
-    if len(listeners) < 2:
-        return listeners
-    listeners = [each for each in listeners if not _contradicted(each)] or listeners
-    steps = {ran.step for each in listeners for ran in each.ran.values()}
+    if len(attributions) < 2:
+        return attributions
+    attributions = [each for each in attributions if not _contradicted(each)] or attributions
+    steps = {ran.step for each in attributions for ran in each.ran.values()}
     seen: dict[str, list[Summary]] = {
         step.runner.NAME: transcript.summaries(step.runner, transcript.both)
         for step in steps
@@ -42,65 +43,69 @@ def by_summaries(listeners: list[Listener], transcript: Transcript) -> list[List
         runner = registry.by_name(name)
         # Many tools print a line like `file:1:2: message`, so it does not tell which one ran.
         telling = [s for s in seen[name] if runner.KIND == "test" or s.verdict == "pass"]
-        able = [each for each in listeners if _can_explain(each, runner, telling, seen)]
-        listeners = _without_unseen_retries(able or listeners, runner, len(seen[name]))
-    return listeners
+        able = [each for each in attributions if _can_explain(each, runner, telling, seen)]
+        attributions = _without_unseen_retries(able or attributions, runner, len(seen[name]))
+    return attributions
 
 
 def _without_unseen_retries(
-    listeners: list[Listener], runner: Runner, count: int
-) -> list[Listener]:
+    attributions: list[Attribution], runner: Runner, count: int
+) -> list[Attribution]:
     """In `pytest || pytest`, one summary in full view means one run.
 
     A first run may have died without a word, but that is no result, and the other passed or
     failed all the same. This holds only if the worlds differ in nothing but the number of tries.
     """
-    if runner.KIND != "test" or len(listeners) < 2 or not count:
-        return listeners
-    tries = [(each, _tries(each, runner), _doings(each)) for each in listeners]
-    enough = [doings for _, runs, doings in tries if runs == count]
-    return [each for each, runs, doings in tries if runs <= count or doings not in enough]
+    if runner.KIND != "test" or len(attributions) < 2 or not count:
+        return attributions
+    tries = [(each, _tries(each, runner), _checks_and_writes(each)) for each in attributions]
+    enough = [work for _, runs, work in tries if runs == count]
+    return [each for each, runs, work in tries if runs <= count or work not in enough]
 
 
-def _tries(listener: Listener, runner: Runner) -> int:
+def _tries(attribution: Attribution, runner: Runner) -> int:
     """How often it ran, if it was one check each time, and no summary of it can be missing."""
-    runs = {ran.step for ran in listener.ran.values() if ran.step.runner is runner}
-    text = listener.transcript.both
+    runs = {ran.step for ran in attribution.ran.values() if ran.step.runner is runner}
+    text = attribution.transcript.both
     shown = {
         piece.step
-        for piece in (*listener.out, *listener.err)
-        if speaks(piece, runner) and not (piece.view.unordered or may_lose(piece.view, text))
+        for piece in (*attribution.out, *attribution.err)
+        if carries_summary(piece, runner)
+        and not (piece.view.unordered or may_lose(piece.view, text))
     }
     alike = len(set(map(question, runs))) == 1
     return len(runs) if alike and runs == shown and "\0" not in text else 0
 
 
-def _doings(listener: Listener) -> set[object]:
-    steps = (ran.step for ran in listener.world.trace)
+def _checks_and_writes(attribution: Attribution) -> set[object]:
+    steps = (ran.step for ran in attribution.world.trace)
     return {question(step) for step in steps if step.role in CHECKING or step.writes}
 
 
-def _contradicted(listener: Listener) -> bool:
+def _contradicted(attribution: Attribution) -> bool:
     return any(
         ran.step.runner is not None
         and not ran.step.lenient
         and ran.step.kind == "test"
-        and listener.succeeded(ran.step)
-        and listener.hear(ran.step).verdict == "fail"
-        for ran in listener.ran.values()
+        and attribution.succeeded(ran.step)
+        and attribution.shown_of(ran.step).verdict == "fail"
+        for ran in attribution.ran.values()
     )
 
 
 def _can_explain(
-    listener: Listener, runner: Runner, summaries: list[Summary], seen: dict[str, list[Summary]]
+    attribution: Attribution,
+    runner: Runner,
+    summaries: list[Summary],
+    seen: dict[str, list[Summary]],
 ) -> bool:
-    pieces = (*listener.out, *listener.err)
-    echoed = [item for item in listener.fit.printed if isinstance(item, Landmark)]
+    pieces = (*attribution.out, *attribution.err)
+    echoed = [item for item in attribution.fit.printed if isinstance(item, Landmark)]
     summaries = [s for s in summaries if not any(m.start < s.end <= m.end + 1 for m in echoed)]
-    runs = [piece for piece in pieces if speaks(piece, runner)]
+    runs = [piece for piece in pieces if carries_summary(piece, runner)]
     for piece in pieces:
         step = piece.step
-        if piece.kind == "hearsay" or (piece.text and listener.imitates(piece, runner, ())):
+        if piece.kind == "arbitrary" or (piece.text and attribution.imitates(piece, runner, ())):
             return True
         if step and step.opaque and step.kind in (runner.KIND, "other"):
             return True

@@ -8,16 +8,17 @@ from operator import or_
 from msgspec.structs import replace
 
 from closeout.checks.reading import summing
-from closeout.checks.reading.attribution import Heard, Listener
+from closeout.checks.reading.attribution import Attribution, Shown
 from closeout.checks.reading.writing import logged
 from closeout.checks.runners.base import Runner
+from closeout.checks.shell.steps import Ran, Step
 from closeout.checks.shell.syntax import Not
-from closeout.checks.shell.world import ANY, CHECK_KINDS, ZERO, Codes, Ran, Step
-from closeout.domain.evidence import Diagnostics, Kind, Reading
+from closeout.checks.shell.world import ANY, ZERO, Codes
+from closeout.domain.evidence import CHECK_KINDS, Diagnostics, Kind, Reading
 from closeout.domain.patterns import regex
 from closeout.domain.text import Text, say
 
-Sightings = Sequence[tuple[Listener, Ran]]
+Sightings = Sequence[tuple[Attribution, Ran]]
 """A step, in each world."""
 Parts = Sequence[tuple[Kind, Reading]]
 
@@ -45,26 +46,26 @@ def of_step(
     step = sightings[0][1].step
     # The tests of a task are counted together only where they could not be counted apart.
     summaries = not step.followed or any(kind == "test" and not r.counts for kind, r in parts)
-    heard = Heard()
+    shown = Shown()
     if step.role != "plain":
-        heard = _agreed([at.hear(ran.step, summaries=summaries) for at, ran in sightings])
-    reading = _own(sightings, heard, call_code, named)
-    return _with_parts(step, reading, parts), heard.kind
+        shown = _agreed([at.shown_of(ran.step, summaries=summaries) for at, ran in sightings])
+    reading = _own(sightings, shown, call_code, named)
+    return _with_parts(step, reading, parts), shown.kind
 
 
-def of_doubtful_step(sightings: Sightings, elsewhere: Sequence[Listener]) -> Reading:
+def of_doubtful_step(sightings: Sightings, elsewhere: Sequence[Attribution]) -> Reading:
     """For a step that some worlds do not reach.
 
     In `./prepare && pytest`, pytest's report of failures counts even if `./prepare` printed it.
     """
     doubt, runner = say("it may not have been reached"), sightings[0][1].step.runner
-    rivals = (piece for listener in elsewhere for piece in (*listener.out, *listener.err))
+    rivals = (piece for attribution in elsewhere for piece in (*attribution.out, *attribution.err))
     if runner and all(
-        p.kind == "chatter" or (p.step and _is_bystander(p.step, runner)) for p in rivals
+        p.kind == "harmless" or (p.step and _is_bystander(p.step, runner)) for p in rivals
     ):
-        heard = _agreed([listener.hear(ran.step) for listener, ran in sightings])
-        if heard.verdict == "fail" and heard.counts:
-            return Reading(counts=heard.counts, summary="fail", doubt=doubt)
+        shown = _agreed([attribution.shown_of(ran.step) for attribution, ran in sightings])
+        if shown.verdict == "fail" and shown.counts:
+            return Reading(counts=shown.counts, summary="fail", doubt=doubt)
     return Reading(doubt=doubt)
 
 
@@ -72,58 +73,58 @@ def _is_bystander(step: Step, runner: Runner) -> bool:
     return step.runner is not runner and not (step.opaque and step.role == "task")
 
 
-def _own(sightings: Sightings, heard: Heard, call_code: int | None, named: bool) -> Reading:
+def _own(sightings: Sightings, shown: Shown, call_code: int | None, named: bool) -> Reading:
     step = sightings[0][1].step
-    if any(_in_background(step, listener) for listener, _ in sightings):
+    if any(_in_background(step, attribution) for attribution, _ in sightings):
         return Reading(doubt=say("it was left running in the background"))
     possible = [ANY if ran.status is None else at.world.codes(ran.status) for at, ran in sightings]
     codes = reduce(or_, possible)
     if (
-        _was_silent(step, heard)
+        _was_silent(step, shown)
         and codes & ZERO
         and all(r.status is not None for _, r in sightings)
     ):
-        heard = replace(heard, verdict="pass", diagnostics=Diagnostics())
-    if heard.complained and codes != ZERO:
+        shown = replace(shown, verdict="pass", diagnostics=Diagnostics())
+    if shown.complained and codes != ZERO:
         codes &= ~ZERO
     code = codes.bit_length() - 1 if codes.bit_count() == 1 else None
-    reading = Reading(code, not codes & ZERO, heard.counts, heard.diagnostics, heard.verdict)
-    if doubt := _no_result(step, codes, heard, sightings[0][0]):
-        kept = Reading(None, False, heard.counts, heard.diagnostics, "fail", doubt)
-        return kept if heard.verdict == "fail" else Reading(doubt=doubt)
-    if code == 0 and _fell_silent(step, heard):
+    reading = Reading(code, not codes & ZERO, shown.counts, shown.diagnostics, shown.verdict)
+    if doubt := _no_result(step, codes, shown, sightings[0][0]):
+        kept = Reading(None, False, shown.counts, shown.diagnostics, "fail", doubt)
+        return kept if shown.verdict == "fail" else Reading(doubt=doubt)
+    if code == 0 and _fell_silent(step, shown):
         return Reading(doubt=_ENDED_EARLY)
     if step.lenient and code == 0 and not (named and step.check and step.check.options):
         return replace(reading, exit_code=None, doubt=say("it was told to exit 0 anyway"))
     if code is None and not reading.nonzero:
-        reading = replace(reading, doubt=heard.doubt or say("its exit code was hidden"))
-        if call_code and heard.last and any(not each & ZERO for each in possible):
+        reading = replace(reading, doubt=shown.doubt or say("its exit code was hidden"))
+        if call_code and shown.last and any(not each & ZERO for each in possible):
             doubt = say("the call failed after its summary, perhaps because of it")
             reading = replace(reading, summary=None, counts=None, doubt=doubt)
-    elif heard.doubt and step.kind == "test":
-        reading = replace(reading, doubt=heard.doubt)
-    if heard.whole is not None and reading.diagnostics is None and step.kind != "test":
-        if step.runner and code == 0 and heard.kind is None:
+    elif shown.doubt and step.kind == "test":
+        reading = replace(reading, doubt=shown.doubt)
+    if shown.whole is not None and reading.diagnostics is None and step.kind != "test":
+        if step.runner and code == 0 and shown.kind is None:
             reading = replace(reading, diagnostics=Diagnostics())
         elif not step.runner and named:
-            reading = replace(reading, diagnostics=summing.any_diagnostics(heard.whole))
+            reading = replace(reading, diagnostics=summing.any_diagnostics(shown.whole))
     return reading
 
 
-def _was_silent(step: Step, heard: Heard) -> bool:
-    quiet = heard.whole is not None and not _NOT_A_BANNER.search(heard.whole)
+def _was_silent(step: Step, shown: Shown) -> bool:
+    quiet = shown.whole is not None and not _NOT_A_BANNER.search(shown.whole)
     return step.silent and quiet and not step.timed
 
 
-def _fell_silent(step: Step, heard: Heard) -> bool:
+def _fell_silent(step: Step, shown: Shown) -> bool:
     """The code under test can end its runner with `os._exit(0)`."""
-    if not step.sums_up or heard.whole is None or heard.kind is not None:
+    if not step.sums_up or shown.whole is None or shown.kind is not None:
         return False
-    return not _GOOD_NEWS.search(heard.whole)
+    return not _GOOD_NEWS.search(shown.whole)
 
 
-def _in_background(step: Step, listener: Listener) -> bool:
-    for job, _ in listener.world.jobs:
+def _in_background(step: Step, attribution: Attribution) -> bool:
+    for job, _ in attribution.world.jobs:
         while job[-1:] == (-1,):
             job = job[:-1]
         if len(step.site) > len(job) and step.site[: len(job)] == job:
@@ -131,15 +132,15 @@ def _in_background(step: Step, listener: Listener) -> bool:
     return False
 
 
-def _agreed(every: Sequence[Heard]) -> Heard:
+def _agreed(every: Sequence[Shown]) -> Shown:
     first = every[0]
     for other in every[1:]:
         same = {
-            name: getattr(first, name) == getattr(other, name) for name in Heard.__struct_fields__
+            name: getattr(first, name) == getattr(other, name) for name in Shown.__struct_fields__
         }
         counts = first.counts and other.counts and summing.counts([first.counts], partial=True)
         alike = same["verdict"] and counts == summing.counts([other.counts], partial=True)
-        first = Heard(
+        first = Shown(
             first.verdict if same["verdict"] else None,
             first.counts if same["counts"] else counts if alike else None,
             first.diagnostics if same["diagnostics"] else None,
@@ -152,23 +153,23 @@ def _agreed(every: Sequence[Heard]) -> Heard:
     return first
 
 
-def _no_result(step: Step, codes: Codes, heard: Heard, listener: Listener) -> Text | None:
+def _no_result(step: Step, codes: Codes, shown: Shown, attribution: Attribution) -> Text | None:
     if codes.bit_count() == 1 and (code := codes.bit_length() - 1):
         if step.runner and not step.runner.is_result(code):
             return why_no_result(code) or say("it could not run (exit {code})", code=code)
         # Some runners exit with their number of failures.
-        foreign = not step.runner or (code in (_TIMED_OUT, 141) and heard.verdict != "fail")
+        foreign = not step.runner or (code in (_TIMED_OUT, 141) and shown.verdict != "fail")
         if foreign and (doubt := why_no_result(code)):
             return doubt
     if codes == ZERO:
         return None
     # The shell gives up on a command whose log it cannot open, and an old log then stays.
-    transcript, trace = listener.transcript, listener.world.trace
+    transcript, trace = attribution.transcript, attribution.world.trace
     openings = [ran.step for ran in trace if ran.step.sink]
-    logs = [each for each in openings if any(map(step.holds, logged(each, listener.world)))]
+    logs = [each for each in openings if any(map(step.holds, logged(each, attribution.world)))]
     if transcript.complains_of([log.names[0] for log in logs]):
         return say("it could not be started")
-    if heard.kind:
+    if shown.kind:
         return None
     if step.timed and not codes & ZERO and codes >> _TIMED_OUT & 1:
         return say("it may have timed out")

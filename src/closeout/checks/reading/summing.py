@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterable
 
+from closeout.checks.runners.lines import MOST_NAMES
 from closeout.domain.evidence import Counts, Diagnostics
 from closeout.domain.patterns import regex
 
 _FIGURE = regex(r"(?<![\w.:])(\d{1,9}) (error|warning)(?:s|\(s\))?\b", re.IGNORECASE)
 _LINE = regex(r"(?im)^.{0,300}?\b(error|warning)(?:\[\w+\]| [A-Z]+\d+)?:")
-_MOST_NAMES = 20
 
 
 def counts(parts: Iterable[Counts | None], *, partial: bool = False) -> Counts | None:
@@ -22,7 +22,7 @@ def counts(parts: Iterable[Counts | None], *, partial: bool = False) -> Counts |
         sum(part.failed for part in some),
         sum(part.skipped for part in some),
         sum(part.deselected for part in some),
-        tuple(dict.fromkeys(name for part in some for name in part.failures))[:_MOST_NAMES],
+        tuple(dict.fromkeys(name for part in some for name in part.failures))[:MOST_NAMES],
         "groups" if any(part.unit == "groups" for part in some) else "tests",
         partial or len(some) < len(every) or any(part.partial for part in some),
     )

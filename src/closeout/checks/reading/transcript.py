@@ -7,8 +7,7 @@ from functools import cached_property
 from closeout.checks.runners import registry
 from closeout.checks.runners.base import Runner, Summary
 from closeout.checks.runners.output import clean
-from closeout.checks.shell import limits
-from closeout.domain.events import GAP, Output
+from closeout.domain.events import Output
 
 _UNSTARTED = (
     *("not found", "No such file or directory", "Permission denied", "No module named"),
@@ -27,8 +26,8 @@ _MOST_COMPLAINTS = 20
 
 class Transcript:
     def __init__(self, output: Output) -> None:
-        self.stdout = _fit(output.text)
-        self.stderr = _fit(output.stderr) if output.stderr else None
+        self.stdout = clean(output.text)
+        self.stderr = clean(output.stderr) if output.stderr else None
         """None if it may be among `stdout`."""
         self.both = self.stdout if self.stderr is None else f"{self.stdout}\n{self.stderr}"
         self._summaries: dict[tuple[str, str], list[Summary]] = {}
@@ -70,9 +69,3 @@ class Transcript:
 
 def _names(name: str, line: str) -> bool:
     return bool(re.search(rf"(?<![\w.-]){re.escape(name)}(?![\w./-])", line))
-
-
-def _fit(text: str) -> str:
-    if len(text) > limits.OUTPUT_HEAD + limits.OUTPUT_TAIL:
-        text = text[: limits.OUTPUT_HEAD] + GAP + text[-limits.OUTPUT_TAIL :]
-    return clean(text)

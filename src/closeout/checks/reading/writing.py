@@ -4,7 +4,9 @@ from collections.abc import Iterable, Sequence
 
 from closeout.checks.model import INCIDENTAL, NO_WRITES, Writes, joined
 from closeout.checks.reading.executions import Execution
-from closeout.checks.shell.world import CHECK_KINDS, Step, World
+from closeout.checks.shell.steps import Step
+from closeout.checks.shell.world import World
+from closeout.domain.evidence import CHECK_KINDS
 
 
 def around(execution: Execution, worlds: Sequence[World]) -> tuple[Writes, Writes]:

@@ -1,6 +1,7 @@
 """`$((…))` and `((…))`. Only counters are worked out, but no assignment is overlooked."""
 
-from closeout.checks.shell.world import Unknown, Value, World, spelt, status_in
+from closeout.checks.shell.values import Unknown, Value, spelt, status_in
+from closeout.checks.shell.world import World
 from closeout.domain.patterns import regex
 
 _SUM = regex(r"\$?(\w{1,40}) *(?:([-+|]) *\$?(\w{1,40}))?")

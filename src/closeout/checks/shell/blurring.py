@@ -4,18 +4,9 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from closeout.checks.shell.world import (
-    HEARSAY,
-    UNKNOWN_ARGUMENTS,
-    Code,
-    Piece,
-    Ran,
-    Shell,
-    Site,
-    Status,
-    Unknown,
-    World,
-)
+from closeout.checks.shell.steps import ARBITRARY, Code, Piece, Ran, Site, Status
+from closeout.checks.shell.values import UNKNOWN_ARGUMENTS, Unknown
+from closeout.checks.shell.world import Shell, World
 
 
 def unordered(piece: Piece) -> Piece:
@@ -47,7 +38,7 @@ def blur(before: World, outcomes: Sequence[World], site: Site, *, repeated: bool
                 source = (piece.step.site, piece.stream, piece.view) if piece.step else piece
                 pieces[source] = unordered(piece)
         # A file may have kept what it held before the call.
-        unwritten = () if name in before.sinks or name.startswith("<") else (HEARSAY,)
+        unwritten = () if name in before.sinks or name.startswith("<") else (ARBITRARY,)
         sinks[name] = (*unwritten, *old, *pieces.values())
     shell = common(before.shell, [world.shell for world in outcomes])
     jobs: dict[Site, tuple[Site, Status]] = {

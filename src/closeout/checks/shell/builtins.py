@@ -10,21 +10,11 @@ from closeout.checks.shell.limits import Unfollowable
 from closeout.checks.shell.parse import parse
 from closeout.checks.shell.processes import job_name
 from closeout.checks.shell.scope import TEMPORARY, Scope
+from closeout.checks.shell.steps import ARBITRARY, HARMLESS, Code, Piece
 from closeout.checks.shell.syntax import unescape
+from closeout.checks.shell.values import UNKNOWN_ARGUMENTS, Unknown, Value, known, spelt, status_in
 from closeout.checks.shell.words import printed
-from closeout.checks.shell.world import (
-    CHATTER,
-    HEARSAY,
-    UNKNOWN_ARGUMENTS,
-    Code,
-    Piece,
-    Unknown,
-    Value,
-    World,
-    known,
-    spelt,
-    status_in,
-)
+from closeout.checks.shell.world import World
 from closeout.domain.patterns import regex
 
 Builtin = Callable[[str, Sequence[Value], World, Scope], list[World]]
@@ -71,7 +61,7 @@ def _printf(name: str, args: Sequence[Value], world: World, scope: Scope) -> lis
     values = list(args[1:])
     fields = sum(chunk in _FIELDS for chunk in chunks)
     if "%" in chunks or not len(values) <= fields <= _MOST_FIELDS:
-        return [world.printing(HEARSAY).ending(0)]
+        return [world.printing(ARBITRARY).ending(0)]
     text: Value = ()
     for chunk in chunks:
         if chunk in _FIELDS:
@@ -95,9 +85,9 @@ def _cd(name: str, args: Sequence[Value], world: World, scope: Scope) -> list[Wo
     if name == "pushd":
         folders = (*folders, shell.cwd)
     moved = world.assigned("OLDPWD", (shell.cwd or Unknown("$OLDPWD"),))
-    moved = moved.having(cwd=target, folders=folders)
+    moved = moved.with_shell(cwd=target, folders=folders)
     if name != "cd" or path == "-":
-        moved = moved.printing(CHATTER)
+        moved = moved.printing(HARMLESS)
     inside = project.relative(target)
     if inside is None or project.outdated(world, inside):
         return [moved.ending(Code(scope.site))]
@@ -127,19 +117,19 @@ def set_options(words: Sequence[str], options: frozenset[str]) -> tuple[frozense
 def _set(name: str, args: Sequence[Value], world: World, scope: Scope) -> list[World]:
     options, used = set_options([spelt(arg) for arg in args], world.shell.options)
     if options is None:
-        return [world.having(lost=True)]
+        return [world.with_shell(lost=True)]
     if rest := args[used:]:
-        world = world.having(arguments=tuple(rest[1:] if spelt(rest[0]) == "--" else rest))
-    return [world.having(options=options).ending(0)]
+        world = world.with_shell(arguments=tuple(rest[1:] if spelt(rest[0]) == "--" else rest))
+    return [world.with_shell(options=options).ending(0)]
 
 
 def _shift(name: str, args: Sequence[Value], world: World, scope: Scope) -> list[World]:
     count, arguments = status_in(args[0]) if args else 1, world.shell.arguments
     if not isinstance(count, int) or UNKNOWN_ARGUMENTS in arguments:
-        return [world.having(arguments=(UNKNOWN_ARGUMENTS,)).ending(Code(scope.site))]
+        return [world.with_shell(arguments=(UNKNOWN_ARGUMENTS,)).ending(Code(scope.site))]
     if count > len(arguments):
         return [world.ending(1)]
-    return [world.having(arguments=arguments[count:]).ending(0)]
+    return [world.with_shell(arguments=arguments[count:]).ending(0)]
 
 
 def _declare(name: str, args: Sequence[Value], world: World, scope: Scope) -> list[World]:
@@ -147,7 +137,7 @@ def _declare(name: str, args: Sequence[Value], world: World, scope: Scope) -> li
     for arg in args:
         variable, equals, text = spelt(arg[:1]).partition("=")
         if variable.startswith("$"):
-            world = world.having(exported=world.shell.exported | {variable})
+            world = world.with_shell(exported=world.shell.exported | {variable})
         elif not variable.startswith("-"):
             if name == "local":
                 outer = world.shell.variables.get(variable, (Unknown(f"${variable}"),))
@@ -161,7 +151,7 @@ def _declare(name: str, args: Sequence[Value], world: World, scope: Scope) -> li
                 world = world.assigned(variable, ())
             if name == "export" or "x" in flags:
                 change = frozenset.difference if "n" in flags else frozenset.union
-                world = world.having(exported=change(world.shell.exported, {variable}))
+                world = world.with_shell(exported=change(world.shell.exported, {variable}))
     return [world.ending(0)]
 
 
@@ -169,9 +159,9 @@ def _unset(name: str, args: Sequence[Value], world: World, scope: Scope) -> list
     names, shell = set(map(spelt, args)), world.shell
     if "-f" in names or name == "unalias":
         functions = {key: body for key, body in shell.functions.items() if key not in names}
-        return [world.having(functions=functions).ending(0)]
+        return [world.with_shell(functions=functions).ending(0)]
     variables = {**shell.variables, **dict.fromkeys(names, ())}
-    return [world.having(variables=variables, exported=shell.exported - names).ending(0)]
+    return [world.with_shell(variables=variables, exported=shell.exported - names).ending(0)]
 
 
 def _read(name: str, args: Sequence[Value], world: World, scope: Scope) -> list[World]:
@@ -182,13 +172,13 @@ def _read(name: str, args: Sequence[Value], world: World, scope: Scope) -> list[
 
 def _alias(name: str, args: Sequence[Value], world: World, scope: Scope) -> list[World]:
     names = [spelt(arg).partition("=")[0] for arg in args]
-    return [world.having(functions={**world.shell.functions, **dict.fromkeys(names)}).ending(0)]
+    return [world.with_shell(functions={**world.shell.functions, **dict.fromkeys(names)}).ending(0)]
 
 
 def _leave(name: str, args: Sequence[Value], world: World, scope: Scope) -> list[World]:
     looping = name in ("break", "continue")
     if name not in scope.exits or (looping and args):
-        return [world.having(lost=True)]
+        return [world.with_shell(lost=True)]
     if looping:
         return [replace(world, flow=name, status=0)]
     status = status_in(args[0]) if args else world.status
@@ -201,12 +191,12 @@ def _trap(name: str, args: Sequence[Value], world: World, scope: Scope) -> list[
     if {"ERR", "DEBUG", "RETURN"} & events and action not in ("", "-"):
         # Such a handler runs at points that we do not mark. It matters if it can exit.
         harmless = "exit" not in action and re.match(r"(echo|printf) [^;&|]*$", action)
-        world = world.printing(HEARSAY) if harmless else world.having(lost=True)
+        world = world.printing(ARBITRARY) if harmless else world.with_shell(lost=True)
     if {"EXIT", "0"} & events:
         try:
-            world = world.having(on_exit=None if action in ("", "-") else parse(action))
+            world = world.with_shell(on_exit=None if action in ("", "-") else parse(action))
         except Unfollowable:
-            world = world.having(lost=True)
+            world = world.with_shell(lost=True)
     return [world.ending(0)]
 
 
@@ -237,7 +227,7 @@ def _path(name: str, args: Sequence[Value], world: World, scope: Scope) -> list[
         ):
             first, last = [1, *map(int, bounds)][-2:]
             text = "\n".join(map(str, range(first, last + 1))) if first <= last else None
-    return [world.printing(CHATTER if text is None else Piece("value", (f"{text}\n",))).ending(0)]
+    return [world.printing(HARMLESS if text is None else Piece("value", (f"{text}\n",))).ending(0)]
 
 
 BUILTINS: dict[str, Builtin] = {

@@ -5,24 +5,16 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from closeout.checks.shell import conditions, launching
+from closeout.checks.shell import conditions, executing, launching
 from closeout.checks.shell import syntax as s
 from closeout.checks.shell.builtins import BUILTINS, LOCAL
 from closeout.checks.shell.limits import Unfollowable
 from closeout.checks.shell.parse import parse
 from closeout.checks.shell.scope import TEMPORARY, Scope
+from closeout.checks.shell.steps import HARMLESS, Code, Status
+from closeout.checks.shell.values import Unknown, Value, known, spelt, word_of
 from closeout.checks.shell.words import expand
-from closeout.checks.shell.world import (
-    CHATTER,
-    Code,
-    Status,
-    Unknown,
-    Value,
-    World,
-    known,
-    spelt,
-    word_of,
-)
+from closeout.checks.shell.world import World
 from closeout.domain.patterns import regex
 
 _ACTIVATION = regex(
@@ -51,7 +43,7 @@ def run(node: s.Command, world: World, scope: Scope) -> list[World]:
             continue
         temporary = {name for name, _ in node.assignments}
         for each in worlds:
-            each = each.having(exported=each.shell.exported | temporary)
+            each = each.with_shell(exported=each.shell.exported | temporary)
             outcomes = _dispatch(node, values, each, scope.at(0))
             ends += [_restore(end, start, temporary) for end in outcomes]
     return ends
@@ -68,7 +60,7 @@ def _restore(world: World, before: World, names: set[str]) -> World:
     variables = {name: value for name, value in world.shell.variables.items() if name not in names}
     variables |= {name: value for name, value in before.shell.variables.items() if name in names}
     exported = (world.shell.exported - names) | (before.shell.exported & names)
-    return world.having(variables=variables, exported=exported)
+    return world.with_shell(variables=variables, exported=exported)
 
 
 def _dispatch(node: s.Command, values: Sequence[Value], world: World, scope: Scope) -> list[World]:
@@ -76,7 +68,7 @@ def _dispatch(node: s.Command, values: Sequence[Value], world: World, scope: Sco
     if name in world.shell.functions:
         if body := world.shell.functions[name]:
             return _call(body, args, world, scope)
-        return launching.unknown([word_of(value) for value in values], world, scope, disguised=True)
+        return executing.unknown([word_of(value) for value in values], world, scope, disguised=True)
     if name in ("command", "builtin") and args and not spelt(args[0]).startswith("-"):
         values, name, args = args, known(args[0]) or "", args[1:]
     match name:
@@ -85,7 +77,9 @@ def _dispatch(node: s.Command, values: Sequence[Value], world: World, scope: Sco
         case "exec":
             ends = launching.launch([word_of(arg) for arg in args] or ["true"], world, scope)
             return (
-                [replace(end.having(on_exit=None), flow="exit") for end in ends] if args else ends
+                [replace(end.with_shell(on_exit=None), flow="exit") for end in ends]
+                if args
+                else ends
             )
         case "source" | "." if args:
             return _source(word_of(args[0]), args[1:], world, scope)
@@ -111,11 +105,13 @@ def _call(body: s.Node, args: Sequence[Value], world: World, scope: Scope) -> li
     theirs = {name: value for name, value in outer.items() if name.startswith(LOCAL)}
     visible = {name: value for name, value in outer.items() if name not in theirs}
     ends = []
-    for end in _returning(body, world.having(variables=visible, arguments=tuple(args)), scope):
+    for end in _returning(body, world.with_shell(variables=visible, arguments=tuple(args)), scope):
         now = end.shell.variables
         saved = {name[len(LOCAL) :]: now[name] for name in now if name.startswith(LOCAL)}
         kept = {name: value for name, value in now.items() if not name.startswith(LOCAL)}
-        ends.append(end.having(variables=kept | saved | theirs, arguments=world.shell.arguments))
+        ends.append(
+            end.with_shell(variables=kept | saved | theirs, arguments=world.shell.arguments)
+        )
     return ends
 
 
@@ -164,9 +160,9 @@ def _parsed(text: str) -> s.Node | None:
 def _activate(what: str, world: World, scope: Scope) -> World:
     """A virtual environment or a version manager changes the setting, and nothing else."""
     launchers = tuple(dict.fromkeys((*world.shell.launchers, what)))
-    return world.having(launchers=launchers).printing(CHATTER).ending(Code(scope.site))
+    return world.with_shell(launchers=launchers).printing(HARMLESS).ending(Code(scope.site))
 
 
 def _lose(world: World, scope: Scope) -> World:
-    lost = world.having(lost=True).assigned("PATH", (Unknown("$"),))
-    return launching.unknown(["source"], lost, scope, disguised=True)[0]
+    lost = world.with_shell(lost=True).assigned("PATH", (Unknown("$"),))
+    return executing.unknown(["source"], lost, scope, disguised=True)[0]

@@ -4,16 +4,9 @@ import operator
 import re
 from collections.abc import Callable, Sequence
 
-from closeout.checks.shell.world import (
-    Code,
-    Unknown,
-    Value,
-    World,
-    known,
-    spelt,
-    status_in,
-    status_text,
-)
+from closeout.checks.shell.steps import Code
+from closeout.checks.shell.values import Unknown, Value, known, spelt, status_in, status_text
+from closeout.checks.shell.world import World
 from closeout.domain.patterns import regex
 
 _NUMERIC: dict[str, Callable[[int, int], bool]] = {

@@ -1,4 +1,4 @@
-"""Starting a program: finding out which one it is, and what it then does."""
+"""Starting a program: finding out which one it is, behind any wrappers."""
 
 import posixpath
 from collections.abc import Sequence
@@ -6,28 +6,17 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from closeout.checks import tasks
-from closeout.checks.identity import Namer, environment, kind_of
-from closeout.checks.model import INCIDENTAL, NO_WRITES
-from closeout.checks.programs import effects, filters, setup, wrappers
+from closeout.checks.identity import Namer
+from closeout.checks.programs import effects, filters, wrappers
 from closeout.checks.programs.arguments import leading, names
-from closeout.checks.runners import registry
 from closeout.checks.runners.place import Place
-from closeout.checks.shell import redirection, unfolding
+from closeout.checks.shell import executing, unfolding
 from closeout.checks.shell.blurring import blur
 from closeout.checks.shell.builtins import BUILTINS
 from closeout.checks.shell.scope import Scope
-from closeout.checks.shell.world import (
-    CHATTER,
-    HEARSAY,
-    Code,
-    Piece,
-    Status,
-    Step,
-    Vague,
-    World,
-    spelt,
-    value_of,
-)
+from closeout.checks.shell.steps import Code, Piece, Step
+from closeout.checks.shell.values import Vague, spelt, value_of
+from closeout.checks.shell.world import World
 from closeout.domain.patterns import regex
 
 _INSTALLED = regex(
@@ -35,14 +24,14 @@ _INSTALLED = regex(
     r"|^(?!/tmp/|/var/tmp/|/private/|/<)(/|[A-Za-z]:/|\$\w+/|\$\(\w+\)\S*/)(.*/)?(s?bin|shims|Scripts)$"
 )
 _INTERPRETERS = names("node bun tsx ruby php perl")
-_VERBS = (["build"], ["lint"], ["test"], ["typecheck"])
-_KILLED = 124
+_STOPPED = sum(1 << code for code in (124, 130, 137, 143))
+"""The exit codes of `timeout` when it ends a command."""
 
 
 def launch(words: Sequence[str], world: World, scope: Scope) -> list[World]:
     program = None if world.shell.lost else _locate(words[0], world, scope)
     if program is None:
-        return unknown(words, world, scope, disguised=True)
+        return executing.unknown(words, world, scope, disguised=True)
     if "/" in words[0] and (program == "pytest" or wrappers.PYTHON.fullmatch(program)):
         chosen = wrappers.Wrapped([program, *words[1:]], launcher=posixpath.dirname(words[0]))
         return _wrapped(words, chosen, world, scope)  # another environment has other packages
@@ -52,8 +41,14 @@ def launch(words: Sequence[str], world: World, scope: Scope) -> list[World]:
     if program in ("true", "false", "echo", "sleep"):
         return BUILTINS[program](program, [value_of(word) for word in words[1:]], world, scope)
     if program in unfolding.SHELLS:
-        return unfolding.shell(words, world, scope) or unknown(words, world, scope, disguised=True)
-    if program in filters.PROGRAMS and (ends := _filter(words, world, scope)):
+        return unfolding.shell(words, world, scope) or executing.unknown(
+            words, world, scope, disguised=True
+        )
+    if program == "xargs":
+        return _xargs(words, world, scope)
+    if program in ("git", "which", "command") and (ends := _looking_up(words, world, scope)):
+        return ends
+    if program in filters.PROGRAMS and (ends := executing.text_filter(words, world, scope)):
         return ends
     found = wrappers.unwrap(words) or tasks.find(words, scope.project, world)
     if isinstance(found, wrappers.Wrapped):
@@ -61,10 +56,10 @@ def launch(words: Sequence[str], world: World, scope: Scope) -> list[World]:
     if found:
         return unfolding.task(found, world, scope)
     return (
-        _runner(words, world, scope)
-        or _everyday(words, world, scope)
+        executing.runner(words, world, scope)
+        or executing.everyday(words, world, scope)
         or _interpreted(words, world, scope)
-        or unknown(words, world, scope)
+        or executing.unknown(words, world, scope)
     )
 
 
@@ -102,13 +97,13 @@ def _wrapped(
 ) -> list[World]:
     project, inner, shell = scope.project, world, world.shell
     if wrapped.launcher.endswith("-m") and _is_own_module(wrapped.words[0], world, scope):
-        return unknown(words, world, scope)
+        return executing.unknown(words, world, scope)
     for name, value in wrapped.environment:
         inner = inner.exporting(name, value)
     if wrapped.directory is not None:
-        inner = inner.having(cwd=project.absolute(shell.cwd, wrapped.directory))
+        inner = inner.with_shell(cwd=project.absolute(shell.cwd, wrapped.directory))
     if wrapped.launcher:
-        inner = inner.having(launchers=(*shell.launchers, wrapped.launcher))
+        inner = inner.with_shell(launchers=(*shell.launchers, wrapped.launcher))
     within = replace(scope.at(0), timed=scope.timed or wrapped.timed)
     ends = [replace(end, shell=shell) for end in launch(wrapped.words, inner, within)]
     if not wrapped.timed:
@@ -117,7 +112,7 @@ def _wrapped(
     if len(ends) == len(added) == 1 and ends[0].status == Code(min(added)):
         return ends  # a lone program's code says for itself that it was killed
     killed = blur(world, ends, scope.site)
-    stopped = killed.given(killed.status, 1 << _KILLED | 1 << 130 | 1 << 137 | 1 << 143)
+    stopped = killed.given(killed.status, _STOPPED)
     return [*ends, stopped or killed]
 
 
@@ -138,12 +133,14 @@ def _own_program(
     path = words[0][2:]
     here = scope.project.relative(world.shell.cwd)
     typed = path if here is None else posixpath.relpath(f"/{path}", f"/{here}")
-    if ends := _runner([f"./{typed}", *words[1:]], world, scope):
+    if ends := executing.runner([f"./{typed}", *words[1:]], world, scope):
         return ends
     if not interpreter and (script := tasks.script(path, None, words[1:], scope.project, world)):
         return unfolding.task(script, world, scope)
     bare = not words[1:] and scope.project.files.exists(path)
-    return unknown([f"./{typed}", *words[1:]], world, scope, task=f"{path}#" if bare else "")
+    return executing.unknown(
+        [f"./{typed}", *words[1:]], world, scope, task=f"{path}#" if bare else ""
+    )
 
 
 def _interpreted(words: Sequence[str], world: World, scope: Scope) -> list[World]:
@@ -157,62 +154,9 @@ def _interpreted(words: Sequence[str], world: World, scope: Scope) -> list[World
     return _own_program([f"./{path}", *words[2:]], words[0], world, scope)
 
 
-def _runner(words: Sequence[str], world: World, scope: Scope) -> list[World]:
+def _looking_up(words: Sequence[str], world: World, scope: Scope) -> list[World]:
+    """Commands whose answer may go into a later command: `$(which python) -m pytest`."""
     project, cwd = scope.project, world.shell.cwd
-    found = registry.find(words, environment(world), project.files, project.relative(cwd))
-    if not found:
-        return []
-    runner, request = found
-    namer = Namer(project, world)
-    check = namer.of_runner(runner, request)
-    if vague := namer.digests([word for word in words if isinstance(word, Vague)]):
-        check = replace(check, filters=tuple(sorted({*check.filters, *vague})))
-    where = project.absolute(cwd, request.directory or ".")
-    writes = project.writes(where, request.targets or ["."]) if request.edits else INCIDENTAL
-    step = Step(
-        scope.site,
-        "runner",
-        check,
-        names=(posixpath.basename(words[0]),),
-        runner=runner,
-        writes=NO_WRITES if request.inert and not request.edits else writes,
-        inert=request.inert,
-        lenient=request.lenient,
-        silent=request.silent,
-        sums_up=request.sums_up,
-        single=request.single,
-        edits=request.edits,
-        threshold=request.threshold,
-        timed=scope.timed,
-    )
-    return [unfolding.speaking(step, world).exiting(step)]
-
-
-def _filter(words: Sequence[str], world: World, scope: Scope) -> list[World]:
-    if not (found := filters.read(*words)):
-        return []
-    pieces = [p for file in found.files or ["-"] for p in redirection.contents(file, world, scope)]
-    for index, path in enumerate(found.copies):
-        world, sink = redirection.create(path, world, scope.at(index), append=found.append)
-        world = world.poured(sink, pieces)
-    view = found.view
-    passed: list[Piece] = [CHATTER]
-    if view is not None and (pieces or not found.decides):
-        passed = [replace(piece, view=filters.through(piece.view, view)) for piece in pieces]
-    # Passing text on is taken to succeed, so that under `pipefail` a failure is the check's.
-    absolute = [scope.project.absolute(world.shell.cwd, file) or file for file in found.files]
-    fallible = found.decides or any(file not in world.sinks for file in absolute)
-    fallible |= world.shell.descriptors[1] in absolute  # it refuses to read its own output
-    status: Status = Code(scope.site) if fallible else 0
-    check = Namer(scope.project, world).of_program(words, labelled=False)
-    step = Step(scope.site, "plain", check, cwd=world.shell.cwd, words=words)
-    return [world.printing(*passed).after(step, status).ending(status)]
-
-
-def _everyday(words: Sequence[str], world: World, scope: Scope) -> list[World]:
-    project, cwd, given = scope.project, world.shell.cwd, redirection.here_text(world)
-    if words[0] == "xargs":
-        return _xargs(words, world, scope)
     folder = Place(project.files, project.relative(cwd))
     if list(words) == ["git", "rev-parse", "--show-toplevel"] and folder.directory is not None:
         top = next((up.directory for up in folder.upwards() if up.exists(".git")), "")
@@ -224,27 +168,7 @@ def _everyday(words: Sequence[str], world: World, scope: Scope) -> list[World]:
             step = Step(scope.site, "plain", Namer(project, world).of_program(words))
             world = world.printing(Piece("value", (f"/usr/bin/{name}\n",)))  # any installed place
             return [world.exiting(step)]
-    effect = effects.effect(words, folder) or effects.inline(words, given)
-    if not effect:
-        return []
-    writes = project.writes(cwd, effect.paths)
-    check = Namer(project, world).of_program(words, given=given, labelled=not effect.plain)
-    step = Step(
-        scope.site,
-        "plain" if effect.plain else "unknown",
-        check,
-        cwd=cwd,
-        words=words,
-        names=(words[0],),
-        writes=writes if effect.plain or effect.paths else INCIDENTAL,
-        edits=bool(writes),
-    )
-    touched = [project.absolute(cwd, path) or "" for path in effect.paths]
-    for sink in [sink for sink in world.sinks if not sink.startswith("<")]:
-        if any(f"{sink}/".startswith(f"{path}/") or "*" in path for path in touched):
-            world = world.refilled(sink, (HEARSAY,))
-    world = world.printing(HEARSAY if effect.quotes else CHATTER)
-    return [world.exiting(step)]
+    return []
 
 
 def _xargs(words: Sequence[str], world: World, scope: Scope) -> list[World]:
@@ -253,32 +177,3 @@ def _xargs(words: Sequence[str], world: World, scope: Scope) -> list[World]:
     rest = [Vague("$xargs") if any(mark in word for mark in marks) else word for word in rest]
     ends = launch([*(rest or ["echo"]), Vague("$xargs")], world, scope.at(0))
     return [blur(world, ends, scope.site, repeated=True)]
-
-
-def unknown(
-    words: Sequence[str], world: World, scope: Scope, *, disguised: bool = False, task: str = ""
-) -> list[World]:
-    """Any other program. A `disguised` one may not be what its name says."""
-    name = posixpath.basename(words[0])
-    kind = "setup" if setup.is_setup(words) else kind_of(name, program=True)
-    if kind == "other" and list(words[1:2]) in _VERBS and not disguised:  # `vite build`
-        kind = kind_of(words[1])
-    given = "disguised" * disguised + redirection.here_text(world)
-    check = replace(Namer(scope.project, world).of_program(words, kind, given), task=task)
-    step = Step(scope.site, "unknown", check, names=(name,), writes=INCIDENTAL, timed=scope.timed)
-    code = _improvised(words, world, scope)
-    if code is None:
-        world = unfolding.speaking(step, world)
-    else:
-        world = world.printing(HEARSAY if effects.may_imitate(code) else CHATTER)
-    return [world.exiting(step)]
-
-
-def _improvised(words: Sequence[str], world: World, scope: Scope) -> str | None:
-    """The code of a script that this very call wrote ("" if not known); else None."""
-    for word in words[:3]:
-        pieces = world.sinks.get(scope.project.absolute(world.shell.cwd, word) or "")
-        if pieces is not None:
-            known = all(piece.kind == "said" for piece in pieces)
-            return "".join(spelt(piece.text) for piece in pieces) if known else ""
-    return None

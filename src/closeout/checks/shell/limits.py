@@ -19,8 +19,6 @@ WORK = 3_000
 """Statements followed, summed over all those ways. Long ones count as several."""
 COMPARISONS = 50_000
 """Checks times steps, summed over all those ways."""
-OUTPUT_HEAD, OUTPUT_TAIL = 50_000, 250_000
-"""Characters read from each end of a longer output. The middle counts as left out."""
 
 
 class Unfollowable(Exception):

@@ -10,22 +10,10 @@ from closeout.checks.shell import syntax as s
 from closeout.checks.shell.blurring import added, blur, unordered
 from closeout.checks.shell.processes import job_name, subshell
 from closeout.checks.shell.scope import Scope
+from closeout.checks.shell.steps import CHECKING, Code, Status, Step
+from closeout.checks.shell.values import Unknown, Vague, Value, known, word_of
 from closeout.checks.shell.words import expand
-from closeout.checks.shell.world import (
-    CHECKING,
-    NONZERO,
-    ZERO,
-    Code,
-    Status,
-    Step,
-    Unknown,
-    Vague,
-    Value,
-    World,
-    known,
-    split,
-    word_of,
-)
+from closeout.checks.shell.world import NONZERO, ZERO, World, split
 
 _CROWD = 24
 """With more worlds than this, branches that run no check are no longer told apart."""
@@ -87,7 +75,7 @@ def _follow(node: s.Node, world: World, scope: Scope) -> list[World]:
             return _background(node.body, world, scope)
         case s.Function():
             functions = {**world.shell.functions, node.name: node.body}
-            return [replace(world.having(functions=functions), status=0)]
+            return [replace(world.with_shell(functions=functions), status=0)]
 
 
 def _each(node: s.Node, worlds: Sequence[World], scope: Scope) -> list[World]:

@@ -6,8 +6,10 @@ from msgspec.structs import replace
 
 from closeout.checks.shell import limits
 from closeout.checks.shell.scope import Scope
+from closeout.checks.shell.steps import Code, Site
 from closeout.checks.shell.syntax import Node
-from closeout.checks.shell.world import Code, Shell, Site, Value, World
+from closeout.checks.shell.values import Value
+from closeout.checks.shell.world import Shell, World
 
 
 def subshell(body: Node, world: World, scope: Scope, shell: Shell | None = None) -> list[World]:
@@ -57,7 +59,7 @@ def finish(worlds: Iterable[World], scope: Scope) -> list[World]:
 
 
 def _trapped(trap: Node, world: World, scope: Scope) -> list[World]:
-    start = replace(world.having(on_exit=None), flow="on")
+    start = replace(world.with_shell(on_exit=None), flow="on")
     return [
         end if end.flow == "exit" else replace(end, status=world.status)
         for end in scope.run(trap, start, replace(scope.at(-1000), guarded=False))

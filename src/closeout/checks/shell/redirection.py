@@ -6,17 +6,10 @@ from closeout.checks.shell import syntax as s
 from closeout.checks.shell.blurring import blur, unordered
 from closeout.checks.shell.processes import subshell
 from closeout.checks.shell.scope import Scope
+from closeout.checks.shell.steps import ARBITRARY, HARMLESS, Piece, Step
+from closeout.checks.shell.values import Value, spelt
 from closeout.checks.shell.words import expand, printed
-from closeout.checks.shell.world import (
-    CHATTER,
-    HEARSAY,
-    NOWHERE,
-    Piece,
-    Step,
-    Value,
-    World,
-    spelt,
-)
+from closeout.checks.shell.world import NOWHERE, World
 
 _EXEC = s.Command((("exec",),))
 _DEVICES = {"/dev/stdin": 0, "/dev/stdout": 1, "/dev/stderr": 2, "/dev/fd/1": 1, "/dev/fd/2": 2}
@@ -39,7 +32,7 @@ def run(node: s.Redirected, world: World, scope: Scope) -> list[World]:
             lost = start.shell.lost or any(r.process and not _tees(r) for r in node.redirects)
             kept = {r: world.shell.descriptors.get(1, NOWHERE) for r in processes}
             descriptors = {fd: kept.get(to, to) for fd, to in start.shell.descriptors.items()}
-            ends.append(start.having(descriptors=descriptors, lost=lost).ending(0))
+            ends.append(start.with_shell(descriptors=descriptors, lost=lost).ending(0))
             continue
         outcomes = scope.run(node.body, start, scope.at(0))
         if "posix" in world.shell.options and any(r.operator[0] == "&" for r in node.redirects):
@@ -48,7 +41,7 @@ def run(node: s.Redirected, world: World, scope: Scope) -> list[World]:
         for end in outcomes:
             # A subshell's exit trap may still run under the redirection in which it was set.
             lost = end.shell.lost or end.shell.on_exit is not world.shell.on_exit
-            ends.append(end.having(descriptors=world.shell.descriptors, lost=lost))
+            ends.append(end.with_shell(descriptors=world.shell.descriptors, lost=lost))
     for sink, process in processes.items():
         ends = [after for end in ends for after in _feed(sink, process, end, scope)]
     return ends
@@ -79,21 +72,21 @@ def _open(redirect: s.Redirect, value: Value, world: World, scope: Scope) -> Wor
     operator, text, descriptors = redirect.operator, spelt(value), world.shell.descriptors
     numbers = [int(operator[0] != "<") if redirect.descriptor is None else redirect.descriptor]
     if operator.endswith("&") and text.isdecimal() and len(text) < 4:
-        return world.having(
+        return world.with_shell(
             descriptors={**descriptors, numbers[0]: descriptors.get(int(text), NOWHERE)}
         )
     sink = f"<{scope.site}>"
     if operator == "<<":
-        world = world.poured(sink, printed(value)).poured(
+        world = world.appending(sink, printed(value)).appending(
             f"{sink}source", [Piece("value", (text,))]
         )
     elif operator[0] == "<":
-        world = world.poured(sink, contents(text, world, scope))
+        world = world.appending(sink, contents(text, world, scope))
     else:
         numbers = [1, 2] if "&" in operator else numbers
         if not redirect.process:
             world, sink = create(text, world, scope, append=operator.endswith(">>"))
-    return world.having(descriptors={**descriptors, **dict.fromkeys(numbers, sink)})
+    return world.with_shell(descriptors={**descriptors, **dict.fromkeys(numbers, sink)})
 
 
 def create(path: str, world: World, scope: Scope, *, append: bool) -> tuple[World, str]:
@@ -104,7 +97,7 @@ def create(path: str, world: World, scope: Scope, *, append: bool) -> tuple[Worl
         return world, NOWHERE
     project, cwd = scope.project, world.shell.cwd
     sink = project.absolute(cwd, path) or path
-    world = world.refilled(sink, world.sinks.get(sink, (HEARSAY,)) if append else ())
+    world = world.overwriting(sink, world.sinks.get(sink, (ARBITRARY,)) if append else ())
     step = Step(scope.site, "plain", names=(path,), sink=sink, writes=project.writes(cwd, [path]))
     return world.after(step, 0), sink
 
@@ -116,7 +109,7 @@ def contents(path: str, world: World, scope: Scope) -> tuple[Piece, ...]:
     if path == NOWHERE:
         return ()
     sink = scope.project.absolute(world.shell.cwd, path) or path
-    return world.sinks.get(sink, (CHATTER if path.endswith(_SOURCE_FILES) else HEARSAY,))
+    return world.sinks.get(sink, (HARMLESS if path.endswith(_SOURCE_FILES) else ARBITRARY,))
 
 
 def here_text(world: World) -> str:

@@ -9,8 +9,9 @@ from functools import cached_property
 from typing import TypeVar, cast
 
 from closeout.checks.model import Files, NoFiles, Writes
+from closeout.checks.shell.steps import Site
 from closeout.checks.shell.syntax import Node
-from closeout.checks.shell.world import Site, World
+from closeout.checks.shell.world import World
 from closeout.domain.patterns import regex
 from closeout.domain.record import Record, digest
 

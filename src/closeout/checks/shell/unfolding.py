@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from closeout.checks import tasks
 from closeout.checks.identity import Namer, environment, kind_of
-from closeout.checks.model import Writes
+from closeout.checks.model import Writes, main_kind
 from closeout.checks.shell import limits, redirection
 from closeout.checks.shell.blurring import blur
 from closeout.checks.shell.builtins import set_options
@@ -14,21 +14,11 @@ from closeout.checks.shell.limits import Unfollowable
 from closeout.checks.shell.parse import parse
 from closeout.checks.shell.processes import child, subshell
 from closeout.checks.shell.scope import Scope
-from closeout.checks.shell.world import (
-    CHATTER,
-    CHECK_KINDS,
-    HEARSAY,
-    NONZERO,
-    Code,
-    Piece,
-    Step,
-    Vague,
-    World,
-    split,
-    value_of,
-)
+from closeout.checks.shell.steps import ARBITRARY, HARMLESS, Code, Piece, Step
+from closeout.checks.shell.values import Vague, value_of
+from closeout.checks.shell.world import NONZERO, World, split
 from closeout.checks.tasks.task import Line, Task
-from closeout.domain.evidence import Check
+from closeout.domain.evidence import CHECK_KINDS, Check
 from closeout.domain.patterns import regex
 from closeout.domain.record import digest
 
@@ -39,12 +29,6 @@ _EDITING = regex(r"(^|[-_:/ ])(fmt|format|fix|generate|codegen)(?![-_:]?check)\b
 _MOST_TASKS = 8
 _MOST_REENTRIES = 3
 _MOST_IN_TURN = 5
-
-
-def speaking(step: Step, world: World) -> World:
-    """The world after a program has printed whatever it prints."""
-    world = world.printing(Piece("output", step=step))
-    return world.printing(Piece("output", step=step, stream="stderr"), descriptor=2)
 
 
 def shell(words: Sequence[str], world: World, scope: Scope) -> list[World]:
@@ -94,8 +78,8 @@ def task(found: Task, world: World, scope: Scope) -> list[World]:
         complaint=found.complaint,
     )
     if not ends:
-        spoken = world.printing(HEARSAY) if found.rewritten else speaking(step, world)
-        return [spoken.exiting(step)]
+        printed = world.printing(ARBITRARY) if found.rewritten else world.with_output_of(step)
+        return [printed.exiting(step)]
     if found.complaint:
         ends = [
             end.printing(Piece("output", step=step, stream="stderr"), descriptor=2) for end in ends
@@ -112,10 +96,10 @@ def _body(found: Task, world: World, scope: Scope) -> list[World]:
     """Empty if the body is not known, or is past the limits."""
     if found.lines is None or found.inert:
         return []
-    start = world.printing(CHATTER) if found.name else world
+    start = world.printing(HARMLESS) if found.name else world
     for name, value in found.environment:
         start = start.exporting(name, value)
-    start = start.having(cwd=found.directory).ending(0)
+    start = start.with_shell(cwd=found.directory).ending(0)
     work = scope.project.work
     try:
         ends = (_together if found.together else _in_turn)(found, start, scope)
@@ -178,7 +162,7 @@ def _line(line: Line, world: World, scope: Scope) -> list[World]:
 def _identify(found: Task, inside: Sequence[Step], world: World, scope: Scope) -> Check:
     namer = Namer(scope.project, world)
     checks = [step.check for step in inside if step.check and not step.inert]
-    kind = next((k for k in CHECK_KINDS if any(check.kind == k for check in checks)), None)
+    kind = main_kind({check.kind for check in checks})
     languages = {check.language for check in checks if check.kind == "test"}
     name = found.name if found.defined or not found.name else namer.conventional(found.name)
     selecting, setting, variables = namer.surroundings(understood=found.lines is not None)
@@ -201,7 +185,7 @@ def _narrow(
     check: Check, found: Task, inside: Sequence[Step] | None, world: World, scope: Scope
 ) -> Check:
     """Add what the arguments and variables change, by comparing with the task run bare."""
-    bare = world.having(exported=world.shell.exported & {"PATH"})
+    bare = world.with_shell(exported=world.shell.exported & {"PATH"})
     plain = _steps(bare, _body(found.bare or found, bare, scope))
     given, usual = ([s.check for s in steps if s.check] for steps in (inside or (), plain))
     options, targets, filters = set(check.options), set[str](), set(check.filters)

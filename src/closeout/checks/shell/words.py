@@ -9,20 +9,16 @@ from closeout.checks.shell import arithmetic, limits
 from closeout.checks.shell import syntax as s
 from closeout.checks.shell.processes import subshell
 from closeout.checks.shell.scope import Scope
-from closeout.checks.shell.world import (
-    CHATTER,
-    HEARSAY,
+from closeout.checks.shell.steps import ARBITRARY, HARMLESS, WHOLE, Code, Piece
+from closeout.checks.shell.values import (
     UNKNOWN_ARGUMENTS,
-    WHOLE,
-    Code,
-    Piece,
     Unknown,
     Value,
-    World,
     known,
     spelt,
     status_text,
 )
+from closeout.checks.shell.world import World
 from closeout.domain.patterns import regex
 from closeout.domain.record import digest
 
@@ -188,8 +184,8 @@ def _substitute(part: s.Substitution, world: World, scope: Scope) -> list[tuple[
 def _captured(pieces: Sequence[Piece], origin: s.Substitution) -> Value:
     parts: list[str | Code | Unknown | Piece] = []
     for piece in pieces:
-        if piece.kind in ("said", "value"):
-            parts += piece.text if piece.view == WHOLE else (HEARSAY,)
+        if piece.kind in ("literal", "value"):
+            parts += piece.text if piece.view == WHOLE else (ARBITRARY,)
         else:
             parts.append(piece)
     while parts and isinstance(last := parts[-1], str) and (not last or last.endswith("\n")):
@@ -207,7 +203,9 @@ def printed(value: Value) -> list[Piece]:
         if isinstance(part, str | Code):
             text.append(part)
         elif not (isinstance(part, Unknown) and part.likely and part.source.startswith("$(")):
-            other = part if isinstance(part, Piece) else CHATTER if part.likely else HEARSAY
-            pieces += [Piece("said", tuple(text)), other]
+            other = part if isinstance(part, Piece) else HARMLESS if part.likely else ARBITRARY
+            pieces += [Piece("literal", tuple(text)), other]
             text = []
-    return [p for p in (*pieces, Piece("said", tuple(text))) if p.kind != "said" or any(p.text)]
+    return [
+        p for p in (*pieces, Piece("literal", tuple(text))) if p.kind != "literal" or any(p.text)
+    ]

@@ -4,22 +4,18 @@ A program's exit code is a `Code`, an unknown. A world splits in two wherever th
 depends on one, and each half remembers what the code must then have been.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from types import MappingProxyType
 from typing import Any, Literal
 
 from msgspec.structs import replace
 
-from closeout.checks.model import NO_WRITES, Writes
-from closeout.checks.runners.base import Runner, Threshold
 from closeout.checks.shell import limits
+from closeout.checks.shell.steps import ARBITRARY, Code, Piece, Ran, Site, Status, Step
 from closeout.checks.shell.syntax import Node
-from closeout.domain.evidence import Check, Kind
+from closeout.checks.shell.values import Value, value_of
 from closeout.domain.record import Record
 
-Site = tuple[int, ...]
-"""A place in the call, after loops, functions and tasks are unfolded. Prefixes enclose.
-Children count up from 0; negative numbers keep a construct's own unknowns apart from theirs."""
 Codes = int
 """A set of exit codes, one bit each."""
 ANY: Codes = (1 << 256) - 1
@@ -27,120 +23,7 @@ ZERO: Codes = 1
 NONZERO: Codes = ANY - ZERO
 EMPTY: Mapping[Any, Any] = MappingProxyType({})
 
-CHECK_KINDS: tuple[Kind, ...] = ("test", "typecheck", "lint", "build")
-CHECKING = ("runner", "task", "unknown")
-"""The roles of the steps that count as checks even if no criterion names them."""
 STDOUT, STDERR, NOWHERE = "<stdout>", "<stderr>", "/dev/null"
-
-
-class Code(Record, frozen=True):
-    site: Site
-
-
-Status = int | Code
-
-
-class Step(Record, frozen=True, eq=False):
-    """One execution of a program, a task, the whole call, or a statement that a criterion names."""
-
-    site: Site
-    role: Literal["runner", "task", "unknown", "plain", "statement"]
-    check: Check | None = None
-    """None for a statement, and for the opening of a file."""
-    node: Node | None = None
-    cwd: str | None = None
-    words: Sequence[str] = ()
-    """Of a plain command, which is given a label only if a criterion names it."""
-    names: tuple[str, ...] = ()
-    """The words by which the shell or a launcher would complain that it could not be started."""
-    sink: str = ""
-    """The file that it opens for another step's output."""
-    runner: Runner | None = None
-    writes: Writes = NO_WRITES
-    inert: bool = False
-    lenient: bool = False
-    silent: bool = False
-    sums_up: bool = False
-    single: bool = False
-    edits: bool = False
-    threshold: Threshold | None = None
-    """These seven are as in a runner's `Request`."""
-    followed: bool = False
-    """A task whose body is known."""
-    timed: bool = False
-    """`timeout` may have stopped it, without a word."""
-    complaint: str = ""
-    """A pattern for the line with which a task's tool reports a failure."""
-
-    @property
-    def opaque(self) -> bool:
-        """It may run anything."""
-        return self.role == "unknown" or (self.role == "task" and not self.followed)
-
-    @property
-    def kind(self) -> Kind:
-        return self.check.kind if self.check else "other"
-
-    def holds(self, other: "Step") -> bool:
-        return other.site == self.site or self.encloses(other)
-
-    def encloses(self, other: "Step") -> bool:
-        size = len(self.site)
-        return self.role in ("task", "statement") and other.site[:size] == self.site
-
-
-class Ran(Record, frozen=True):
-    step: Step
-    status: Status | None
-    """None if it may have run any number of times, or never."""
-    beside: bool = False
-    """It may have run at the same time as any later step."""
-
-
-class View(Record, frozen=True):
-    """What the filters on its way may have done to some output."""
-
-    loses_start: bool = False
-    loses_end: bool = False
-    room: int = 1 << 30
-    """`head` and `tail` lost nothing if fewer lines than this came through."""
-    sieves: tuple[tuple[str, bool], ...] = ()
-    """Regular expressions, each with whether a line must match it, or must not, to be kept."""
-    mangled: bool = False
-    unordered: bool = False
-
-
-WHOLE = View()
-
-
-class Piece(Record, frozen=True):
-    """Something printed.
-
-    `said` is text that the call spells out, and `value` is text that we work out, such as a path.
-    `output` is a step's own. `hearsay` could be anything, such as an old log. `chatter` is not
-    known either, but could not be taken for a result: a listing, a date.
-    """
-
-    kind: Literal["said", "value", "output", "hearsay", "chatter"]
-    text: tuple[str | Code, ...] = ()
-    step: Step | None = None
-    stream: Literal["stdout", "stderr"] = "stdout"
-    view: View = WHOLE
-
-
-HEARSAY, CHATTER = Piece("hearsay"), Piece("chatter")
-
-
-class Unknown(Record, frozen=True):
-    """Text that is not known. `source` stands for it in a command's identity."""
-
-    source: str
-    likely: bool = False
-    """`source` is what it is unless the surrounding environment says otherwise."""
-
-
-Value = tuple[str | Code | Unknown | Piece, ...]
-UNKNOWN_ARGUMENTS: Value = (Unknown("$@"),)
 
 
 class Shell(Record, frozen=True):
@@ -190,7 +73,7 @@ class World(Record, frozen=True):
     def ending(self, status: Status) -> "World":
         return replace(self, status=status, pipestatus=(status,))
 
-    def having(self, **changes: object) -> "World":
+    def with_shell(self, **changes: object) -> "World":
         return replace(self, shell=replace(self.shell, **changes))
 
     def assigned(self, name: str, value: Value) -> "World":
@@ -198,15 +81,15 @@ class World(Record, frozen=True):
         exported = shell.exported
         if "allexport" in shell.options or name == "PATH":
             exported |= {name}
-        return self.having(variables={**shell.variables, name: value}, exported=exported)
+        return self.with_shell(variables={**shell.variables, name: value}, exported=exported)
 
     def exporting(self, name: str, word: str | None) -> "World":
         """None takes the variable away."""
         exported = self.shell.exported
-        world = self.having(exported=exported - {name} if word is None else exported | {name})
+        world = self.with_shell(exported=exported - {name} if word is None else exported | {name})
         return world.assigned(name, value_of(word or ""))
 
-    def poured(self, sink: str, pieces: Iterable[Piece]) -> "World":
+    def appending(self, sink: str, pieces: Iterable[Piece]) -> "World":
         if sink == NOWHERE:
             return self
         held = (*self.sinks.get(sink, ()), *pieces)
@@ -216,9 +99,13 @@ class World(Record, frozen=True):
 
     def printing(self, *pieces: Piece, descriptor: int = 1) -> "World":
         sink = self.shell.descriptors.get(descriptor, NOWHERE)
-        return self.poured(sink, (HEARSAY,) if self.shell.lost else pieces)
+        return self.appending(sink, (ARBITRARY,) if self.shell.lost else pieces)
 
-    def refilled(self, sink: str, pieces: tuple[Piece, ...]) -> "World":
+    def with_output_of(self, step: Step) -> "World":
+        world = self.printing(Piece("output", (), step))
+        return world.printing(Piece("output", (), step, "stderr"), descriptor=2)
+
+    def overwriting(self, sink: str, pieces: tuple[Piece, ...]) -> "World":
         """Replace a file's content. What it held is kept aside, to tell whose log it was."""
         return replace(self, sinks={**self.sinks, sink: pieces, f"<was>{sink}": self.held(sink)})
 
@@ -247,46 +134,3 @@ def split(worlds: Iterable[World]) -> tuple[list[World], list[World], list[World
         if failed := world.given(world.status, NONZERO):
             bad.append(failed)
     return good, bad, gone
-
-
-class Vague(str):
-    """A command's word that is only partly known, as `spelt` gives it."""
-
-
-def word_of(value: Value) -> str:
-    if len(value) == 1 and type(value[0]) is str:
-        return value[0]
-    vague = any(not isinstance(p, str) and not (isinstance(p, Unknown) and p.likely) for p in value)
-    return Vague(spelt(value)) if vague else spelt(value)
-
-
-def value_of(word: str) -> Value:
-    return (Unknown(word) if isinstance(word, Vague) else word,)
-
-
-def known(value: Value) -> str | None:
-    for part in value:
-        if type(part) is not str:
-            return None
-    return spelt(value)
-
-
-def spelt(value: Value) -> str:
-    """The text, with a stand-in that starts with `$` for each part that is not known."""
-    text = ""
-    for part in value:
-        text += part if isinstance(part, str) else part.source if type(part) is Unknown else "$?"
-    return text
-
-
-def status_text(status: Status) -> str | Code:
-    return str(status) if isinstance(status, int) else status
-
-
-def status_in(value: Value) -> Status | None:
-    """The exit code that a value is, if it is nothing else."""
-    parts = [part for part in value if part != ""]
-    if len(parts) == 1 and isinstance(parts[0], Code):
-        return parts[0]
-    text = known(value) or ""
-    return int(text) % 256 if text.isascii() and text.isdecimal() and len(text) < 10 else None

@@ -8,7 +8,8 @@ from msgspec.structs import replace
 
 from closeout.checks.programs.arguments import leading, names, values
 from closeout.checks.shell.scope import Project
-from closeout.checks.shell.world import Vague, World
+from closeout.checks.shell.values import Vague
+from closeout.checks.shell.world import World
 from closeout.checks.tasks import scripts
 from closeout.checks.tasks.task import POSIX, Line, Task, locate, quoted, several
 from closeout.domain.patterns import regex

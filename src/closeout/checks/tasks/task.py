@@ -5,7 +5,8 @@ import shlex
 from collections.abc import Iterable, Sequence
 
 from closeout.checks.shell.scope import Project
-from closeout.checks.shell.world import Vague, World
+from closeout.checks.shell.values import Vague
+from closeout.checks.shell.world import World
 from closeout.domain.record import Record
 
 POSIX = frozenset({"posix"})

@@ -7,7 +7,8 @@ from msgspec.structs import replace
 from closeout.checks import calls
 from closeout.checks.model import Finding, Report
 from closeout.checks.reading import fidelity
-from closeout.checks.shell.world import STDERR, STDOUT, ZERO, Step, View, World
+from closeout.checks.shell.steps import Step, View
+from closeout.checks.shell.world import STDERR, STDOUT, ZERO, World
 from closeout.domain.patterns import regex
 from closeout.service.audit.inferences.call import Finished
 

@@ -11,8 +11,9 @@ from msgspec.structs import replace
 
 from closeout.checks.model import Finding
 from closeout.checks.reading import fidelity
-from closeout.checks.shell.world import CHECK_KINDS, Step, View, World
-from closeout.domain.evidence import Reading
+from closeout.checks.shell.steps import Step, View
+from closeout.checks.shell.world import World
+from closeout.domain.evidence import CHECK_KINDS, Reading
 from closeout.domain.patterns import regex
 from closeout.domain.text import say
 from closeout.service.audit.inferences.call import Finished
