@@ -332,3 +332,17 @@ def test_the_users_own_command_has_output_but_no_exit_code():
         None,
         "typed\n",
     )
+
+
+@pytest.mark.parametrize(
+    ("source", "old", "new"),
+    [
+        (TRANSCRIPT, b"/home/dev", b"/Users/dev"),
+        (ROLLOUT, b"/bin/bash", b"/bin/zsh"),
+        (next((LOGS / "codex/v0.144.4").iterdir()), b"<shell>bash", b"<shell>zsh"),
+    ],
+)
+def test_zsh_is_known_by_its_name_or_by_a_macs_paths(tmp_path, source, old, new):
+    (tmp_path / source.name).write_bytes(source.read_bytes().replace(old, new))
+    for path, shell in ((source, "bash"), (tmp_path, "zsh")):
+        assert {start.shell for start in only(ShellStarted, recorded(path)[0])} == {shell}

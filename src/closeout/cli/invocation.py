@@ -63,7 +63,9 @@ class Invocation(msgspec.Struct):
 
 def _english(data: object) -> object:
     match data:
-        case Text() | str():  # a name that is not UTF-8 has no place in JSON
+        case None | int():  # most of an audit's values
+            return data
+        case str() | Text():  # a name that is not UTF-8 has no place in JSON
             return str(data).encode(errors="replace").decode()
         case msgspec.Struct():
             return _english(msgspec.structs.asdict(data))

@@ -71,6 +71,7 @@ def test_commands_are_spelt_as_javascript_does(literal, command):
         "text(await tools.exec_command({cmd: r.output}))",
         "text(r",
         "const a = [1,1,1,1,1,1,1,1];" + "for (const x of a)" * 12 + "{}",
+        'let a = "' + "x" * 9000 + '";' + "text(a + a + a);" * 99,
         "(" * 5000 + "r" + ")" * 5000,
     ],
     ids=lambda rest: rest[:40],

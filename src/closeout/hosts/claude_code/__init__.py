@@ -1,1 +1,3 @@
 """Claude Code."""
+
+HOST = "claude-code"

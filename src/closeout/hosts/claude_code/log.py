@@ -14,11 +14,10 @@ from closeout.domain.events import (
     TurnReason,
     TurnStarted,
 )
+from closeout.hosts.claude_code import HOST
 from closeout.hosts.claude_code.log_calls import ToolCalls, text_of
 from closeout.hosts.claude_code.log_format import Identity, Line, Message, Progress, Usage
 from closeout.hosts.logs.lines import decode
-
-HOST = "claude-code"
 
 _LINE, _IDENTITY = Decoder(Line), Decoder(Identity)
 _LOCAL = ("<command-", "<local-command-")
@@ -33,7 +32,6 @@ class ClaudeCodeReader:
     ) -> None:
         self.session: Session | None = None
         self.origin = ""
-        """The first message's id, which forks share."""
         self.began = 0
         """When the first prompt of this very file was queued, if it says."""
         self._path = path

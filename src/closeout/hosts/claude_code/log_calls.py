@@ -15,7 +15,7 @@ from closeout.hosts.claude_code.log_format import Block, Input, Line, TextBlock
 from closeout.hosts.claude_code.log_tasks import Tasks
 from closeout.hosts.claude_code.results import EDITORS, SHELLS, Response
 from closeout.hosts.logs.lines import decode
-from closeout.hosts.logs.paths import resolve
+from closeout.hosts.logs.paths import likely_shell, resolve
 from closeout.hosts.result import Result
 
 _DELEGATES = ("Agent", "Task")
@@ -52,6 +52,7 @@ class ToolCalls:
         self._transcript = transcript
         self._open: dict[str, _Call] = {}
         self._count = 0
+        self._shell = likely_shell(session.cwd)
         self._tasks = Tasks(session)
         self._typed: ShellStarted | None = None
 
@@ -100,7 +101,9 @@ class ToolCalls:
         started, self._typed = self._typed, None
         if text.startswith("<bash-input>"):
             command = text.removeprefix("<bash-input>").removesuffix("</bash-input>")
-            self._typed = ShellStarted(self._session, at, entry.uuid, command, self.cwd or None)
+            self._typed = ShellStarted(
+                self._session, at, entry.uuid, command, self.cwd or None, self._shell
+            )
         elif started and (printed := _TYPED_OUTPUT.match(text)):
             result = results.shown("\n".join(filter(None, printed.groups())))
             if printed[2].startswith(results.STOPPED):
@@ -138,7 +141,8 @@ class ToolCalls:
         return results.shown(text_of(block.content))
 
     def _ran(self, at: int, id: str, call: _Call, result: Result) -> list[Event]:
-        command, shell = call.input.command, SHELLS[call.name]
+        command = call.input.command
+        shell = self._shell if call.name == "Bash" else SHELLS[call.name]
         started = ShellStarted(self._session, call.at, id, command, call.cwd or None, shell)
         events: list[Event] = [started, result.event(self._session, at, id)]
         if result.job:

@@ -1,1 +1,3 @@
 """Codex CLI."""
+
+HOST = "codex"

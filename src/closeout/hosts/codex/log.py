@@ -6,13 +6,15 @@ from msgspec.json import Decoder
 
 from closeout.domain.errors import CloseoutError
 from closeout.domain.events import Event, ModelUsed, Session, Tokens, TurnEnded, TurnStarted
+from closeout.domain.patterns import regex
 from closeout.domain.text import say
-from closeout.hosts.codex.log_calls import ToolCalls
+from closeout.hosts.codex import HOST
+from closeout.hosts.codex.log_calls import ToolCalls, shell_named
 from closeout.hosts.codex.log_format import HISTORY_MODES, Header, Line, Meta, Totals, Usage
 from closeout.hosts.logs.lines import decode
 
-HOST = "codex"
-
+_PROSE = frozenset({"message", "reasoning", "agent_message"})
+_ENVIRONMENT = regex(rb"</cwd>\\n +<shell>(\w+)</shell>")
 _HEADER, _LINE = Decoder(Header), Decoder(Line)
 
 
@@ -20,6 +22,7 @@ class CodexReader:
     def __init__(self, *, has_subagents: bool = False) -> None:
         self.session: Session | None = None
         self.began = 0
+        self.origin = ""
         self._has_subagents = has_subagents
         self._model = ""
         self._total: Usage | None = None
@@ -33,7 +36,12 @@ class CodexReader:
             self._begin(header.payload)
             return ()
         entry = decode(_LINE, line)
-        payload, at = entry.payload, int(entry.timestamp.timestamp() * 1000)
+        payload = entry.payload
+        if payload.role == "user" and (shell := _ENVIRONMENT.search(line)):
+            self._calls.shell = shell_named(shell[1].decode())
+        if payload.type in _PROSE:
+            return ()
+        at = int(entry.timestamp.timestamp() * 1000)
         if entry.type == "turn_context":
             self._model = payload.model or self._model
             self._calls.cwd = payload.cwd or self._calls.cwd

@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 
 _FOLLOWED = ("exec_command", "shell_command", "shell", "write_stdin", "wait")
 _DELEGATING = ("spawn_agent", "wait_agent")
+_SHELLS: dict[str, Shell] = {"pwsh": "powershell", "powershell": "powershell", "zsh": "zsh"}
 _STAMPED_WITHIN_MS = 2000
 _STRING, _ARGUMENTS = Decoder(str), Decoder(Arguments)
 _TEXTS: "Decoder[str | list[Part]]" = Decoder(str | list[Part])
@@ -41,6 +42,7 @@ class ToolCalls:
     def __init__(self, session: Session, *, itemised: bool, has_subagents: bool) -> None:
         self._session = session
         self.cwd = session.cwd
+        self.shell: Shell = "powershell" if is_windows(self.cwd) else likely_shell(self.cwd)
         self._itemised = itemised
         self._has_subagents = has_subagents
         self._ready = 0
@@ -129,8 +131,7 @@ class ToolCalls:
     def _started(self, at: int, id: str, arguments: Arguments) -> ShellStarted | None:
         match arguments.cmd or arguments.command:
             case str(command) if command:
-                default: Shell = "powershell" if is_windows(self.cwd) else "bash"
-                shell = _shell(arguments.shell) if arguments.shell else default
+                shell = shell_named(arguments.shell) if arguments.shell else self.shell
             case list(argv) if argv:
                 command, shell = _command(argv)
             case _:
@@ -171,13 +172,12 @@ class ToolCalls:
 
 def _command(argv: Sequence[str]) -> tuple[str, Shell]:
     if len(argv) >= 3 and argv[-2].lower() in ("-c", "-lc", "-command"):
-        return argv[-1], _shell(argv[0])
+        return argv[-1], shell_named(argv[0])
     return shlex.join(argv), "bash"
 
 
-def _shell(program: str) -> Shell:
-    name = PureWindowsPath(program).stem.lower()
-    return "powershell" if name in ("pwsh", "powershell") else "bash"
+def shell_named(program: str) -> Shell:
+    return _SHELLS.get(PureWindowsPath(program).stem.lower(), "bash")
 
 
 def _path(uri: str) -> str:

@@ -59,6 +59,7 @@ class Item(Shape):
 class Payload(Shape):
     type: str = ""
     turn_id: str | None = None
+    role: str | None = None
     model: str | None = None
     cwd: str | None = None
     item: Item | None = None

@@ -5,7 +5,7 @@ constructs are followed, none of which can alter a value; any other makes the sc
 """
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple, TypeAlias
 
 import msgspec
@@ -59,6 +59,7 @@ class Script(NamedTuple):
     prints: list[Print]
 
 
+@lru_cache(maxsize=16)  # a poll is often repeated
 def follow(source: str) -> Script | None:
     """None if it does anything but call tools with literal arguments and print their results."""
     if len(source) > _LONGEST:
@@ -66,7 +67,7 @@ def follow(source: str) -> Script | None:
     root, walk = Parser(_javascript()).parse(source.encode()).root_node, _Walk()
     try:
         walk.run(root, {})
-    except (ValueError, LookupError, RecursionError):
+    except (ValueError, LookupError, RecursionError, msgspec.ValidationError):
         return None
     return None if root.has_error else walk.script
 
@@ -140,10 +141,24 @@ class _Walk:
                 return _sum(self.value(left, scope), self.value(right, scope))
         raise ValueError(node.type)
 
-    def _step(self) -> None:
-        self._steps += 1
+    def _step(self, count: int = 1) -> None:
+        self._steps += count
         if self._steps > _MOST_STEPS:
             raise ValueError("too long")
+
+    def _spend(self, text: Text) -> None:
+        """A short script can repeat a long text."""
+        self._step(len(text) + sum(len(piece) for piece in text if isinstance(piece, str)) // 100)
+
+    def _literal(self, value: Value) -> object:
+        if not isinstance(value, tuple):
+            return value
+        self._spend(value)
+        words = [piece for piece in value if isinstance(piece, str)]
+        if len(words) < len(value):
+            raise ValueError("no literal")
+        # Escapes can spell a character as two surrogates.
+        return "".join(words).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
     def _called(self, function: Node, arguments: list[Node], scope: _Scope) -> Value:
         name = _source(function)
@@ -162,7 +177,7 @@ class _Walk:
                     [each.value if isinstance(each, _Promise) else each for each in promises]
                 )
             case ["tools", "exec_command" | "write_stdin"], [dict(given)]:
-                literal = {key: _literal(value) for key, value in given.items()}
+                literal = {key: self._literal(value) for key, value in given.items()}
                 number = len(self.script.calls)
                 self.script.calls.append(Call(msgspec.convert(literal, Arguments), self._patches))
                 return _Promise({field: Field(number, field) for field in _FIELDS})
@@ -192,6 +207,7 @@ class _Walk:
 
     def _print(self, value: Value) -> Value:
         text = (Json(value),) if isinstance(value, dict | list) else _joined([value])
+        self._spend(text)
         self.script.prints.append(Print(text))
         return None
 
@@ -251,16 +267,6 @@ def _joined(values: list[Value]) -> Text:
     if len(text) > _MOST_STEPS:
         raise ValueError("too long")
     return tuple(text)
-
-
-def _literal(value: Value) -> object:
-    if not isinstance(value, tuple):
-        return value
-    words = [piece for piece in value if isinstance(piece, str)]
-    if len(words) < len(value) or sum(map(len, words)) > _LONGEST:
-        raise ValueError("no literal")
-    # Escapes can spell a character as two surrogates.
-    return "".join(words).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def _list(value: Value) -> list[Value]:

@@ -1,1 +1,3 @@
 """DeepSeek Harness."""
+
+HOST = "dsh"

@@ -16,15 +16,14 @@ from closeout.domain.events import (
     WorkUnseen,
 )
 from closeout.domain.text import say
+from closeout.hosts.dsh import HOST, results
 from closeout.hosts.dsh import log_format as shapes
-from closeout.hosts.dsh import results
 from closeout.hosts.dsh.log_format import Arguments, Row
 from closeout.hosts.dsh.log_turns import TYPES, Turns
 from closeout.hosts.logs.lines import decode
 from closeout.hosts.logs.paths import resolve
 from closeout.hosts.result import Result
 
-HOST = "dsh"
 SHELLS = ("bash", "pwsh")
 EDITORS = ("write", "edit", "str_replace_editor")
 
@@ -58,6 +57,7 @@ class DshReader:
     def __init__(self, root: str | None = None, *, has_subagents: bool = False) -> None:
         self.session: Session | None = None
         self.began = 0
+        self.origin = ""
         self._root = root
         self._has_subagents = has_subagents
         self._stepless: Sequence[Event] = ()

@@ -1,11 +1,11 @@
 """Auditing many sessions, on several cores if they are large enough to pay for that."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import groupby
-from typing import NamedTuple
 
+from closeout.domain.record import Record
 from closeout.hosts.logs.reading import SessionLog
 from closeout.service.audit.sessions import Audit, Places, audit
 
@@ -14,7 +14,7 @@ BATCH_BYTES = 6_000_000
 _MOST_WORKERS = 4
 
 
-class Audited(NamedTuple):
+class Audited(Record, frozen=True):
     log: SessionLog
     audit: Audit
 
@@ -26,15 +26,17 @@ def audit_one(log: SessionLog, places: Places) -> Audited:
 def audit_all(
     logs: Sequence[SessionLog], workers: int, advance: Callable[[int], None]
 ) -> list[Audited]:
-    batches = list(_batches(logs))
-    size = sum(log.size for log in logs)
-    workers = min(workers, _MOST_WORKERS, len(batches), size // BYTES_PER_WORKER)
+    # A long session that came last would leave the other workers idle.
+    batches = sorted(
+        _batches(logs), key=lambda batch: _size(batch) // (3 * BATCH_BYTES), reverse=True
+    )
+    workers = min(workers, _MOST_WORKERS, len(batches), _size(logs) // BYTES_PER_WORKER)
     places = Places()
     here = ([audit_one(log, places) for log in batch] for batch in batches)
     done: list[Audited] = []
     for batch in _in_parallel(batches, workers) if workers > 1 else here:
         done += batch
-        advance(sum(each.log.size for each in batch))
+        advance(_size(each.log for each in batch))
     return sorted(done, key=lambda each: (each.audit.at, each.log.file.path))
 
 
@@ -55,6 +57,10 @@ def _batches(logs: Sequence[SessionLog]) -> Iterator[list[SessionLog]]:
             batch, size = [], 0
     if batch:
         yield batch
+
+
+def _size(logs: Iterable[SessionLog]) -> int:
+    return sum(log.size for log in logs)
 
 
 def _in_parallel(batches: list[list[SessionLog]], workers: int) -> Iterator[list[Audited]]:

@@ -47,14 +47,14 @@ def check(
     else:
         places = Places()
         done = _first_answered(audit_one(log, places) for log in finding.latest(ctx.root, problems))
-    for log, audit in done:
-        problems += log.problems
-        wanted = not everything or ctx.now() - audit.at < _REPLAYED_MS
-        if wanted and has_contract(ctx, audit.workspace):
+    for each in done:
+        problems += each.log.problems
+        wanted = not everything or ctx.now() - each.audit.at < _REPLAYED_MS
+        if wanted and has_contract(ctx, each.audit.workspace):
             from closeout.service.observing.replay import replay
 
-            replay(ctx, log.events())
-    return Checked({log.file.path: audit for log, audit in done}, problems)
+            replay(ctx, each.log.events())
+    return Checked({each.log.file.path: each.audit for each in done}, problems)
 
 
 def _first_answered(sessions: Iterable[Audited]) -> list[Audited]:

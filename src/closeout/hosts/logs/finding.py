@@ -7,8 +7,7 @@ from pathlib import Path
 from closeout.domain.errors import CloseoutError
 from closeout.domain.patterns import regex
 from closeout.domain.text import Text, say
-from closeout.hosts.claude_code.log import HOST as CLAUDE_CODE
-from closeout.hosts.codex.log import HOST as CODEX
+from closeout.hosts import claude_code, codex
 from closeout.hosts.logs.reading import LogFile, SessionLog, identify, problem, sessions
 from closeout.workspace.roots import find_root
 
@@ -21,12 +20,12 @@ def homes() -> list[Path]:
     def home(variable: str, default: str) -> Path:
         return Path(os.environ.get(variable) or Path.home() / default).expanduser()
 
-    codex = home("CODEX_HOME", ".codex")
+    codex_home = home("CODEX_HOME", ".codex")
     return [
         home("DSH_HOME", ".dsh") / "sessions",
         home("CLAUDE_CONFIG_DIR", ".claude") / "projects",
-        codex / "sessions",
-        codex / "archived_sessions",
+        codex_home / "sessions",
+        codex_home / "archived_sessions",
     ]
 
 
@@ -73,15 +72,17 @@ def latest(root: str, problems: list[Text]) -> Iterator[SessionLog]:
 
 def _with_subagents(file: LogFile) -> SessionLog:
     path = file.path
-    if file.session.host == CLAUDE_CODE:
+    if file.session.host == claude_code.HOST:
         near: Iterable[Path] = _below(path.with_suffix("") / "subagents")
-    elif file.session.host == CODEX:  # sessions/YYYY/MM/DD/rollout-…
+    elif file.session.host == codex.HOST:  # sessions/YYYY/MM/DD/rollout-…
         dated = len(path.parts) > 4 and all(part.isdigit() for part in path.parts[-4:-1])
         near = _below(path.parents[3]) if dated else path.parent.glob("rollout-*.jsonl")
     else:  # sessions/--project--/<id>/session…
         in_home = len(path.parts) > 3 and path.parts[-3].startswith("--")
         near = _below(path.parents[1]) if in_home else ()
-    since = 0 if file.session.host == CLAUDE_CODE else min(file.began / 1000, file.modified) - 60
+    since = (
+        0 if file.session.host == claude_code.HOST else min(file.began / 1000, file.modified) - 60
+    )
     later = (other for other in near if other != path and _modified(other) >= since)
     family = [file, *(other for other in _identified(later, []) if other.session.parent)]
     return next((log for log in sessions(family) if log.file is file), SessionLog(file))

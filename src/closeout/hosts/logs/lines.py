@@ -16,6 +16,8 @@ from closeout.domain.patterns import regex
 from closeout.domain.text import Text, say
 
 LINE_LIMIT = 24 * 1024 * 1024
+DAMAGE = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
+"""What decoding a line may raise."""
 _BUFFER = 256 * 1024
 _ESCAPE = regex(rb"(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..", re.IGNORECASE)
 
@@ -28,6 +30,10 @@ class Reader(Protocol):
 
     session: Session | None
     """Known once the line that tells it has been fed."""
+    began: int
+    """When the file was begun, or 0."""
+    origin: str
+    """What a fork's file shares with its parent's, where only that tells what it has copied."""
 
     def feed(self, line: bytes) -> Iterable[Event]: ...
 
@@ -97,7 +103,7 @@ class Tail:
                 events = feed(line)
             except msgspec.ValidationError:
                 events = ()  # an event of a shape that we do not know
-            except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+            except DAMAGE:
                 if not line.endswith(b"\n") and len(line) < LINE_LIMIT:
                     return  # cut off, or still being written
                 self.damaged += not line.isspace()
@@ -120,7 +126,7 @@ class Tail:
         for line in lines(self.path):
             try:
                 self.reader.feed(line)
-            except (msgspec.DecodeError, UnicodeDecodeError):
+            except DAMAGE:
                 continue
             if self.reader.session:
                 return

@@ -3,9 +3,10 @@
 import ntpath
 import os
 import posixpath
+from functools import lru_cache
 from pathlib import Path
 
-from closeout.domain.events import GAP
+from closeout.domain.events import GAP, Shell
 
 SPILL_LIMIT = 4 * 1024 * 1024
 
@@ -14,6 +15,12 @@ def is_windows(path: str) -> bool:
     return path[1:2] == ":" or path.startswith("\\\\")
 
 
+def likely_shell(cwd: str) -> Shell:
+    """Where a log says only that it is not PowerShell. A Mac's is zsh, which lacks `PIPESTATUS`."""
+    return "zsh" if cwd.startswith("/Users/") else "bash"
+
+
+@lru_cache(maxsize=256)
 def resolve(cwd: str, path: str | None) -> str:
     if not path:
         return cwd

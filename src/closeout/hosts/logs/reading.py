@@ -1,23 +1,21 @@
 """Which host wrote a log, and a whole session's events from its files."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
-from itertools import chain, islice
+from collections.abc import Collection, Iterable, Iterator
+from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
 
 import msgspec
 
 from closeout.domain.errors import CloseoutError
 from closeout.domain.events import Event, Session
+from closeout.domain.record import Record
 from closeout.domain.text import Text, say, verbatim
-from closeout.hosts.claude_code import log as claude_code
-from closeout.hosts.codex import log as codex
-from closeout.hosts.dsh import log as dsh
-from closeout.hosts.logs.lines import Reader, Tail, decode, lines
+from closeout.hosts import claude_code, codex, dsh
+from closeout.hosts.logs.lines import DAMAGE, Reader, Tail, decode, lines
 
 _LINES_TO_FIRST_MESSAGE = 500
+_HOSTS_BY_HEADER = {"session": dsh.HOST, "session_meta": codex.HOST}
 
 
 class _Typed(msgspec.Struct):
@@ -27,24 +25,23 @@ class _Typed(msgspec.Struct):
 _TYPED = msgspec.json.Decoder(_Typed)
 
 
-class LogFile(NamedTuple):
+class LogFile(Record, frozen=True):
     path: Path
     session: Session
     size: int
     modified: float
-    began: int = 0
-    origin: str = ""
-    """What a Claude Code fork's file shares with its parent's."""
+    began: int
+    origin: str
 
 
-@dataclass
-class SessionLog:
+class SessionLog(msgspec.Struct):
     """A user's session with its subagents. `problems` fills as the events are read."""
 
     file: LogFile
-    subagents: list[LogFile] = field(default_factory=list)
-    problems: list[Text] = field(default_factory=list)
+    subagents: list[LogFile] = msgspec.field(default_factory=list)
+    problems: list[Text] = msgspec.field(default_factory=list)
     seen: dict[int, Path] | None = None
+    """Shared by a family of forks: the file in which each line was read first."""
 
     @property
     def size(self) -> int:
@@ -52,8 +49,10 @@ class SessionLog:
 
     def events(self) -> Iterator[Event]:
         """File after file, the user's own first."""
+        own, subagents = self.file.session, {file.session.id for file in self.subagents}
         for file in (self.file, *self.subagents):
-            tail = Tail(file.path, self._reader(file))
+            root, seen = (None, self.seen) if file is self.file else (own.id, None)
+            tail = Tail(file.path, _reader(own.host, file.path, subagents, root, seen))
             try:
                 yield from tail.events()
             except (OSError, CloseoutError) as error:
@@ -62,51 +61,55 @@ class SessionLog:
             if tail.problem:
                 self.problems.append(tail.problem)
 
-    def _reader(self, file: LogFile) -> Reader:
-        own = file is self.file
-        match file.session.host:
-            case dsh.HOST:
-                return dsh.DshReader(
-                    None if own else self.file.session.id, has_subagents=bool(self.subagents)
-                )
-            case codex.HOST:
-                return codex.CodexReader(has_subagents=bool(self.subagents))
-        return claude_code.ClaudeCodeReader(
-            file.path, self.seen if own else None, {f.session.id for f in self.subagents}
-        )
+
+def _reader(
+    host: str,
+    path: Path,
+    subagents: Collection[str] = (),
+    root: str | None = None,
+    seen: dict[int, Path] | None = None,
+) -> Reader:
+    """Only the reader that is needed is imported, since a short `check` is mostly imports."""
+    if host == dsh.HOST:
+        from closeout.hosts.dsh.log import DshReader
+
+        return DshReader(root, has_subagents=bool(subagents))
+    if host == codex.HOST:
+        from closeout.hosts.codex.log import CodexReader
+
+        return CodexReader(has_subagents=bool(subagents))
+    from closeout.hosts.claude_code.log import ClaudeCodeReader
+
+    return ClaudeCodeReader(path, seen, subagents)
 
 
 def identify(path: Path) -> LogFile | None:
     """None if it is sound but holds no session. Raises `OSError` or `CloseoutError` if not."""
-    stat = path.stat()
-    source = lines(path)
-    first = next(source, b"")
-    try:
-        kind = decode(_TYPED, first).type
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
-        kind = ""
-    if kind in ("session", "session_meta"):
-        reader = dsh.DshReader() if kind == "session" else codex.CodexReader()
+    stat, reader, damaged = path.stat(), None, False
+    for line in islice(lines(path), _LINES_TO_FIRST_MESSAGE):
+        if reader is None:
+            host = _host_of(line)
+            reader = _reader(host, path)
         try:
-            reader.feed(first)
-        except msgspec.DecodeError as error:
-            raise CloseoutError("invalid-input", say("its format is not known")) from error
-        if session := reader.session:
-            return LogFile(path, session, stat.st_size, stat.st_mtime, reader.began)
-    transcript, damaged = claude_code.ClaudeCodeReader(path), False
-    for line in islice(chain([first], source), _LINES_TO_FIRST_MESSAGE) if stat.st_size else ():
-        try:
-            transcript.feed(line)
-        except msgspec.ValidationError:
-            continue
-        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+            reader.feed(line)
+        except msgspec.ValidationError as error:
+            if host != claude_code.HOST:
+                raise CloseoutError("invalid-input", say("its format is not known")) from error
+        except DAMAGE:
             damaged = damaged or not line.isspace()
-        if session := transcript.session:
-            began, origin = transcript.began, transcript.origin
-            return LogFile(path, session, stat.st_size, stat.st_mtime, began, origin)
+        if session := reader.session:
+            return LogFile(path, session, stat.st_size, stat.st_mtime, reader.began, reader.origin)
     if damaged:
         raise CloseoutError("invalid-input", say("it is damaged, or no log of a host that we know"))
     return None
+
+
+def _host_of(first_line: bytes) -> str:
+    """Claude Code's transcripts have no header."""
+    try:
+        return _HOSTS_BY_HEADER.get(decode(_TYPED, first_line).type, claude_code.HOST)
+    except DAMAGE:
+        return claude_code.HOST
 
 
 def problem(path: Path, error: OSError | CloseoutError) -> Text:

@@ -4,6 +4,7 @@ It errs towards analysing. A call that it passes over is still analysed for edit
 """
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Literal
 
@@ -47,7 +48,7 @@ _ENDINGS = (
 )
 _MANY_USES = {"node", "tsx", "bun", "go"}
 _WORD = regex(r"[a-z0-9]+")
-_WORDS = {"ci", "pre", "prek", "vet", "t", "tox", "nox"}.union(
+_WORDS = {"ci", "pre", "prek", "validate", "vet", "t", "tox", "nox"}.union(
     _WORD.findall(program)[0] for programs in PROGRAMS.values() for program in programs
 ) - {*_MANY_USES, "py", "bin"}
 _TASK = regex(r"\b(?:p?npm|yarn|bun|make|just|mise|task|hatch|pdm|poe|turbo|(?:ba)?sh)\b|\./")
@@ -114,9 +115,10 @@ def may_hide_hook_failure(command: str) -> bool:
     return not found or bool(re.search(r"[;|\n]|(?<!&)&(?!&)", bare[found.end() :]))
 
 
-def _commands(command: str) -> list[tuple[str, str]]:
-    """Each program with its arguments."""
-    return _COMMAND.findall("\n" + _unquoted(command))
+@lru_cache(maxsize=8)
+def _commands(command: str) -> Sequence[tuple[str, str]]:
+    """Each program with its arguments, those that `find` runs too."""
+    return _COMMAND.findall("\n" + _unquoted(command).replace(" -exec ", ";"))
 
 
 def _unquoted(command: str) -> str:
@@ -128,7 +130,7 @@ def _unquoted(command: str) -> str:
 
 @lru_cache(maxsize=512)
 def _prospect(command: str) -> _Prospect:
-    if " -exec " in command or "eval " in command or _NESTED.search(command):
+    if _hides_commands(command):
         return "check" if _names_check(command) else "task"
     others = " ".join(name + rest for name, rest in _commands(command) if name not in _NO_CHECK)
     if not others:
@@ -136,6 +138,13 @@ def _prospect(command: str) -> _Prospect:
     if _names_check(others):
         return "check"
     return "task" if "$" in others or _TASK.search(others) else "by-output"
+
+
+def _hides_commands(command: str) -> bool:
+    """Whether it may run what is quoted, as `bash -c` and `eval` do."""
+    if _NESTED.search(command):
+        return True
+    return "eval " in command and any(name == "eval" for name, _ in _commands(command))
 
 
 def _names_check(text: str) -> bool:
