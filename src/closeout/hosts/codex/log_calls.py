@@ -23,7 +23,7 @@ from closeout.domain.patterns import regex
 from closeout.hosts.codex.log_format import Arguments, Change, Item, Part, Payload
 from closeout.hosts.codex.log_processes import Processes, direct_reply, exited, with_gaps
 from closeout.hosts.logs.lines import decode
-from closeout.hosts.logs.paths import is_windows, resolve
+from closeout.hosts.logs.paths import is_windows, likely_shell, resolve
 from closeout.hosts.result import Result
 
 if TYPE_CHECKING:
