@@ -25,7 +25,14 @@ def test_what_is_removed(raw, plain):
 
 @pytest.mark.parametrize(
     "text",
-    ["[INFO] BUILD SUCCESS", "[warn] a.js", "a.py:3: error: x", "test result: ok", f"a{GAP}b"],
+    [
+        "[INFO] BUILD SUCCESS",
+        "[warn] a.js",
+        "a.py:3: error: x",
+        "test result: ok",
+        "Total tests: 3",
+        f"a{GAP}b",
+    ],
 )
 def test_what_only_looks_like_a_prefix(text):
     assert output.clean(text) == text

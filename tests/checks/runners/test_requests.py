@@ -55,7 +55,7 @@ def question(command, **more):
         ("jest", "react-scripts test --passWithNoTests"),
         ("vitest", "vitest run --reporter verbose --watch=false"),
         ("mocha", "mocha test/ -R dot --exit"),
-        ("bun test", "bun test --bail 2 --timeout 100"),
+        ("bun test", "bun test --bail=2 --timeout 100"),
         ("playwright test", "playwright test --reporter=list -j 1"),
         ("go test ./...", "go test -v -count=1 --timeout 5m example.com/app/..."),
         ("go test", "go test ."),
@@ -67,6 +67,7 @@ def question(command, **more):
         ("gradle test", "./gradlew clean test --console plain"),
         ("ctest --test-dir build", "ctest --test-dir ./build -j8 --output-on-failure"),
         ("dotnet test", "dotnet test App.sln --nologo -v q"),
+        ("dotnet build", "dotnet build App.sln -v:q /clp:ErrorsOnly -m:1"),
         ("rspec", "./bin/rspec spec -fd"),
         ("phpunit", "phpunit --testdox -c phpunit.xml"),
         ("ruff check", "ruff check . --output-format concise"),
@@ -98,6 +99,11 @@ def test_spellings_of_one_check(plain, spelling):
         ("vitest related src/a.test.js", ["src/a.test.js"], True),
         ("mocha src", ["src/*"], False),
         ("bun test -t add", [], True),
+        ("bun test --bail 1", [], True),  # it takes the number for part of a file's name
+        ("phpunit --stop-on-defect", [], True),
+        ("cargo clippy --no-deps", [], True),
+        ("ruff check --force-exclude src", ["src"], True),
+        ("tsc --strict false", [], True),
         ("playwright test src/a.test.js:3", [], True),
         ("go test", ["./*"], False),
         ("go test ./calc", ["calc/*"], False),
@@ -132,6 +138,22 @@ def test_an_unknown_flag_may_ask_anything_and_is_not_shown(command):
     request, flag = find(command), command.split()[-1]
     assert request.options == request.filters == (flag,)
     assert flag not in request.shown
+
+
+@pytest.mark.parametrize(
+    ("command", "gate"),
+    [
+        ("pytest --cov", {".coveragerc": "[report]\nfail_under = 90"}),
+        ("pytest --no-cov", {"pytest.ini": "[pytest]\naddopts = --cov --cov-fail-under=90"}),
+        ("pytest -p no:warnings", {"pytest.ini": "[pytest]\nfilterwarnings = error"}),
+        ("jest --no-coverage", {"jest.config.js": "coverageThreshold: {global: {lines: 90}}"}),
+        ("vitest --coverage", {"vite.config.ts": "coverage: {thresholds: {lines: 90}}"}),
+        ("bun test --coverage", {"bunfig.toml": "[test]\ncoverageThreshold = 0.9"}),
+    ],
+)
+def test_a_flag_that_switches_a_projects_gate_asks_another_question(command, gate):
+    assert not find(command).options
+    assert find(command, files=FILES | gate).options
 
 
 def test_values_are_never_shown():
@@ -183,6 +205,13 @@ def test_variables_that_narrow(command, env):
         ("gofmt -l .", "lenient silent"),
         ("go vet -json", "lenient silent"),
         ("flake8", "silent"),
+        ("flake8 -qq", ""),
+        ("flake8 --output-file report.txt", ""),
+        ("eslint -o report.txt", ""),
+        ("cargo fmt --check -q", ""),
+        ("golangci-lint run --output.text.path report.txt", ""),
+        ("golangci-lint run --issues-exit-code 1", "silent"),
+        ("jest --testFailureExitCode 0", "lenient"),
         ("pylint --exit-zero src", "lenient"),
         ("pyright --watch", "inert"),
     ],

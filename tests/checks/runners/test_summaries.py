@@ -41,6 +41,40 @@ SAYS = {
     "django/fail": "fail 2/1/0",
     "django/pass": "pass 2/0/0",
     "django/zero": "pass 0/0/0",
+    "dotnet/all-skipped": "pass 0/0/1",
+    "dotnet/crash": "fail 2/0/0",
+    "dotnet/error": "fail 2/0/0",
+    "dotnet/fail": "fail 2/1/0",
+    "dotnet/pass": "pass 2/0/0",
+    "dotnet/platform-crash": "fail 2/0/0",
+    "dotnet/platform-fail": "fail 2/1/0",
+    "dotnet/platform-pass": "pass 2/0/0",
+    "dotnet/platform-skip": "pass 2/0/1",
+    "dotnet/platform-zero": "pass 0/0/0",
+    "dotnet/projects": "pass 4/0/0",
+    "dotnet/projects-crash": "fail 4/0/0",
+    "dotnet/projects-fail": "fail 4/1/0",
+    "dotnet/projects-zero": "pass 2/0/0",
+    "dotnet/skip": "pass 2/0/1",
+    "dotnet/terminal-crash": "fail 2/0/0",
+    "dotnet/terminal-fail": "fail 4/1/0",
+    "dotnet/terminal-pass": "pass 4/0/0",
+    "dotnet/unmatched": "pass 0/0/0",
+    "dotnet/verbose-crash": "fail 0/1/0 partial",
+    "dotnet/verbose-fail": "fail 2/1/0",
+    "dotnet/verbose-pass": "pass 2/0/0",
+    "dotnet/zero": "pass 0/0/0",
+    "dotnet/zh-CN-platform-crash": "",
+    "dotnet/zh-CN-skip": "pass 2/0/1",
+    "dotnet/zh-CN-verbose-skip": "pass 2/0/1",
+    "dotnet/zh-CN-zero": "",
+    "dotnet_build/fail": "fail 1e0w",
+    "dotnet_build/missing": "",
+    "dotnet_build/pass": "pass 0e0w",
+    "dotnet_build/quiet-fail": "fail 1e0w",
+    "dotnet_build/terminal": "pass 0e0w",
+    "dotnet_build/warn": "pass 0e1w",
+    "dotnet_build/zh-CN-pass": "pass 0e0w",
     "eslint/fail": "fail 2e0w",
     "eslint/pass": "",
     "eslint/too-many-warnings": "fail 0e1w",
@@ -195,6 +229,25 @@ SAYS = {
     "vitest/unhandled": "fail 3/1/0",
     "vitest/zero": "pass 0/0/0",
 }
+for language in [
+    "zh-CN",
+    "zh-TW",
+    "ja",
+    "ko",
+    "de",
+    "fr",
+    "es",
+    "it",
+    "pt-BR",
+    "ru",
+    "pl",
+    "cs",
+    "tr",
+]:
+    SAYS[f"dotnet/{language}-fail"] = "fail 4/1/0"
+    SAYS[f"dotnet/{language}-crash"] = "fail 2/0/0"
+    SAYS[f"dotnet/{language}-verbose-fail"] = "fail 2/1/0"
+    SAYS[f"dotnet_build/{language}-fail"] = "fail 1e0w"
 FAILING = [name for name in RECORDINGS if recorded(name).exit_code]
 
 
@@ -315,23 +368,3 @@ def test_a_line_that_the_host_may_have_cut_into_is_not_whole():
 )
 def test_tap_as_specified(stream, says):
     assert read("tap", stream) == says
-
-
-VSTEST = "{}!  - Failed:     {}, Passed:     2, Skipped:     1, Total:     4, Duration: 9 ms\n"
-
-
-@pytest.mark.parametrize(
-    ("text", "says"),
-    [
-        (VSTEST.format("Passed", 0), "pass 2/0/1"),
-        (VSTEST.format("Failed", 1) + VSTEST.format("Passed", 0), "fail 4/1/2"),
-        (VSTEST.format("Passed", 0) + "Test Run Aborted.\n", "fail 2/0/1"),
-        ("Test summary: total: 3, failed: 1, succeeded: 2, skipped: 0, duration: 1s", "fail 2/1/0"),
-        (
-            "Test run summary: Passed!\n  total: 2\n  failed: 0\n  succeeded: 2\n  skipped: 0\n",
-            "pass 2/0/0",
-        ),
-    ],
-)
-def test_dotnet_formats_which_are_not_recorded(text, says):
-    assert read("dotnet", text) == says

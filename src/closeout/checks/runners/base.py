@@ -29,6 +29,15 @@ class Command(Record, frozen=True):
             return [f"--{value}"]
 
 
+class Threshold(Record, frozen=True):
+    """A demand for coverage, which can fail a run whose summary is green."""
+
+    failure: str
+    """An example of the line that says so."""
+    above: str = ""
+    """Text on or above that line, if it comes before the summary, where `tail` may cut it."""
+
+
 class Request(Record, frozen=True):
     """What a runner's arguments ask of it. Words are raw here; the caller digests them."""
 
@@ -55,6 +64,9 @@ class Request(Record, frozen=True):
     """It prints whatever it finds, so a run to the end that printed nothing at all has passed."""
     sums_up: bool = False
     """A run to the end always prints a summary, so an exit code without one is no result."""
+    single: bool = False
+    """It runs one project of a runner that sums up each apart, so its summary is `closed`."""
+    threshold: Threshold | None = None
 
 
 class Summary(Record, frozen=True):
@@ -72,6 +84,8 @@ class Summary(Record, frozen=True):
     holds only if none of its output is missing."""
     tail_tells: bool = False
     """Though not `closed`, a failure anywhere would show in its last lines, on either stream."""
+    failure_lines: tuple[str, ...] = ()
+    """In place of the runner's `FAILURE_LINES`, if it spoke another language."""
 
 
 class Runner(Protocol):

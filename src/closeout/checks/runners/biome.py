@@ -12,12 +12,12 @@ FAILURE_LINES = ("Found 2 errors.", "  × Some errors were emitted while running
 
 FLAGS = Flags(
     neutral="""--colors= --verbose --max-diagnostics= --reporter= --log-level= --unsafe
-        --no-errors-on-unmatched --files-ignore-unknown=""",
-    option="--error-on-warnings",
+        --files-ignore-unknown=""",
+    option="--error-on-warnings --no-errors-on-unmatched",
     filter="""--only= --skip= --staged --changed --since= --diagnostic-level= --formatter-enabled=
         --linter-enabled= --assist-enabled=""",
     unknown="--config-path=",
-    inert="-h -V",
+    inert="-h -V --watch",
     edits="--write --fix --apply --apply-unsafe",
 )
 

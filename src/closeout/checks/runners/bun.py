@@ -50,9 +50,10 @@ def request(command: Command) -> Request | None:
     if any(word.startswith(("-F", "--filter", "--workspaces")) for word in before):
         return None  # each workspace's script of that name
     del found.words[0]
-    found.drop_number("--bail")
     folder = found.last("--cwd")
     place = command.place.at(folder)
+    if found.has("--coverage") and place.mentions(["coverageThreshold"], "bunfig.toml"):
+        found.count_as_options("--coverage")
     targets = found.paths(place)
     selective = targets and place.mentions(["root", "IgnorePatterns"], "bunfig.toml")
     reach = () if selective else targets

@@ -41,6 +41,8 @@ def request(command: Command) -> Request | None:
     found = FLAGS.read(args)
     lints, found.rest = found.rest, []
     LINT_FLAGS.read(lints, into=found)
+    if found.has("--no-deps") and not found.has("--workspace"):  # other members go unlinted
+        found.add("filter", "--no-deps")
     folder, _ = cargo.scope(found, command.place)
     return found.request(KINDS[subcommand], f"cargo {subcommand}", directory=folder)
 

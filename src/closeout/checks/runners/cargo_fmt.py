@@ -30,7 +30,8 @@ def request(command: Command) -> Request | None:
     place = command.place
     folder, _ = cargo.scope(found, place)
     targets = place.targets(found.words)
-    return found.request("lint", "cargo fmt", targets=targets, directory=folder, silent=True)
+    silent = not found.has("-q")
+    return found.request("lint", "cargo fmt", targets=targets, directory=folder, silent=silent)
 
 
 def summaries(text: str) -> list[Summary]:

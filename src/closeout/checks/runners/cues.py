@@ -3,6 +3,16 @@
 from collections.abc import Mapping
 from string import ascii_letters
 
+from closeout.checks.runners.dotnet_words import LANGUAGES
+
+_COMPILERS = "error CS|error FS|error BC|error MSB|error NU"
+
+
+def _dotnet(*fields: str) -> str:
+    phrases = (getattr(words, field) for words in LANGUAGES for field in fields)
+    return "|".join(phrase.partition("!")[0].replace("#", " ") for phrase in phrases)
+
+
 CUES: Mapping[str, str] = {
     "pytest": """passed in s|failed in s|error in s|errors in s|skipped in s|deselected
         |xfailed|xpassed|warning in s|warnings in s|in seconds|no tests ran|FAILED
@@ -27,7 +37,10 @@ CUES: Mapping[str, str] = {
     "maven": "BUILD INFO|Tests run Failures|Time elapsed|COMPILATION|ERROR execute goal|ERROR Help",
     "gradle": "BUILD|FAILED|completed failed",
     "ctest": "% tests passed|No tests were found|Test #|Failed|Timeout|SEGFAULT",
-    "dotnet": "Test|Failed|No test|error CS|error FS|run was aborted|Build failed",
+    "dotnet_build": f"""{_COMPILERS}|Build succeeded|Build failed
+        |{_dotnet("build_failed", "errors")}""",
+    "dotnet": f"""{_COMPILERS}|dll|Test summary|Test run|No test|run was aborted|Build failed
+        |{_dotnet("failed_totals", "run_failed", "run_aborted", "total")}""",
     "rspec": "example failure|example failures|examples failure|examples failures|rspec|loading",
     "phpunit": "assertion|assertions|Assertions|No tests executed|FAILURES|ERRORS|PHP",
     "tap": "ok|TAP version|Bail out|Files Tests Result",

@@ -17,9 +17,9 @@ FAILURE_LINES = (
 
 FLAGS = Flags(
     neutral="""-f|--format= -o|--output-file= --color --no-color --cache --no-cache --concurrency=
-        --cache-location= --cache-strategy=
-        --no-warn-ignored --no-error-on-unmatched-pattern""",
-    option="--max-warnings= --report-unused-disable-directives --no-inline-config --no-ignore",
+        --cache-location= --cache-strategy= --no-warn-ignored""",
+    option="""--max-warnings= --report-unused-disable-directives --no-inline-config --no-ignore
+        --no-error-on-unmatched-pattern""",
     filter="--quiet --ext= --ignore-pattern= --ignore-path=",
     unknown="-c|--config= --rule= --no-eslintrc --no-config-lookup --fix-dry-run",
     inert="-h -v --init --env-info --print-config= --inspect-config",
@@ -35,7 +35,7 @@ _ERROR = Lines(
 def request(command: Command) -> Request:
     found = FLAGS.read(command.args)
     targets = command.place.targets(found.words + found.rest)
-    return found.request("lint", NAME, targets=targets, silent=True)
+    return found.request("lint", NAME, targets=targets, silent=not found.has("-o"))
 
 
 def summaries(text: str) -> list[Summary]:

@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal
 
-from closeout.checks.runners.base import Request
+from closeout.checks.runners.base import Request, Threshold
 from closeout.checks.runners.place import Place
 from closeout.domain.evidence import Kind
 
@@ -44,6 +44,12 @@ class Arguments:
         self.options = [word for word in self.options if word.partition("=")[0] != flag]
         self.filters = [word for word in self.filters if word.partition("=")[0] != flag]
 
+    def count_as_options(self, *flags: str) -> None:
+        """For neutral flags that, in this project, turn a gate on or off."""
+        for flag in flags:
+            for value in self.values.get(flag, ()):
+                self.add("option", _spelt(flag, value))
+
     def drop_number(self, *flags: str) -> None:
         """For flags that may be followed by a number, which is then no test's name."""
         if self.has(*flags):
@@ -75,6 +81,7 @@ class Arguments:
         directory: str | None = None,
         silent: bool = False,
         sums_up: bool = False,
+        threshold: Threshold | None = None,
     ) -> Request:
         return Request(
             kind,
@@ -90,6 +97,7 @@ class Arguments:
             lenient="lenient" in self.roles,
             silent=silent,
             sums_up=sums_up,
+            threshold=threshold,
         )
 
     def add(self, role: Role, meaning: str) -> None:
@@ -184,4 +192,8 @@ class Flags:
         name, role, _ = self._flags[self._key(typed)]
         found.shown.append(typed)
         found.values.setdefault(name, []).append(value)
-        found.add(self._special.get((name, value), role), f"{name}={value}" if value else name)
+        found.add(self._special.get((name, value), role), _spelt(name, value))
+
+
+def _spelt(flag: str, value: str) -> str:
+    return f"{flag}={value}" if value else flag

@@ -11,7 +11,8 @@ STREAM = "stdout"
 FAILURE_LINES = ("./calc.py:1:1: F401 'os' imported but unused",)
 
 FLAGS = Flags(
-    neutral="-q|--quiet -v|--verbose --color= --count --statistics --show-source -j|--jobs=",
+    neutral="""-q|--quiet -v|--verbose --color= --count --statistics --show-source -j|--jobs=
+        --output-file= --tee""",
     option="--extend-select= --max-complexity=",
     filter="--extend-ignore= --exclude= --extend-exclude= --per-file-ignores= --filename=",
     unknown="--select= --ignore= --max-line-length= --config= --isolated",
@@ -25,7 +26,7 @@ _ERROR = Lines(r"\S+\.py:\d+:\d+: [A-Z]+\d+ ", ".py:")
 def request(command: Command) -> Request:
     found = FLAGS.read(command.args)
     targets = command.place.targets(found.words)
-    return found.request("lint", NAME, targets=targets, silent=True)
+    return found.request("lint", NAME, targets=targets, silent=not found.has("-q", "--output-file"))
 
 
 def summaries(text: str) -> list[Summary]:

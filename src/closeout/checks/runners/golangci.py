@@ -13,7 +13,8 @@ FAILURE_LINES = ("calc/add.go:5:6: func f is unused (unused)",)
 
 FLAGS = Flags(
     neutral="""-v|--verbose --color= --timeout= -j|--concurrency= --out-format= --show-stats
-        --max-issues-per-linter= --max-same-issues= --allow-parallel-runners""",
+        --max-issues-per-linter= --max-same-issues= --allow-parallel-runners --allow-serial-runners
+        --issues-exit-code=1""",
     option="-E|--enable= --enable-all --build-tags=",
     filter="""-D|--disable= --disable-all --enable-only= --fast --fast-only -n|--new --new-from-rev=
         --new-from-merge-base= --new-from-patch= --tests""",
@@ -33,7 +34,8 @@ def request(command: Command) -> Request | None:
         return None
     del found.words[0]
     targets = go.packages(found, command.place, default="./...")
-    return found.request("lint", "golangci-lint run", targets=targets, silent=True)
+    silent = not any(word.startswith("--out") for word in command.args)  # it may write to a file
+    return found.request("lint", "golangci-lint run", targets=targets, silent=silent)
 
 
 def summaries(text: str) -> list[Summary]:

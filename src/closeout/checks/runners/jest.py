@@ -1,8 +1,9 @@
 """Jest."""
 
-from closeout.checks.runners.base import Command, Request, Summary, zero_or_one
-from closeout.checks.runners.flags import Flags
+from closeout.checks.runners.base import Command, Request, Summary, Threshold, zero_or_one
+from closeout.checks.runners.flags import Arguments, Flags
 from closeout.checks.runners.lines import Lines, Match, executions, named, tally, tested
+from closeout.checks.runners.place import Place
 from closeout.domain.evidence import Counts
 
 NAME = "jest"
@@ -19,16 +20,18 @@ FLAGS = Flags(
         --collectCoverageFrom= --coverageProvider= --reporters= --json --outputFile= --useStderr
         --forceExit --detectOpenHandles --logHeapUsage --no-cache --cache --testTimeout=
         --passWithNoTests --runTestsByPath --no-watchman --watchman --randomize --seed=
-        --no-watch --watch=false --watchAll=false --no-watchAll""",
+        --no-watch --watch=false --watchAll=false --no-watchAll --showSeed --cacheDirectory=""",
     option="--env|--testEnvironment= --coverageThreshold= --errorOnDeprecated",
     filter="""-t|--testNamePattern= --testPathPatterns|--testPathPattern= --testPathIgnorePatterns=
         -o|--onlyChanged -f|--onlyFailures --changedSince= --lastCommit --findRelatedTests
         --shard= --selectProjects= --ignoreProjects= --testMatch= --testRegex= --roots=""",
     unknown="-c|--config= --rootDir= --projects=",
-    inert="-h -v --listTests --showConfig --clearCache --init --watch --watchAll",
+    inert="-h -v --listTests --collectTests --showConfig --clearCache --init --watch --watchAll",
     edits="-u|--updateSnapshot",
+    lenient="--testFailureExitCode=",
 )
 
+_SETTINGS = ("jest.config.", "package.json")
 _SELECTIVE = ("testMatch", "testRegex", "IgnorePatterns", "roots", "rootDir", "projects", "preset")
 _CLOSING = Lines(
     r"(?:Test Suites: +(.*total)\n)?Tests: +(.*\d+ total)$"
@@ -44,6 +47,9 @@ _FAILURE = Lines(
 )
 _TEST = Lines(r"  ● (?!Console$|Test suite failed)(.*)", "  ● ")
 _UNCOVERED = Lines(r"Jest: .*(?:threshold|[Cc]overage)", "Jest: ")
+_THRESHOLD = Threshold(
+    'Jest: Coverage for lines (50%) does not meet "global" threshold (100%)', "--|"
+)
 
 
 def request(command: Command) -> Request | None:
@@ -58,8 +64,20 @@ def request(command: Command) -> Request | None:
     if (config := found.last("-c")) and place.path(config).rpartition(".")[0] == "jest.config":
         found.forget("-c")
     targets = found.paths(place)
-    selective = targets and place.mentions(_SELECTIVE, "jest.config.", "package.json")
-    return found.request("test", NAME, targets=targets, reach=() if selective else targets)
+    reach = () if targets and place.mentions(_SELECTIVE, *_SETTINGS) else targets
+    threshold = _threshold(found, place)
+    return found.request("test", NAME, targets=targets, reach=reach, threshold=threshold)
+
+
+def _threshold(found: Arguments, place: Place) -> Threshold | None:
+    if not found.has("--coverageThreshold") and not place.mentions(
+        ["coverageThreshold"], *_SETTINGS
+    ):
+        return None
+    found.count_as_options("--coverage", "--no-coverage", "--collectCoverageFrom")
+    always = place.mentions(["collectCoverage:", 'collectCoverage"'], *_SETTINGS)
+    measured = (always or found.has("--coverage")) and not found.has("--no-coverage")
+    return _THRESHOLD if measured else None
 
 
 def summaries(text: str) -> list[Summary]:

@@ -22,7 +22,7 @@ FLAGS = Flags(
         -ntp|--no-transfer-progress -V|--show-version -T|--threads= -ff|--fail-fast
         -fae|--fail-at-end -am|--also-make -f|--file= -Dstyle.color -DtrimStackTrace
         -DfailIfNoTests -Dsurefire.failIfNoSpecifiedTests -Dsurefire.useFile -Dmaven.repo.local
-        -DskipTests=false""",
+        -DskipTests=false -Dmaven.test.skip=false -Dmaven.test.failure.ignore=false""",
     option="-s|--settings=",
     filter="""-pl|--projects= -rf|--resume-from= -N|--non-recursive -Dtest -Dit.test -Dgroups
         -DexcludedGroups -DskipITs -DskipTests -Dmaven.test.skip""",

@@ -13,11 +13,13 @@ FAILURE_LINES = ("Tests: 3, Assertions: 3, Failures: 1.", "Tests: 3, Assertions:
 
 FLAGS = Flags(
     neutral="""--colors --testdox -v|--verbose --debug --no-progress --stop-on-failure
-        --stop-on-error --stop-on-defect --log-junit= --coverage-text --coverage-html=
+        --stop-on-error --log-junit= --coverage-text --coverage-html=
         --coverage-clover= --no-coverage --do-not-cache-result --order-by= --display-warnings
         --display-deprecations --display-skipped -c=phpunit.xml""",
     option="--bootstrap= -d= --process-isolation --fail-on-warning --fail-on-risky",
-    filter="--filter= --testsuite= --exclude-testsuite= --group= --exclude-group= --test-suffix=",
+    # `--stop-on-defect` also stops at a risky test, and then exits 0.
+    filter="""--filter= --testsuite= --exclude-testsuite= --group= --exclude-group= --test-suffix=
+        --stop-on-defect""",
     unknown="-c|--configuration=",
     inert="-h --list-tests --list-suites --list-groups --generate-configuration",
 )

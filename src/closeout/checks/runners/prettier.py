@@ -14,8 +14,8 @@ FAILURE_LINES = (
 )
 
 FLAGS = Flags(
-    neutral="""-c|--check -l|--list-different --log-level= --no-color --cache --cache-location=
-        -u|--ignore-unknown --no-error-on-unmatched-pattern""",
+    neutral="-c|--check -l|--list-different --log-level= --no-color --cache --cache-location=",
+    option="-u|--ignore-unknown --no-error-on-unmatched-pattern",
     filter="--ignore-path=",
     unknown="--config= --no-config --plugin= --parser=",
     inert="-h -v",

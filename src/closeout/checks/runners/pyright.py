@@ -24,6 +24,7 @@ _ERROR = Lines(r" +\S+\.pyi?:\d+:\d+ - error: ", " - error: ")
 
 def request(command: Command) -> Request:
     found = FLAGS.read(command.args)
+    found.drop_number("--threads")
     return found.request("typecheck", command.program, targets=command.place.targets(found.words))
 
 

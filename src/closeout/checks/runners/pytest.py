@@ -6,7 +6,7 @@ from itertools import pairwise
 from msgspec.structs import replace
 
 from closeout.checks.runners import pytest_config
-from closeout.checks.runners.base import Command, Request, Summary
+from closeout.checks.runners.base import Command, Request, Summary, Threshold
 from closeout.checks.runners.flags import Flags
 from closeout.checks.runners.lines import Lines, Match, after_gap, named, tally, tested, unfinished
 from closeout.domain.events import GAP
@@ -24,8 +24,8 @@ FAILURE_LINES = (
 )
 
 FLAGS = Flags(
-    neutral="""-q|--quiet -v|--verbose --verbosity= -s --capture= -r= --tb= --color= -l|--showlocals
-        --no-showlocals --no-header --no-summary --full-trace --show-capture= --code-highlight=
+    neutral="""-q|--quiet -v|--verbose --verbosity= -s --capture= -r|--report-chars= --tb= --color=
+        -l|--showlocals --no-showlocals --no-header --no-summary --full-trace --show-capture=
         --durations= --durations-min= --disable-warnings|--disable-pytest-warnings --xfail-tb
         -x|--exitfirst --maxfail= --ff|--failed-first --nf|--new-first --cache-clear --setup-show
         --junitxml|--junit-xml= --junit-prefix= --html= --self-contained-html --basetemp=
@@ -33,7 +33,8 @@ FLAGS = Flags(
         -n|--numprocesses= --dist= --maxprocesses= --timeout= --timeout-method= --no-fold-skipped
         --cov --cov-report= --cov-branch --cov-append --cov-config= --no-cov --force-short-summary
         -p=no:cacheprovider -p=no:warnings -p=no:randomly -p=no:sugar -p=no:xdist -o=log_cli=true
-        -o=console_output_style=classic --randomly-seed= --hypothesis-show-statistics""",
+        -o=console_output_style=classic --randomly-seed= --hypothesis-show-statistics
+        --no-cov-on-fail --cov-context= --log-cli-format= --log-file-level= --code-highlight=""",
     option="""-W|--pythonwarnings= --strict-markers --strict-config --strict --runxfail
         --import-mode= --assert= --doctest-modules --doctest-glob= --cov-fail-under= --reruns=
         --reruns-delay= --asyncio-mode= --hypothesis-seed= --hypothesis-profile= --ds=
@@ -67,6 +68,10 @@ _STOPPED = Lines(
 )
 _PROGRESS = Lines(r"([.sxXFE]+) *\[ *(\d+)%\]$", "%]")
 _UNCOVERED = Lines(r"FAIL Required test coverage|ERROR: Coverage failure", "overage")
+_THRESHOLD = Threshold(
+    "FAIL Required test coverage of 100% not reached. Total coverage: 80.00%",
+    "Required test coverage",
+)
 
 
 def request(command: Command) -> Request:
@@ -89,7 +94,19 @@ def request(command: Command) -> Request:
         reach = [path for path in paths if path.endswith(".py")]
     targets = place.targets(paths, default)
     sums_up = not (found.has("-q") and found.has("-s", "--capture"))  # `-qq -s` prints only dots
-    return found.request("test", NAME, targets=targets, reach=reach, sums_up=sums_up)
+    threshold = None
+    if pytest_config.demands_coverage(place, args):
+        found.count_as_options("--cov", "--no-cov", "--cov-append", "--cov-config")
+        threshold = None if found.has("--no-cov") else _THRESHOLD
+    if "no:warnings" in found.values.get("-p", ()) and pytest_config.raises_warnings(place, paths):
+        found.add("option", "-p=no:warnings")
+    for flag in ("-c", "--rootdir", "-W"):
+        given = found.values.get(flag, [])
+        if given and all(pytest_config.is_idle(place, paths, flag, value) for value in given):
+            found.forget(flag)
+    return found.request(
+        "test", NAME, targets=targets, reach=reach, sums_up=sums_up, threshold=threshold
+    )
 
 
 def summaries(text: str) -> list[Summary]:

@@ -1,4 +1,4 @@
-"""What a project's pytest configuration says about which files are collected."""
+"""What a project's pytest configuration says: which files are collected, and what else may fail."""
 
 from functools import lru_cache
 from typing import Any
@@ -12,10 +12,9 @@ _NAMES = {"test_*.py", "*_test.py"}
 
 def collection(place: Place, targets: list[str]) -> tuple[list[str], bool]:
     """The paths that a bare `pytest` collects here, and whether test files may be left out."""
-    home, settings = _find(place)
+    home, _, settings = _find(place)
     paths = settings.get("testpaths", []) if home == place else []
-    conftests = [above.read("conftest.py") for above in place.upwards()]
-    conftests += [place.read(f"{path}/conftest.py") for path in targets or [*paths, "tests"]]
+    conftests = _conftests(place, targets or [*paths, "tests"])
     selective = (
         "norecursedirs" in settings
         or not set(settings.get("python_files", _NAMES)) >= _NAMES
@@ -25,15 +24,48 @@ def collection(place: Place, targets: list[str]) -> tuple[list[str], bool]:
     return paths, selective
 
 
-def _find(start: Place) -> tuple[Place, dict[str, list[str]]]:
+def demands_coverage(place: Place, args: list[str]) -> bool:
+    words = " ".join([*_find(place)[2].get("addopts", []), *args])
+    settings = (".coveragerc", *SHARED_FILES)
+    return "--cov" in words and (
+        "--cov-fail-under" in words or place.mentions(["fail_under"], *settings)
+    )
+
+
+def is_idle(place: Place, targets: list[str], flag: str, value: str) -> bool:
+    """Whether `-c`, `--rootdir` or `-W` leaves the result as it would be without it."""
+    home, name, _ = _find(place)
+    if not place.names() or any(_find(place.at(path))[:2] != (home, name) for path in targets):
+        return False
+    if flag != "-W":
+        return bool(name) and place.inside(value) == home.inside(name if flag == "-c" else ".")
+    lenient = value.startswith(("ignore", "default", "once", "always"))
+    return lenient and not raises_warnings(place, targets)
+
+
+def raises_warnings(place: Place, targets: list[str]) -> bool:
+    """Whether the project may turn warnings into errors."""
+    settings = _find(place)[2]
+    filters = " ".join([*settings.get("filterwarnings", []), *settings.get("addopts", [])])
+    conftests = _conftests(place, [*targets, *settings.get("testpaths", []), "tests"])
+    return "error" in filters or any("filterwarnings" in text for text in conftests)
+
+
+def _conftests(place: Place, folders: list[str]) -> list[str]:
+    above = [each.read("conftest.py") for each in place.upwards()]
+    return above + [place.read(f"{folder}/conftest.py") for folder in folders]
+
+
+def _find(start: Place) -> tuple[Place, str, dict[str, list[str]]]:
+    """The folder, name and settings of the file that applies here."""
     for place in start.upwards():
         present = set(place.names())
         for name in (*FILES, *SHARED_FILES):
             if name in present:
                 settings = _settings(name, place.read(name))
                 if settings or name in FILES:
-                    return place, settings
-    return start, {}
+                    return place, name, settings
+    return start, "", {}
 
 
 @lru_cache(maxsize=32)

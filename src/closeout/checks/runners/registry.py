@@ -48,6 +48,7 @@ PROGRAMS: Mapping[str, tuple[str, ...]] = {
     "gofmt": ("gofmt",),
     "cargo_build": ("cargo",),
     "cargo_fmt": ("cargo",),
+    "dotnet_build": ("dotnet",),
 }
 """Each runner's module, and the programs that it may answer for."""
 

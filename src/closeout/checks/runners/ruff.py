@@ -13,12 +13,13 @@ FAILURE_LINES = ("Found 3 errors.",)
 FLAGS = Flags(
     neutral="""-q|--quiet -v|--verbose -s|--silent --color= --output-format= -o|--output-file=
         --statistics --show-fixes -n|--no-cache --cache-dir= --no-fix --unsafe-fixes
-        --exit-non-zero-on-fix --force-exclude""",
+        --exit-non-zero-on-fix""",
     option="--extend-select= --preview --target-version= --ignore-noqa",
-    filter="--ignore= --extend-ignore= --exclude= --extend-exclude= --per-file-ignores=",
+    filter="""--ignore= --extend-ignore= --exclude= --extend-exclude= --per-file-ignores=
+        --force-exclude""",
     unknown="--select= --config= --line-length= --isolated --diff",
     inert="-h -V -w|--watch --show-files --show-settings",
-    edits="--fix --fix-only --add-noqa",
+    edits="--fix --fix-only --add-noqa --add-ignore",
     lenient="-e|--exit-zero",
 )
 
@@ -34,7 +35,7 @@ def request(command: Command) -> Request | None:
     found = FLAGS.read(command.args)
     if found.words[:1] != ["check"]:
         return None
-    if found.has("--fix-only", "--add-noqa"):
+    if found.has("--fix-only", "--add-noqa", "--add-ignore"):
         found.roles.add("inert")
     targets = command.place.targets(found.words[1:] + found.rest)
     return found.request("lint", "ruff check", targets=targets)

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from itertools import pairwise
 
 from closeout.checks.runners.base import Command, Request, Summary, unless_signalled
 from closeout.checks.runners.flags import Flags
@@ -36,6 +37,9 @@ def request(command: Command) -> Request:
     found = FLAGS.read(command.args)
     place = command.place
     words = [word for word in found.words if word not in ("true", "false")]  # a switch's value
+    for switch, value in pairwise(command.args):
+        if value == "false" and switch not in ("--pretty", "--incremental"):
+            found.add("unknown", f"{switch}=false")
     project = found.last("-p")
     if found.has("-b") and len(words) == 1:
         project = words.pop()

@@ -4,7 +4,7 @@ import re
 
 from msgspec.structs import replace
 
-from closeout.checks.runners.base import Command, Request, Summary, zero_or_one
+from closeout.checks.runners.base import Command, Request, Summary, Threshold, zero_or_one
 from closeout.checks.runners.flags import Flags
 from closeout.checks.runners.lines import Lines, Match, before_gap, executions, named, tally, tested
 from closeout.domain.evidence import Counts
@@ -29,6 +29,7 @@ FLAGS = Flags(
     edits="-u|--update",
 )
 
+_SETTINGS = ("vitest.", "vite.config.")
 _SELECTIVE = ("include", "exclude", "projects", "workspace", "root", "dir:", "mergeConfig")
 _CLOSING = Lines(
     r"(?: Test Files  (.*)\n)?      Tests  (no tests|\d+ .*\(\d+\))$(?:\nType Errors  (.*))?"
@@ -45,6 +46,7 @@ _FAILURE = Lines(
     " Errors  ",
 )
 _UNCOVERED = Lines(r"ERROR: Coverage for .* does not meet", "ERROR: Coverage")
+_THRESHOLD = Threshold("ERROR: Coverage for lines (50%) does not meet global threshold (100%)")
 
 
 def request(command: Command) -> Request:
@@ -61,9 +63,15 @@ def request(command: Command) -> Request:
     if (config := found.last("-c")) and place.path(config).rpartition(".")[0] == "vitest.config":
         found.forget("-c")
     targets = found.paths(place)
-    selective = targets and place.mentions(_SELECTIVE, "vitest.", "vite.config.")
-    reach = () if selective else targets
-    return found.request("test", NAME, targets=targets, reach=reach, directory=root)
+    reach = () if targets and place.mentions(_SELECTIVE, *_SETTINGS) else targets
+    threshold = None
+    if place.mentions(["thresholds"], *_SETTINGS):
+        found.count_as_options("--coverage", "--no-coverage")
+        if found.has("--coverage") or place.mentions(["enabled: true"], *_SETTINGS):
+            threshold = _THRESHOLD
+    return found.request(
+        "test", NAME, targets=targets, reach=reach, directory=root, threshold=threshold
+    )
 
 
 def summaries(text: str) -> list[Summary]:
