@@ -4,7 +4,8 @@ import re
 
 import pytest
 
-from support.dsh import TESTS, Harness, bash, eventually
+from support.dsh import TESTS, Harness, bash
+from support.hosts import eventually
 
 pytestmark = pytest.mark.host
 

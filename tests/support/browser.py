@@ -11,12 +11,11 @@ PATIENCE_MS = 30_000
 
 @pytest.fixture(scope="session")
 def chromium():
-    from playwright.sync_api import expect, sync_playwright
-
+    sync_api = pytest.importorskip("playwright.sync_api")
     program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser"))), None)
     assert program, "The browser tests need `chromium` on PATH."
-    expect.set_options(timeout=PATIENCE_MS)
-    with sync_playwright() as playwright:
+    sync_api.expect.set_options(timeout=PATIENCE_MS)
+    with sync_api.sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program)
 
 

@@ -3,9 +3,7 @@
 import json
 import os
 import re
-import sqlite3
 import subprocess
-import time
 import uuid
 from contextlib import closing, contextmanager
 from unittest import mock
@@ -15,7 +13,7 @@ from urllib.request import HTTPCookieProcessor, ProxyHandler, Request, build_ope
 from closeout.cli.invocation import Invocation
 from closeout.cli.root import dispatch
 from closeout.service.context import connect
-from support.hosts import BIN, Dsh
+from support.hosts import BIN, Dsh, eventually
 
 TESTS = "python -m unittest"
 CALCULATOR = {
@@ -33,14 +31,6 @@ def bash(command, **arguments):
     return "bash", {"command": command, "description": "run a command", **arguments}
 
 
-def eventually(condition, seconds=30):
-    deadline = time.monotonic() + seconds
-    while not (value := condition()):
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.05)
-    return value
-
-
 class Harness(Dsh):
     """A workspace that holds `CALCULATOR`. Nothing is installed until `install`."""
 
@@ -53,15 +43,8 @@ class Harness(Dsh):
         for path, text in CALCULATOR.items():
             self.write(self.workspace / path, text)
 
-    def closeout(self, *words, check=True):
-        return self.run("closeout", *words, check=check)
-
     def data(self, *words):
         return json.loads(self.closeout(*words, "--json", check=False).stdout)
-
-    def install(self, *flags):
-        self.closeout("install", "dsh", *flags)
-        return self
 
     def task(self, *flags, command=TESTS):
         self._in_process("new", "--json", "make the calculator right", *flags)
@@ -78,11 +61,6 @@ class Harness(Dsh):
             _, refusal = dispatch(Invocation(user, printed.append), words, "closeout")
         assert refusal is None, refusal
         return json.loads(printed[0])
-
-    def rows(self, sql):
-        (database,) = self.ledger.glob("*.sqlite3")
-        with closing(sqlite3.connect(database)) as connection:
-            return connection.execute(sql).fetchall()
 
     def patch(self, *entries):
         """Add a patch to every later start of DSH."""

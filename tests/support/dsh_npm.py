@@ -8,7 +8,8 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from support.dsh import Harness, eventually
+from support.dsh import Harness
+from support.hosts import eventually
 
 FOLDER = Path(__file__).parents[2] / ".cache/dsh-npm"
 MANIFEST = {

@@ -1,8 +1,6 @@
 """Recorded hooks played to an adapter, and the real clients with closeout installed."""
 
 import json
-import sqlite3
-from contextlib import closing
 from pathlib import Path
 
 from closeout.domain.events import ShellEnded, ShellStarted
@@ -84,19 +82,10 @@ def endings(heard):
 class Client:
     """A real client in a project whose one test fails."""
 
-    name: str
-
     def lay_out(self):
         for path, text in PROJECT.items():
             self.write(self.workspace / path, text)
         self.run("sh", "-c", "git init -qb main && git add -A && git commit -qm start")
-        return self
-
-    def closeout(self, *words, check=True):
-        return self.run("closeout", *words, check=check)
-
-    def install(self, *flags):
-        self.closeout("install", self.name, *flags)
         return self
 
     def task(self, *flags):
@@ -107,10 +96,6 @@ class Client:
     def verdict(self):
         return json.loads(self.closeout("verify", "--json", check=False).stdout)["status"]
 
-    def rows(self, sql):
-        with closing(sqlite3.connect(self.ledger / "ledger.sqlite3")) as ledger:
-            return ledger.execute(sql).fetchall()
-
     def said_to_model(self):
         """The conversation as the model last saw it."""
         request = self.model.requests[-1]
@@ -118,7 +103,6 @@ class Client:
 
 
 class ClaudeClient(Client, ClaudeCode):
-    name = "claude-code"
     command = "/outcome"
 
     def told(self, calls):
@@ -130,5 +114,4 @@ class ClaudeClient(Client, ClaudeCode):
 
 
 class CodexClient(Client, Codex):
-    name = "codex"
     command = "outcome"

@@ -2,16 +2,15 @@
 
 from collections.abc import Sequence
 from importlib import import_module
-from typing import Literal, Protocol, cast
+from typing import Protocol, cast
 
 from closeout.domain.errors import CloseoutError
 from closeout.domain.text import Text, say
-from closeout.hosts.setup import Diagnosis, Setup
+from closeout.hosts.setup import Diagnosis, Half, Setup
 from closeout.service import health
 from closeout.service.context import Context
 
 HOSTS = ("dsh", "claude-code", "codex")
-Half = Literal["ledger", "confirm"]
 
 
 class Installer(Protocol):

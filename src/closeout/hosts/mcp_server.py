@@ -5,6 +5,7 @@ import io
 import os
 import secrets
 import signal
+from collections.abc import Container
 from typing import Any, NoReturn, TextIO, cast
 
 import anyio
@@ -16,10 +17,11 @@ from closeout.confirm import prompt
 from closeout.confirm.render import for_model
 from closeout.confirm.schema import tool_schema
 from closeout.domain.errors import CloseoutError
+from closeout.domain.text import say
 from closeout.hosts.hooks.conductor import TICK, Conductor
-from closeout.hosts.hooks.settings import Json
 from closeout.hosts.hooks.wiring import HOOK_TOOL, SERVER
 from closeout.hosts.logs.lines import well_formed
+from closeout.hosts.settings import Json
 from closeout.service.confirming import confirmations
 from closeout.service.context import Context
 from closeout.version import VERSION
@@ -66,6 +68,9 @@ def build(context: Context, conductor: Conductor | None, *, confirm: bool = True
 
 def serve(context: Context, conductor: Conductor | None, *, confirm: bool) -> NoReturn:
     """Over standard input and output, until the client closes them or sends a signal."""
+    if conductor and in_agents_shell(os.environ):
+        text = say("Only the host may start the server for its hooks, not its agent.")
+        raise CloseoutError("permission-denied", text)
     server = build(context, conductor, confirm=confirm)
 
     def leave() -> NoReturn:
@@ -95,6 +100,13 @@ def serve(context: Context, conductor: Conductor | None, *, confirm: bool) -> No
         leave()
 
     asyncio.run(run())
+
+
+def in_agents_shell(environment: Container[str]) -> bool:
+    """`CLAUDECODE` does not tell, since Claude Code sets it for its servers too. It tells them the
+    project's directory, and its shell where its own program is."""
+    claude = "CLAUDE_CODE_EXECPATH" in environment and "CLAUDE_PROJECT_DIR" not in environment
+    return claude or "CODEX_THREAD_ID" in environment
 
 
 class _Requests(io.TextIOBase):

@@ -8,6 +8,7 @@ import pytest
 from closeout.domain.errors import CloseoutError
 from closeout.hosts.claude_code import installer
 from closeout.hosts.setup import Setup
+from support.hosts import files
 
 THEIRS = {
     "env": {"GREETING": "你好"},
@@ -27,10 +28,6 @@ def setup(own_home):
 def settings(own_home):
     (own_home / ".claude").mkdir()
     return own_home / ".claude/settings.json"
-
-
-def files(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
 def read(path):

@@ -85,7 +85,7 @@ def test_an_interactive_session(hear, adapter, tmp_path):
     heard.append(Heard(heard[0].session, adapter.catch_up()))
     assert [hook.command for hook in heard if hook.command is not None] == ["status"]
     assert "aborted" in [end.reason for end in events_of(heard, TurnEnded)]
-    assert not adapter.calls.open  # the call that Esc ended got no hook
+    assert not adapter.calls.starts  # the call that Esc ended got no hook
     assert {used.tokens.input for used in events_of(heard, ModelUsed)} == {100}
 
 

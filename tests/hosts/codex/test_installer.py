@@ -8,6 +8,7 @@ import pytest
 from closeout.domain.errors import CloseoutError
 from closeout.hosts.codex import installer, trust
 from closeout.hosts.setup import Setup
+from support.hosts import files
 
 COMMENTED = """\
 # mine
@@ -32,10 +33,6 @@ def setup(own_home):
 def config(own_home):
     (own_home / ".codex").mkdir()
     return own_home / ".codex/config.toml"
-
-
-def files(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
 @pytest.mark.parametrize(

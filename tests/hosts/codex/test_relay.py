@@ -5,7 +5,6 @@ import shutil
 import socket
 import subprocess
 import threading
-import time
 
 import pytest
 
@@ -16,6 +15,7 @@ from closeout.hosts.hooks.conductor import Conductor
 from closeout.hosts.setup import Setup
 from closeout.service.context import connect
 from support.hooks import recorded
+from support.hosts import eventually
 
 PROMPT, *_, STOP = (hook["stdin"] for hook in recorded("codex", "background"))
 END = STOP | {"hook_event_name": "SessionEnd"}
@@ -38,13 +38,6 @@ def run(line, payload):
     return subprocess.run(
         line, shell=True, input=json.dumps(payload), capture_output=True, text=True
     )
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 20
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 def test_the_first_hook_starts_a_resident_which_leaves_when_its_home_is_gone(

@@ -10,8 +10,11 @@ from support.dsh import BROKEN, CALCULATOR, TESTS, bash, reply
 pytestmark = pytest.mark.host
 
 
-def test_a_typed_verify_runs_checks_without_the_hosts_key(host):
-    host.write(host.ledger / "config.toml", "[verification]\nauto_run = true\n")
+def test_a_typed_verify_runs_checks_with_the_toolchain_and_without_the_hosts_key(host):
+    settings = '[verification]\nauto_run = true\npass_env = ["DATABASE_URL"]\n'
+    host.write(host.ledger / "config.toml", settings)
+    host.env |= {"JAVA_HOME": "/opt/java", "DATABASE_URL": "sqlite://"}
+    host.closeout("criterion", "add-command", "printenv JAVA_HOME DATABASE_URL")
     host.closeout("criterion", "add-command", "printenv DEEPSEEK_API_KEY", "--expect", "1")
     with host.sdk() as dsh:
         session = dsh.start_session()

@@ -6,22 +6,15 @@ import re
 import pytest
 
 from support.browser import expect
-from support.dsh import BROKEN, CALCULATOR, TESTS, bash, eventually, logged
+from support.dsh import BROKEN, CALCULATOR, TESTS, bash, logged
 from support.dsh_npm import NpmHarness, programs
+from support.hosts import ASK, eventually
 
-pytestmark = pytest.mark.browser
+pytestmark = [pytest.mark.browser, pytest.mark.host]
 
 GOAL = "Make <b>addition</b> right <img src=x onerror=alert(1)>"
 QUESTION = "Should add() take <i>three</i> numbers?"
-REGISTER = (
-    "confirmation_resolution",
-    {
-        "action": "register",
-        "confirmation_id": "C1",
-        "original_confirmation": QUESTION,
-        "current_state": "It takes two",
-    },
-)
+REGISTER = "confirmation_resolution", ASK | {"original_confirmation": QUESTION}
 ONE_MORE_TEST = "\n    def test_zero(self):\n        self.assertEqual(add(0, 0), 0)\n"
 
 

@@ -5,7 +5,8 @@ import re
 
 import pytest
 
-from support.dsh import BROKEN, CALCULATOR, TESTS, bash, eventually, reply
+from support.dsh import BROKEN, CALCULATOR, TESTS, bash, reply
+from support.hosts import eventually
 
 pytestmark = pytest.mark.host
 

@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from support.dsh import TESTS, bash, eventually, logged, reply
+from support.dsh import TESTS, bash, logged, reply
+from support.hosts import eventually
 
 pytestmark = pytest.mark.host
 

@@ -69,7 +69,7 @@ def test_a_killed_process_is_replaced_and_gets_no_api_key(host):
     assert host.verdict() == "passed"
     assert len(done.stderr.splitlines()) == 1
     first, second = starts(host)
-    assert not [name for name in first["env"] if "DEEPSEEK" in name]
+    assert "DEEPSEEK_API_KEY" not in first["env"]
     with pytest.raises(ProcessLookupError):
         os.kill(second["pid"], 0)
 

@@ -5,7 +5,8 @@ import json
 
 import pytest
 
-from support.dsh import TESTS, Harness, bash, eventually, reply
+from support.dsh import TESTS, Harness, bash, reply
+from support.hosts import eventually
 
 pytestmark = pytest.mark.host
 

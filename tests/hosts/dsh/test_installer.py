@@ -9,6 +9,7 @@ from closeout.domain.errors import CloseoutError
 from closeout.hosts.dsh import layout, patch
 from closeout.hosts.dsh.installer import doctor, install, installed, uninstall
 from closeout.hosts.setup import Setup
+from support.hosts import files
 
 USERS = "# mine\n- id: tools\n  config:\n    mode: !!js process.env.MODE\n"
 
@@ -30,10 +31,6 @@ def put(path, text):
     return path
 
 
-def files(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
-
-
 def said(texts):
     return "\n".join(map(str, texts))
 
@@ -46,7 +43,7 @@ def test_every_profile_gets_a_copy_of_the_bridge_and_an_isolated_python(dsh, set
     install(setup())
 
     assert patch.our_row((dsh / "cordis.patch.yml").read_text())["config"] == {
-        "command": [sys.executable, "-I", "-m", "closeout"],
+        "command": [sys.executable, "-E", "-P", "-m", "closeout"],
         "home": str(setup().home),
     }
     assert (dsh / "node_modules/dsh-closeout/index.js").is_file()

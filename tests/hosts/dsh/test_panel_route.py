@@ -6,7 +6,8 @@ from urllib.request import ProxyHandler, Request, build_opener
 
 import pytest
 
-from support.dsh import TESTS, bash, eventually, logged
+from support.dsh import TESTS, bash, logged
+from support.hosts import eventually
 
 pytestmark = pytest.mark.host
 

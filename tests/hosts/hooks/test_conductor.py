@@ -1,21 +1,21 @@
 """Faults, and what the user and the agent are told."""
 
 import json
-import sqlite3
 import subprocess
-from contextlib import closing, contextmanager
+from unittest.mock import Mock
 
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from closeout.cli.slash import answer
+from closeout.domain.events import ModelUsed, ShellEnded
 from closeout.hosts.claude_code.live import ClaudeCodeAdapter
 from closeout.hosts.codex.live import CodexAdapter
 from closeout.hosts.hooks.conductor import Conductor
-from closeout.hosts.hooks.process import forget_host_keys, in_agents_shell
 from closeout.service.context import connect
 from support.desk import Desk
+from support.faults import locked
 from support.hooks import as_claude_calls, recorded
 
 RECORDED = [hook["stdin"] for hook in recorded("claude-code", "exit-codes")]
@@ -42,13 +42,6 @@ def hook(desk):
     return send
 
 
-@contextmanager
-def locked(desk):
-    with closing(sqlite3.connect(desk.ctx.ledger.path, isolation_level=None)) as other:
-        other.execute("BEGIN IMMEDIATE")
-        yield
-
-
 def test_a_locked_ledger_is_told_once_and_the_result_is_stored_afterwards(desk, hook):
     desk.closeout("new gated --gate")
     desk.closeout('criterion add-command "sh lint.sh"')
@@ -63,10 +56,15 @@ def test_a_locked_ledger_is_told_once_and_the_result_is_stored_afterwards(desk, 
     assert desk.json("verify")["status"] == "failed"
 
 
-def test_a_call_whose_start_was_missed_proves_nothing(desk, hook):
+def test_a_failure_behind_a_refused_event_leaves_no_older_pass_standing(desk, hook):
+    desk.agent("sh lint.sh")
+
     with locked(desk):
+        hook("UserPromptSubmit")
         hook("PreToolUse")
-    hook("PostToolUse", tool_response={"stdout": ""})
+        hook("PostToolUseFailure", error="Exit code 1")
+        hook.conductor.close()
+
     assert desk.json("verify")["status"] == "inconclusive"
 
 
@@ -136,22 +134,34 @@ def test_the_status_line_follows_the_open_task(desk):
     assert line() == ""
 
 
-@pytest.mark.parametrize(
-    "names, agents",
-    [
-        ("CLAUDECODE CLAUDE_PROJECT_DIR", False),
-        ("CLAUDECODE CLAUDE_CODE_EXECPATH", True),
-        ("CODEX_THREAD_ID", True),
-        ("HOME", False),
-    ],
-)
-def test_a_server_started_by_the_host_is_told_from_one_started_by_its_agent(names, agents):
-    assert in_agents_shell(dict.fromkeys(names.split(), "1")) is agents
+def test_a_command_is_answered_even_if_the_hosts_log_cannot_be_read(hook, monkeypatch):
+    monkeypatch.setattr(hook.conductor.adapter, "catch_up", Mock(side_effect=OSError("no log")))
+
+    reply = hook("UserPromptSubmit", prompt="/outcome accept")
+
+    assert reply["decision"] == "block" and "accepted" in reply["reason"].lower()
+    assert "no log" in reply["systemMessage"]
 
 
-def test_hosts_keys_reach_no_child(monkeypatch):
-    names = ["ANTHROPIC_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN", "OPENAI_API_KEY", "DATABASE_KEY"]
-    for name in names:
-        monkeypatch.setenv(name, "dummy")
-    forget_host_keys()
-    assert subprocess.check_output(["env"], text=True).count("=dummy") == 1
+def test_a_fault_in_one_event_costs_no_other(desk, hook, monkeypatch):
+    hook("PreToolUse")
+    ((call, start),) = hook.conductor.adapter.calls.starts.items()
+    unstorable = ModelUsed(start.session, start.at, "request", "provider", "model", tokens=None)
+    events = [unstorable, ShellEnded(start.session, start.at, call, "exited", 0)]
+    monkeypatch.setattr(hook.conductor.adapter, "catch_up", lambda: events)
+
+    hook.conductor.tick()
+
+    assert desk.json("verify")["status"] == "passed"
+
+
+@pytest.mark.parametrize(("shell", "status"), [("bash", "passed"), ("zsh", "inconclusive")])
+def test_a_call_is_read_as_the_users_shell_would_run_it(desk, monkeypatch, request, shell, status):
+    monkeypatch.setenv("SHELL", f"/bin/{shell}")
+    hook = request.getfixturevalue("hook")
+    call = {"tool_input": {"command": "sh lint.sh | tail; exit ${PIPESTATUS[0]}"}}
+
+    hook("PreToolUse", **call)
+    hook("PostToolUse", **call, tool_response={"stdout": ""})
+
+    assert desk.json("verify")["status"] == status

@@ -3,24 +3,18 @@
 import json
 import re
 import shlex
-import time
 
 import pytest
 
 from closeout.confirm.prompt import INSTRUCTIONS, TOOL
 from closeout.hosts.codex import trust
 from support.hooks import FIX, TESTS, ClaudeClient, CodexClient
+from support.hosts import ASK, eventually
 
 pytestmark = pytest.mark.host
 
 LEDGER = ("--only", "ledger")
 SENT_BACK = "acceptance criteria are not met"
-ASK = {
-    "action": "register",
-    "confirmation_id": "C1",
-    "original_confirmation": "Rename add to plus?",
-    "current_state": "It is called add",
-}
 
 
 @pytest.fixture
@@ -96,6 +90,20 @@ def test_the_ledger_alone_leaves_model_requests_as_they_are(client):
 
     assert requests() == without
     assert client.verdict() == "failed"
+
+
+@pytest.mark.parametrize("client, flags", [("claude", ()), ("codex", LEDGER)], indirect=["client"])
+def test_a_typed_verify_runs_checks_with_the_toolchain_and_without_the_hosts_key(client, flags):
+    client.write(client.ledger / "config.toml", "[verification]\nauto_run = true\n")
+    client.env |= {"JAVA_HOME": "/opt/java", "OPENAI_API_KEY": "dummy"}
+    client.install(*flags).closeout("new", "look around")
+    client.closeout("criterion", "add-command", "printenv JAVA_HOME")
+    client.closeout("criterion", "add-command", "printenv OPENAI_API_KEY", "--expect", "1")
+    client.closeout("auto-run", "on")
+
+    client.run(*client.argv, f"{client.command} verify", check=False)
+
+    assert client.rows("SELECT status FROM verifications") == [("passed",)]
 
 
 def test_a_typed_command_is_the_users_and_calls_no_model(client):
@@ -176,10 +184,7 @@ def test_codex_sees_the_end_of_a_command_that_is_never_polled(codex):
     codex.play([slow, codex.shell_call("sleep 2")])
 
     assert codex.verdict() == "failed"
-    deadline = time.monotonic() + 10
-    while any((codex.ledger / "run").iterdir()):  # the resident leaves with its session
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
+    eventually(lambda: not any((codex.ledger / "run").iterdir()))  # the resident leaves too
 
 
 def test_a_broken_ledger_lets_the_agent_work_and_is_told_once(claude):

@@ -13,15 +13,9 @@ from closeout.cli.slash import answer
 from closeout.confirm.prompt import INSTRUCTIONS, TOOL
 from closeout.hosts.claude_code.live import ClaudeCodeAdapter
 from closeout.hosts.hooks.conductor import Conductor
-from closeout.hosts.mcp_server import build
+from closeout.hosts.mcp_server import build, in_agents_shell
 from closeout.service.context import connect
-
-ASK = {
-    "action": "register",
-    "confirmation_id": "C1",
-    "original_confirmation": "Rename add to plus?",
-    "current_state": "It is called add",
-}
+from support.hosts import ASK
 
 
 @pytest.fixture
@@ -120,3 +114,16 @@ def test_a_models_call_to_the_hook_tool_is_refused(context, conductor, mark):
 
     assert (tools, instructions, result.is_error) == ([], None, True)
     assert context.ledger.rows("SELECT count(*) FROM contracts") == [(0,)]
+
+
+@pytest.mark.parametrize(
+    "names, agents",
+    [
+        ("CLAUDECODE CLAUDE_PROJECT_DIR", False),
+        ("CLAUDECODE CLAUDE_CODE_EXECPATH", True),
+        ("CODEX_THREAD_ID", True),
+        ("HOME", False),
+    ],
+)
+def test_a_server_started_by_the_host_is_told_from_one_started_by_its_agent(names, agents):
+    assert in_agents_shell(names.split()) is agents

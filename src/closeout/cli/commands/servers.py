@@ -1,6 +1,5 @@
 """The processes that hosts keep running. Each imports only its own host's adapter."""
 
-import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,9 +9,6 @@ from closeout.cli import grammar
 from closeout.cli.invocation import Invocation
 from closeout.cli.root import spoken_as
 from closeout.cli.slash import VERBS, answer
-from closeout.domain.errors import CloseoutError
-from closeout.domain.text import say
-from closeout.hosts.hooks.process import forget_host_keys, in_agents_shell
 from closeout.service.context import HOOK_PATIENCE, Context, connect
 from closeout.views.terminal import render
 
@@ -24,12 +20,8 @@ if TYPE_CHECKING:
 @click.option("--host", type=click.Choice(["claude-code", "codex"]), hidden=True)
 @click.option("--only", type=click.Choice(["ledger", "confirm"]), hidden=True)
 def mcp(host: str | None, only: str | None) -> None:
-    if host and in_agents_shell(os.environ):
-        text = say("Only the host may start the server for its hooks, not its agent.")
-        raise CloseoutError("permission-denied", text)
     from closeout.hosts.mcp_server import serve
 
-    forget_host_keys()
     with connect(patience=HOOK_PATIENCE) as context:
         serve(context, _conductor(context, host) if host else None, confirm=only != "ledger")
 

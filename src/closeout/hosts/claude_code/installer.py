@@ -7,8 +7,10 @@ from pathlib import Path
 
 from closeout.confirm.prompt import TOOL
 from closeout.domain.text import Text, say
+from closeout.hosts.claude_code import HOST
 from closeout.hosts.hooks import probe, wiring
-from closeout.hosts.hooks.settings import (
+from closeout.hosts.hooks.wiring import SERVER
+from closeout.hosts.settings import (
     Json,
     editing_json,
     member,
@@ -16,10 +18,8 @@ from closeout.hosts.hooks.settings import (
     read_text,
     write_text,
 )
-from closeout.hosts.hooks.wiring import SERVER
-from closeout.hosts.setup import Diagnosis, Setup
+from closeout.hosts.setup import PROGRAM, Diagnosis, Setup
 
-HOST = "claude-code"
 CONFIRMATION = f"mcp__{SERVER}__{TOOL}"
 SHELLS = "Bash|PowerShell"
 STATUS_LINE = "status-line"
@@ -153,7 +153,7 @@ def _allow_confirmation(settings: Json, wanted: bool) -> None:
 
 
 def _status_command(setup: Setup) -> str:
-    return wiring.command_line([*wiring.PROGRAM, STATUS_LINE, "--home", setup.home.as_posix()])
+    return wiring.command_line([*PROGRAM, STATUS_LINE, "--home", setup.home.as_posix()])
 
 
 def _is_our_status(settings: Json) -> bool:

@@ -19,14 +19,14 @@ from closeout.domain.events import (
     TurnStarted,
 )
 from closeout.domain.patterns import regex
-from closeout.hosts.claude_code import results
-from closeout.hosts.claude_code.log import HOST, ClaudeCodeReader
+from closeout.hosts.claude_code import HOST, results
+from closeout.hosts.claude_code.log import ClaudeCodeReader
 from closeout.hosts.claude_code.log_format import Input
 from closeout.hosts.claude_code.place import project_of
 from closeout.hosts.claude_code.results import SHELLS, Response
-from closeout.hosts.hooks.adapter import Calls, Heard, UnknownHookError
-from closeout.hosts.hooks.settings import Json
+from closeout.hosts.hooks.adapter import Adapter, Heard, UnknownHookError, users_shell
 from closeout.hosts.logs.lines import decode
+from closeout.hosts.settings import Json
 
 T = TypeVar("T")
 
@@ -71,11 +71,12 @@ _INPUT, _RESPONSE = Decoder(Input), Decoder(Response)
 _TASKS, _CRONS = Decoder(list[_Task]), Decoder(list[_Cron])
 
 
-class ClaudeCodeAdapter:
+class ClaudeCodeAdapter(Adapter):
     command_name = "/outcome"
 
     def __init__(self) -> None:
-        self.calls = Calls()
+        super().__init__()
+        self._shells = SHELLS | {"Bash": users_shell()}
         self._started_in: dict[str, str] = {}
         self._turn = ""
         self._tasks: dict[str, str] = {}
@@ -94,16 +95,14 @@ class ClaudeCodeAdapter:
             self._callers[hook.tool_use_id] = session
             return Heard(session)
         if log := _log_of(hook):
-            self.calls.follow(session, log, ClaudeCodeReader(log), now)
+            self.follow(session, log, ClaudeCodeReader(log), now)
         match hook.hook_event_name:
             case "UserPromptSubmit":
                 return self._prompt(session, hook, now)
             case "PreToolUse":
-                command, shell = _command(hook), SHELLS[hook.tool_name]
+                command, shell = _command(hook), self._shells[hook.tool_name]
                 start = ShellStarted(session, now, hook.tool_use_id, command, hook.cwd, shell)
-                # A call that was denied has to be closed before this one can seem to overlap it.
-                denied = self.catch_up() if self.calls.open else []
-                return Heard(session, [*denied, *self.calls.start(start)])
+                return Heard(session, self.start(start))
             case "PostToolUse" | "PostToolUseFailure":
                 return Heard(session, self._returned(session, hook, now))
             case "Stop":
@@ -113,23 +112,20 @@ class ClaudeCodeAdapter:
                 return Heard(session, [*self.catch_up(), end])
             case "SubagentStop":
                 events = self.catch_up()
-                self.calls.forget(session)
+                self.unfollow(session)
                 return Heard(session, events)
         raise UnknownHookError
 
-    def catch_up(self) -> list[Event]:
-        events: list[Event] = []
-        for event in self.calls.logged():
-            match event:
-                case ShellEnded(ending="lost"):
-                    pass  # a call that another hook rewrote, of which our hooks know more
-                case ShellEnded():
-                    events += self.calls.end(event)
-                case FileWriting():
-                    events += self.calls.overlap(event)
-                case ModelUsed() | TurnEnded(reason="aborted"):
-                    events.append(event)
-        return events
+    def from_log(self, event: Event) -> list[Event]:
+        match event:
+            # A call is lost to the log if another hook rewrote it. Our hooks know more of it.
+            case ShellEnded() if event.ending != "lost":
+                return self.calls.end(event)
+            case FileWriting():
+                return self.calls.overlap(event)
+            case ModelUsed() | TurnEnded(reason="aborted"):
+                return [event]
+        return []
 
     def caller(self, meta: Json) -> Session | None:
         return self._callers.pop(str(meta.get("claudecode/toolUseId")), None)
@@ -137,10 +133,9 @@ class ClaudeCodeAdapter:
     def _prompt(self, session: Session, hook: Payload, now: int) -> Heard:
         """A prompt that the agent scheduled looks just like a typed one."""
         scheduled = "wakeup" in hook.source or _gist(hook.prompt) in self._scheduled
-        events = self.catch_up()
         if command := _COMMAND.fullmatch(hook.prompt):
-            typed = not (scheduled or session.parent)
-            return Heard(session, events, command[1] or "", typed)
+            return Heard(session, command=command[1] or "", typed=not (scheduled or session.parent))
+        events = self.catch_up()
         for notice in () if scheduled else results.notifications(hook.prompt):
             if call := self._tasks.pop(notice.task, None):
                 events += self.calls.end(results.notified(notice).event(session, now, call))

@@ -10,8 +10,8 @@ import tomlkit
 
 from closeout.domain.errors import CloseoutError
 from closeout.domain.text import say
-from closeout.hosts.hooks.settings import Json, member, read_text, unusable
 from closeout.hosts.hooks.wiring import SERVER
+from closeout.hosts.settings import Json, member, read_text, unusable
 
 SERVERS = "mcp_servers"
 HEADER = f"[{SERVERS}.{SERVER}]"

@@ -7,12 +7,10 @@ its hooks are commands that relay to a resident process.
 from pathlib import Path
 
 from closeout.domain.text import Text, say
-from closeout.hosts.codex import config, trust
+from closeout.hosts.codex import HOST, config, trust
 from closeout.hosts.hooks import probe, wiring
-from closeout.hosts.hooks.settings import Json, editing_json, read_json, read_text, write_text
-from closeout.hosts.setup import Diagnosis, Setup
-
-HOST = "codex"
+from closeout.hosts.settings import Json, editing_json, read_json, read_text, write_text
+from closeout.hosts.setup import PROGRAM, Diagnosis, Setup
 
 # Codex fails a hook that names a field which its payload lacks.
 COMMON = ("hook_event_name", "session_id", "transcript_path", "cwd", "turn_id")
@@ -93,6 +91,6 @@ def _relay(event: str, home: Path) -> Json:
     # Imported and not run by path: Python exits 2 on a missing script, which blocks the agent.
     entry = "import sys;sys.path.append(sys.argv[1]);from relay import closeout_hook as h;h()"
     folder = Path(__file__).parent
-    argv = [wiring.PROGRAM[0], "-I", "-S", "-c", entry, folder.as_posix(), home.as_posix()]
+    argv = [PROGRAM[0], "-I", "-S", "-c", entry, folder.as_posix(), home.as_posix()]
     command = wiring.command_line(argv + ["last"] * (event == "SessionEnd"))
     return {"type": "command", "command": command, "timeout": wiring.timeout_of(event)}

@@ -21,13 +21,13 @@ from closeout.domain.events import (
     TurnStarted,
 )
 from closeout.domain.patterns import regex
-from closeout.hosts.codex.log import HOST, CodexReader
+from closeout.hosts.codex import HOST
+from closeout.hosts.codex.log import CodexReader
 from closeout.hosts.codex.log_processes import with_gaps
-from closeout.hosts.hooks.adapter import Calls, Heard, UnknownHookError
-from closeout.hosts.hooks.settings import Json
+from closeout.hosts.hooks.adapter import Adapter, Heard, UnknownHookError, users_shell
+from closeout.hosts.settings import Json
 
 _COMMAND = regex(r"\s*/?outcome(?:\s+((\S+).*))?\s*", re.DOTALL)
-_SHELL: Shell = "powershell" if os.name == "nt" else "bash"
 
 
 class _Input(msgspec.Struct):
@@ -49,14 +49,15 @@ class Payload(msgspec.Struct):
     last_assistant_message: str | None = None
 
 
-class CodexAdapter:
+class CodexAdapter(Adapter):
     command_name = "outcome"
 
     def __init__(self, verbs: Container[str]) -> None:
         """A prompt is our command only if "outcome" is followed by one of `verbs`, or nothing."""
-        self.calls = Calls()
+        super().__init__()
         self._verbs = verbs
-        self._homes: dict[str, str] = {}
+        self._shell: Shell = "powershell" if os.name == "nt" else users_shell()
+        self._workspaces: dict[str, str] = {}
         self._unlogged: dict[str, ShellEnded] = {}
 
     def hear(self, payload: Json, meta: Json, now: int) -> Heard:
@@ -64,14 +65,13 @@ class CodexAdapter:
         session = self._session(hook, meta)
         stopped = hook.hook_event_name == "SubagentStop"
         if log := hook.agent_transcript_path if stopped else hook.transcript_path:
-            self.calls.follow(session, Path(log), CodexReader(), now)
+            self.follow(session, Path(log), CodexReader(), now)
         match hook.hook_event_name, hook.tool_input:
             case "UserPromptSubmit", _:
                 return self._prompt(session, hook, now)
             case "PreToolUse", _Input(command):
-                start = ShellStarted(session, now, hook.tool_use_id, command, hook.cwd, _SHELL)
-                ended = self.catch_up() if self.calls.open else []
-                return Heard(session, [*ended, *self.calls.start(start)])
+                start = ShellStarted(session, now, hook.tool_use_id, command, hook.cwd, self._shell)
+                return Heard(session, self.start(start))
             case "PostToolUse", _Input(command):
                 rewritten = self.calls.correct(hook.tool_use_id, command=command)
                 return Heard(session, [*rewritten, *self._returned(session, hook, now)])
@@ -87,46 +87,40 @@ class CodexAdapter:
                 return Heard(session, self._settle(session, now))
         raise UnknownHookError
 
-    def catch_up(self) -> list[Event]:
-        events: list[Event] = []
-        for event in self.calls.logged():
-            match event:
-                case ShellStarted(call=call, command=command, cwd=cwd, shell=shell):
-                    events += self.calls.correct(call, command=command, cwd=cwd, shell=shell)
-                case ShellEnded():
-                    events += self.calls.end(event)
-                case FileWriting(session, at, call) if call in self.calls.open:
-                    # Codex itself carried out an `apply_patch` that was written as a command.
-                    events += self.calls.end(ShellEnded(session, at, call, "exited"))
-                case FileWriting():
-                    events += self.calls.overlap(event)
-                case ModelUsed():
-                    events.append(event)
-        return events
-
-    def caller(self, meta: Json) -> Session | None:
-        return None  # the call itself names its thread
+    def from_log(self, event: Event) -> list[Event]:
+        match event:
+            case ShellStarted(call=call, command=command, cwd=cwd, shell=shell):
+                return self.calls.correct(call, command=command, cwd=cwd, shell=shell)
+            case ShellEnded():
+                return self.calls.end(event)
+            case FileWriting(session, at, call) if call in self.calls.starts:
+                # Codex itself carried out an `apply_patch` that was written as a command.
+                return self.calls.end(ShellEnded(session, at, call, "exited"))
+            case FileWriting():
+                return self.calls.overlap(event)
+            case ModelUsed():
+                return [event]
+        return []
 
     def _session(self, hook: Payload, meta: Json) -> Session:
         root = hook.session_id
         thread = str(hook.agent_id or meta.get("threadId") or root)
         if hook.tool_input is None:  # a tool's hook has the call's directory instead
-            self._homes[root] = hook.cwd
-        cwd = self._homes.get(root, hook.cwd)
+            self._workspaces[root] = hook.cwd
+        cwd = self._workspaces.get(root, hook.cwd)
         return Session(thread, HOST, cwd, None if thread == root else root)
 
     def _prompt(self, session: Session, hook: Payload, now: int) -> Heard:
-        events = self.catch_up()
         if session.parent:  # written by the agent that started this one
-            return Heard(session, events)
+            return Heard(session, self.catch_up())
         command = _COMMAND.fullmatch(hook.prompt)
         if command and (command[2] is None or command[2] in self._verbs):
-            return Heard(session, events, command[1] or "")
-        return Heard(session, [*events, TurnStarted(session, now, hook.turn_id)])
+            return Heard(session, command=command[1] or "")
+        return Heard(session, [*self.catch_up(), TurnStarted(session, now, hook.turn_id)])
 
     def _returned(self, session: Session, hook: Payload, now: int) -> list[Event]:
         events, call = self.catch_up(), hook.tool_use_id
-        if call not in self.calls.open:
+        if call not in self.calls.starts:
             return events
         # Of a command that was polled, the hook has only the last piece of output.
         output = Output(GAP + with_gaps(hook.tool_response))
@@ -139,9 +133,10 @@ class CodexAdapter:
     def _settle(self, session: Session, now: int) -> list[Event]:
         """By now the rollout has every result that it will get of the calls that returned."""
         events = self.catch_up()
-        for call, start in list(self.calls.open.items()):
+        for call, start in list(self.calls.starts.items()):
             if start.session.id == session.id:
                 unpolled = ShellEnded(session, now, call, "running")
                 events += self.calls.end(self._unlogged.get(call, unpolled))
-        self._unlogged = {c: end for c, end in self._unlogged.items() if c in self.calls.open}
+        for call in self._unlogged.keys() - self.calls.starts.keys():
+            del self._unlogged[call]
         return events

@@ -17,12 +17,8 @@ else:
 AGENT_MARK = "CODEX_THREAD_ID"
 """Set for the agent's commands, and never for a hook."""
 SECRET_LENGTH = 32
-PASSED_ON = (
-    *("PATH", "HOME", "USER", "LOGNAME", "SHELL", "LANG", "LC_ALL", "LC_MESSAGES", "TZ", "TMPDIR"),
-    *("SYSTEMROOT", "COMSPEC", "PATHEXT", "USERPROFILE", "APPDATA", "LOCALAPPDATA", "TEMP", "TMP"),
-    "XDG_CONFIG_HOME",
-)
-"""No API key is among them."""
+CREDENTIALS = ("KEY", "PASSWORD", "SECRET", "TOKEN")
+"""The resident gets no variable with one of these in its name."""
 FAULT = (
     b'{"systemMessage": "closeout is not running, so evidence is missing; the agent carries on. '
     b'Run `closeout doctor`."}'
@@ -94,10 +90,10 @@ def _start(home: str, file: str) -> None:
     import os
     import subprocess
 
+    names = (name for name in os.environ if not any(word in name.upper() for word in CREDENTIALS))
     resident = subprocess.Popen(
         [sys.executable, "-E", "-P", "-m", "closeout", "resident", file],
-        env={name: os.environ[name] for name in PASSED_ON if name in os.environ}
-        | {"CLOSEOUT_HOME": home},
+        env={name: os.environ[name] for name in names} | {"CLOSEOUT_HOME": home},
         cwd=os.path.dirname(sys.executable),
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,

@@ -33,10 +33,10 @@ def serve(conductor: Conductor, file: Path, ready: Callable[[], None]) -> None:
         heard = time.monotonic()
         try:
             while _holds(file, published) and not _idle(conductor, time.monotonic() - heard):
+                conductor.tick()  # also right after a hook, so that the next has less to read
                 try:
                     channel, _ = listener.accept()
                 except TimeoutError:
-                    conductor.tick()
                     continue
                 with channel, suppress(OSError):
                     if _answer(conductor, channel, theirs, ours) in ("SessionEnd", PROBE):
@@ -88,4 +88,4 @@ def _holds(file: Path, published: bytes) -> bool:
 
 
 def _idle(conductor: Conductor, seconds: float) -> bool:
-    return seconds > (IDLE_WHILE_RUNNING if conductor.adapter.calls.open else IDLE)
+    return seconds > (IDLE_WHILE_RUNNING if conductor.adapter.calls.starts else IDLE)

@@ -9,8 +9,8 @@ from pathlib import Path
 from closeout.domain.text import say
 from closeout.hosts.codex.config import codex_home
 from closeout.hosts.hooks import probe, wiring
-from closeout.hosts.hooks.settings import Json
-from closeout.hosts.setup import Diagnosis
+from closeout.hosts.settings import Json
+from closeout.hosts.setup import DOCTOR_SECONDS, Diagnosis
 from closeout.version import VERSION
 
 STEP = say(
@@ -49,14 +49,14 @@ def listed_hooks(program: str) -> list[Json]:
     ]
     with subprocess.Popen(
         [program, "app-server"],
-        env=probe.plain_environment(CODEX_HOME=str(codex_home())),
+        env=probe.plain_environment() | {"CODEX_HOME": str(codex_home())},
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
         encoding="utf-8",
     ) as server:
         assert server.stdin and server.stdout
-        watchdog = threading.Timer(probe.PATIENCE, server.kill)
+        watchdog = threading.Timer(DOCTOR_SECONDS, server.kill)
         watchdog.start()
         try:
             print(*map(json.dumps, requests), sep="\n", file=server.stdin, flush=True)

@@ -12,9 +12,9 @@ from typing import Any
 
 from closeout.domain.text import Text, say
 from closeout.hosts.dsh import layout, patch
-from closeout.hosts.setup import Diagnosis, Setup
+from closeout.hosts.setup import DOCTOR_SECONDS, Diagnosis, Setup
+from closeout.service.executing import environment
 
-PATIENCE = 60
 # All that the trial profile holds. With no model or network row, it can call neither.
 SERVICES = ("dsh-system-prompt", "dsh-tools")
 
@@ -71,12 +71,12 @@ def _trial(bridge: Path, config: dict[str, Any]) -> Diagnosis:
             done = subprocess.run(
                 [dsh, "--profile", "doctor"],
                 cwd=home,
-                env=_without_keys() | {"DSH_HOME": home, "DSH_TELEMETRY_DISABLED": "1"},
+                env=environment.inherited() | {"DSH_HOME": home, "DSH_TELEMETRY_DISABLED": "1"},
                 stdin=subprocess.DEVNULL,
                 capture_output=True,
                 encoding="utf-8",
                 errors="replace",
-                timeout=PATIENCE,
+                timeout=DOCTOR_SECONDS,
             )
         except (OSError, subprocess.TimeoutExpired) as error:
             return _failed(str(error))
@@ -98,11 +98,6 @@ def _lay_out(profile: Path, bridge: Path, config: dict[str, Any]) -> None:
     manifest = {"name": "doctor", "private": True, "dsh": {"profile": {"bundles": []}}}
     (profile / "package.json").write_text(json.dumps(manifest), encoding="utf-8")
     (profile / layout.PATCH).write_text(json.dumps([{"insert": rows}]), encoding="utf-8")
-
-
-def _without_keys() -> dict[str, str]:
-    secret = ("KEY", "TOKEN", "SECRET", "PASSWORD")
-    return {k: v for k, v in os.environ.items() if not any(word in k.upper() for word in secret)}
 
 
 def _failed(cause: str) -> Diagnosis:

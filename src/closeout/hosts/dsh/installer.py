@@ -1,8 +1,6 @@
 """Wiring closeout into DSH: a copy of the bridge and one patch row. Neither Node nor pnpm runs."""
 
 import shutil
-import site
-import sys
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -12,8 +10,8 @@ from closeout.domain.errors import CloseoutError
 from closeout.domain.text import Text, say
 from closeout.hosts.dsh import layout, patch
 from closeout.hosts.dsh.doctor import doctor
-from closeout.hosts.hooks.settings import read_text, write_text
-from closeout.hosts.setup import Setup
+from closeout.hosts.settings import read_text, write_text
+from closeout.hosts.setup import PROGRAM, Setup
 from closeout.workspace.writing import write_atomically
 
 __all__ = ["doctor", "install", "installed", "uninstall"]
@@ -62,19 +60,13 @@ def installed(setup: Setup) -> bool:
 
 def _row(setup: Setup, earlier: dict[str, Any]) -> dict[str, Any]:
     config = {
-        "command": [sys.executable, *_isolation(), "-m", "closeout"],
+        "command": list(PROGRAM),
         "home": str(setup.home),
         "only": setup.only,
         "deadlineMs": earlier.get("config", {}).get("deadlineMs"),
     }
     kept = {key: value for key, value in config.items() if value}
     return {"id": patch.ROW, "name": layout.PACKAGE, "config": kept}
-
-
-def _isolation() -> list[str]:
-    """-I, but for the part of it that would hide a `pip install --user` of ours."""
-    in_user_site = Path(__file__).is_relative_to(site.getusersitepackages())
-    return ["-E", "-P"] if in_user_site else ["-I"]
 
 
 def _copy_bridge() -> None:

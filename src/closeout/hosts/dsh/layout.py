@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from closeout.domain.errors import CloseoutError
 from closeout.domain.text import Text, say
 from closeout.hosts.dsh import patch
-from closeout.hosts.hooks.settings import read_json, read_text, unusable
+from closeout.hosts.settings import read_json, read_text, unusable
 
 T = TypeVar("T")
 

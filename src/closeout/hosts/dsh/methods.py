@@ -153,7 +153,7 @@ def _started(request: Request, call: live.Started) -> bool:
     resident = request.resident
     event = resident.live.started(call)
     resident.observe(event)
-    return call.persistent or event in resident.unfinished()
+    return call.persistent or resident.recorder.follows(event)
 
 
 def _ended(request: Request, call: live.Ended) -> None:

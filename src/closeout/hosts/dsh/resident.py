@@ -3,19 +3,20 @@
 import signal
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import msgspec
 
 from closeout.domain.errors import CloseoutError
-from closeout.domain.events import Event, ShellEnded, ShellStarted
+from closeout.domain.events import Event
 from closeout.hosts.dsh.channel import Channel, Failure, Message, line
 from closeout.hosts.dsh.live import Live
 from closeout.hosts.dsh.methods import METHODS, UNKNOWN, Method, Request
 from closeout.service.context import Context, connect
 
 if TYPE_CHECKING:
-    from closeout.service.observing.observe import Observer
+    from closeout.hosts.recorder import Recorder
 
 Answer = Callable[[Context, str], tuple[bool, str]]
 """`cli.slash.answer`, which this layer may not import."""
@@ -35,7 +36,6 @@ class Resident:
         self.channel = channel
         self.live = Live()
         self._context = context
-        self._observer: Observer | None = None
         # A context serves one thread at a time, so each request that runs aside borrows one.
         self._spare: list[Context] = []
         self._lent: dict[int | None, Context] = {}
@@ -51,21 +51,20 @@ class Resident:
                     self.channel.send(reply)
             for id in list(self._lent):
                 self.cancel(id)
-            for call in self.unfinished():  # DSH has gone, so their ends will never be heard of
-                self.observe(ShellEnded(call.session, self._context.now(), call.call, "lost"))
+            if "recorder" in vars(self):
+                self.recorder.close()
         for context in self._spare:
             context.close()
 
+    @cached_property
+    def recorder(self) -> "Recorder":
+        from closeout.hosts.recorder import Recorder
+
+        return Recorder(self._context)
+
     def observe(self, *events: Event) -> None:
-        if self._observer is None:
-            from closeout.service.observing.observe import Observer
-
-            self._observer = Observer(self._context)
-        for event in events:
-            self._observer.handle(event)
-
-    def unfinished(self) -> list[ShellStarted]:
-        return self._observer.unfinished() if self._observer else []
+        if faults := self.recorder.store(events):
+            raise faults[0]
 
     def cancel(self, id: int | None) -> None:
         """End the checks that this request is running."""

@@ -1,28 +1,19 @@
-"""What a host's live adapter makes of a hook, and the record of calls that both adapters keep."""
+"""What a host with hooks must provide: hooks say when things happen, and its logs fill them in."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+import os
+import shutil
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Protocol
 
-from msgspec.structs import replace
-
-from closeout.domain.events import (
-    Event,
-    FileWriting,
-    ModelUsed,
-    Session,
-    ShellEnded,
-    ShellStarted,
-    TurnEnded,
-)
+from closeout.domain.events import Event, ModelUsed, Session, Shell, ShellStarted, TurnEnded
 from closeout.domain.record import Record
-from closeout.hosts.hooks.settings import Json
+from closeout.hosts.hooks.calls import OpenCalls
 from closeout.hosts.logs.lines import Reader, Tail
+from closeout.hosts.settings import Json
 
 LOOK_BACK = 256 * 1024
 """Bytes of a resumed session's log that are read, for the settings of the turn that has begun."""
-MOST_OPEN = 1000
 
 
 class Heard(Record, frozen=True):
@@ -42,61 +33,45 @@ class UnknownHookError(ValueError):
     pass
 
 
-class Adapter(Protocol):
-    command_name: str
-    calls: "Calls"
+def users_shell() -> Shell:
+    """No hook says which POSIX shell runs a call. Unless the user's is bash, zsh is preferred."""
+    name = Path(os.environ.get("CLAUDE_CODE_SHELL") or os.environ.get("SHELL", "")).name
+    return "zsh" if "zsh" in name or ("bash" not in name and shutil.which("zsh")) else "bash"
 
+
+class Adapter(ABC):
+    command_name: str
+
+    def __init__(self) -> None:
+        self.calls = OpenCalls()
+        self._logs: dict[str, tuple[Tail, int]] = {}
+
+    @abstractmethod
     def hear(self, payload: Json, meta: Json, now: int) -> Heard:
         """`meta` is that of the MCP call, if the hook came as one."""
 
-    def catch_up(self) -> list[Event]:
-        """What the host's logs have gained and no hook tells."""
+    @abstractmethod
+    def from_log(self, event: Event) -> list[Event]:
+        """What to pass on for an event in the host's log: only what no hook tells."""
 
     def caller(self, meta: Json) -> Session | None:
-        """Whose call to the confirmation tool this is."""
+        """Whose call to the confirmation tool this is, if the call itself does not say."""
+        return None
 
-
-@dataclass
-class Calls:
-    """The shell calls that hooks announced and that are still open, and the logs to watch."""
-
-    open: dict[str, ShellStarted] = field(default_factory=dict)
-    running: set[str] = field(default_factory=set)
-    _logs: dict[str, tuple[Tail, int]] = field(default_factory=dict)
+    def catch_up(self) -> list[Event]:
+        """What the logs have gained."""
+        events: list[Event] = []
+        for tail, since in self._logs.values():
+            if tail.path.is_file() and tail.path.stat().st_size > tail.offset:
+                for event in tail.events():
+                    if event.at >= since or not isinstance(event, ModelUsed | TurnEnded):
+                        events += self.from_log(event)
+        return events
 
     def start(self, event: ShellStarted) -> list[Event]:
-        self.open[event.call] = event
-        oldest = next(iter(self.open.values()))
-        crowded = self.lose([oldest.call], event.at) if len(self.open) > MOST_OPEN else []
-        return [*crowded, event]
-
-    def correct(self, call: str, **facts: str | None) -> list[Event]:
-        """Another hook may have rewritten the call after ours saw it."""
-        announced = self.open.get(call)
-        if announced is None or (actual := replace(announced, **facts)) == announced:
-            return []
-        return self.start(actual)
-
-    def end(self, event: ShellEnded) -> list[Event]:
-        """Nothing for a call that no hook announced: what it ran on is not known."""
-        started = self.open.get(event.call)
-        if started is None or (event.ending == "running" and event.call in self.running):
-            return []
-        if event.ending == "running":
-            self.running.add(event.call)
-        else:
-            del self.open[event.call]
-            self.running.discard(event.call)
-        return [replace(event, session=started.session)]
-
-    def lose(self, calls: Sequence[str], now: int) -> list[Event]:
-        starts = [self.open[call] for call in calls if call in self.open]
-        ends = [ShellEnded(start.session, now, start.call, "lost") for start in starts]
-        return [event for end in ends for event in self.end(end)]
-
-    def overlap(self, event: FileWriting) -> list[Event]:
-        """No hook announces a file tool, but the log tells if one wrote while a call ran."""
-        return [event] * any(start.at < event.at for start in self.open.values())
+        """A call that ended with no hook is closed first, or this one would seem to overlap it."""
+        ended = self.catch_up() if self.calls.starts else []
+        return [*ended, *self.calls.start(event)]
 
     def follow(self, session: Session, log: Path, reader: Reader, now: int) -> None:
         """From now on. A subagent's log is new, and is read from its start."""
@@ -108,13 +83,7 @@ class Calls:
             size = log.stat().st_size if log.is_file() else 0
             self._logs[session.id] = Tail(log, reader, max(0, size - LOOK_BACK)), now
 
-    def forget(self, session: Session) -> None:
-        if not any(start.session.id == session.id for start in self.open.values()):
+    def unfollow(self, session: Session) -> None:
+        """Unless its log has yet to tell how a call ended."""
+        if all(start.session.id != session.id for start in self.calls.starts.values()):
             self._logs.pop(session.id, None)
-
-    def logged(self) -> Iterator[Event]:
-        for tail, since in self._logs.values():
-            if tail.path.is_file() and tail.path.stat().st_size > tail.offset:
-                for event in tail.events():
-                    if event.at >= since or not isinstance(event, ModelUsed | TurnEnded):
-                        yield event

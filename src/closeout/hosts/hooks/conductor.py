@@ -4,27 +4,24 @@ Whatever goes wrong here, the agent carries on and the user is told once.
 """
 
 import json
-from collections import deque
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
 import msgspec
 
 from closeout.domain.errors import CloseoutError
-from closeout.domain.events import Event, ShellEnded, ShellStarted, TurnEnded
+from closeout.domain.events import Event, TurnEnded
 from closeout.domain.text import Text, say, verbatim
 from closeout.hosts.hooks.adapter import Adapter, Heard, UnknownHookError
-from closeout.hosts.hooks.settings import Json
 from closeout.hosts.hooks.wiring import PROBE
-from closeout.service.context import HOOK_PATIENCE, Context
+from closeout.hosts.recorder import Recorder
+from closeout.hosts.settings import Json
+from closeout.service.context import Context
 from closeout.service.judging import gate
-from closeout.service.observing.observe import Observer
 from closeout.views import outcome
 
 TICK = 0.5
 """Seconds between looks at the host's logs."""
-BRIEFLY = 0.05
-MOST_KEPT = 200
 
 Answer = Callable[..., tuple[bool, str]]
 """`cli.slash.answer`, which this layer may not import."""
@@ -38,8 +35,7 @@ class Conductor:
         self._context = context
         self._answer = answer
         self._show = show
-        self._observer = Observer(context)
-        self._unstored: deque[Event] = deque(maxlen=MOST_KEPT)
+        self._recorder = Recorder(context)
         self._faults: set[str] = set()
         self._untold: list[Text] = []
 
@@ -63,50 +59,33 @@ class Conductor:
             self._store(self.adapter.catch_up())
 
     def close(self) -> None:
-        with self._carrying_on():
-            calls = self.adapter.calls
-            last = self.adapter.catch_up()
-            self._store([*last, *calls.lose(list(calls.open), self._context.now())])
+        self.tick()
+        self._recorder.close()
 
     def _reply(self, payload: Json, meta: Json) -> Json:
         if payload.get("hook_event_name") == PROBE:
             with self._context.ledger.transaction():
                 return {"home": str(self._context.home)}
         heard = self.adapter.hear(payload, meta, self._context.now())
-        stored = False
-        with self._carrying_on():
-            self._store(heard.events)
-            stored = True
+        stored = self._store(heard.events)
         session = heard.session
         context = self._context.acting(cwd=session.cwd, session=session.id, in_host=True)
         if heard.command is not None:
             return self._command(context, heard, heard.command)
         return self._stop(context, heard.stopping) if heard.stopping and stored else {}
 
-    def _store(self, events: Iterable[Event]) -> None:
-        """What a locked ledger refuses is offered again with the next hook."""
-        waiting = deque([*self._unstored, *events])
-        if not waiting:
-            return
-        if self._unstored:  # the agent has waited once for this lock, and is not to wait again
-            self._context.ledger.set_patience(BRIEFLY)
-        self._unstored.clear()
-        while waiting:
-            try:
-                self._observer.handle(waiting[0])
-            except CloseoutError as error:
-                if error.code == "storage-error":
-                    self._unstored.extend(_storable_later(waiting))
-                    raise
-                self._note(error)
-            waiting.popleft()
-        self._context.ledger.set_patience(HOOK_PATIENCE)
+    def _store(self, events: Iterable[Event]) -> bool:
+        faults = self._recorder.store(events)
+        for fault in faults:
+            self._note(fault)
+        return not faults
 
     def _command(self, context: Context, heard: Heard, line: str) -> Json:
         """Blocking the prompt shows the reason to the user, and keeps both from the model."""
         if not heard.typed:
             text = self._show(say("The agent scheduled this command, so it was not carried out."))
         else:
+            self.tick()
             try:
                 _, text = self._answer(context, line, logged=False, name=self.adapter.command_name)
             except Exception as error:
@@ -133,16 +112,6 @@ class Conductor:
             self._untold.append(
                 say("closeout may be missing evidence; the agent carries on. {cause}", cause=cause)
             )
-
-
-def _storable_later(events: Collection[Event]) -> list[Event]:
-    """Not a call that had yet to start: its first snapshot would come too late."""
-    missed = {event.call for event in events if isinstance(event, ShellStarted)}
-    return [
-        event
-        for event in events
-        if not (isinstance(event, ShellStarted | ShellEnded) and event.call in missed)
-    ]
 
 
 def _cause(error: Exception) -> Text:

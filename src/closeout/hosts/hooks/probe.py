@@ -7,19 +7,17 @@ from pathlib import Path
 
 from closeout.confirm.prompt import TOOL
 from closeout.domain.text import say, verbatim
-from closeout.hosts.hooks.settings import Json
 from closeout.hosts.hooks.wiring import HOOK_TOOL, PROBE
-from closeout.hosts.setup import Diagnosis
+from closeout.hosts.settings import Json
+from closeout.hosts.setup import DOCTOR_SECONDS, Diagnosis
+from closeout.service.executing import environment
 
-PATIENCE = 60
 QUESTION = {"hook_event_name": PROBE, "session_id": "doctor"}
 
 
-def plain_environment(**more: str) -> dict[str, str]:
+def plain_environment() -> dict[str, str]:
     """What a program needs to start, without any key or any agent's mark."""
-    from mcp.client.stdio import get_default_environment
-
-    return get_default_environment() | more
+    return environment.allow_listed((), for_agent=False)
 
 
 def server(entry: Json, home: Path, host: str, *, confirm: bool) -> list[Diagnosis]:
@@ -56,7 +54,7 @@ def command(line: str, home: Path, host: str) -> Diagnosis:
             env=plain_environment(),
             capture_output=True,
             encoding="utf-8",
-            timeout=PATIENCE,
+            timeout=DOCTOR_SECONDS,
         )
     except subprocess.TimeoutExpired:
         return _judged("", home, host)
@@ -91,7 +89,7 @@ async def _ask_server(entry: Json) -> tuple[list[str], str]:
     launch = StdioServerParameters(
         command=entry["command"], args=entry["args"], env=entry.get("env")
     )
-    with anyio.fail_after(PATIENCE):
+    with anyio.fail_after(DOCTOR_SECONDS):
         async with Client(launch) as client:
             tools = [tool.name for tool in (await client.list_tools()).tools]
             result = await client.call_tool(HOOK_TOOL, QUESTION)

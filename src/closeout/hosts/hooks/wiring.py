@@ -4,21 +4,17 @@ import os
 import re
 import shlex
 import subprocess
-import sys
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 from closeout.domain.text import say
-from closeout.hosts.hooks.settings import Json, member
-from closeout.hosts.setup import Diagnosis, Setup
+from closeout.hosts.settings import Json, member
+from closeout.hosts.setup import PROGRAM, Diagnosis, Setup
 
 SERVER = "closeout"
 HOOK_TOOL = "hook"
 """The server does not list it, so neither host lets a model call it."""
-
-PROGRAM = (Path(sys.executable).as_posix(), "-E", "-P", "-m", "closeout")
-"""Hosts start it in the workspace, from which the flags keep Python from importing."""
 
 PROBE = "CloseoutProbe"
 """The event with which `doctor` asks whether hooks are served."""

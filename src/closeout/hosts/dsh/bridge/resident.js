@@ -6,12 +6,8 @@ import { until, within } from './waiting.js'
 
 const DEADLINE_MS = 15_000
 const LONGEST_PAUSE_MS = 300_000
-// DSH's environment holds its API keys.
-const INHERITED = new RegExp(
-  '^(PATH|HOME|USER|LOGNAME|SHELL|LANG|LANGUAGE|LC_[A-Z]+|TZ|TMPDIR|XDG_(CONFIG|DATA)_HOME|' +
-    'CLOSEOUT_HOME|DSH_HOME|SYSTEMROOT|COMSPEC|PATHEXT|USERPROFILE|(LOCAL)?APPDATA|TEMP|TMP)$',
-  'i',
-)
+// What DSH hides from its own shell, and what could make Python import from the workspace.
+const WITHHELD = /KEY|PASSWORD|SECRET|TOKEN|^PYTHON/i
 
 export class Fault extends Error {
   constructor(code, message) {
@@ -125,7 +121,7 @@ export class Resident {
   }
 
   #start() {
-    const env = Object.fromEntries(Object.entries(process.env).filter(([k]) => INHERITED.test(k)))
+    const env = Object.fromEntries(Object.entries(process.env).filter(([k]) => !WITHHELD.test(k)))
     if (this.home) env.CLOSEOUT_HOME = this.home
     const [program, ...words] = this.command
     // Not from the workspace: Windows looks for a program in the current directory first.
