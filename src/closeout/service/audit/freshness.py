@@ -9,7 +9,8 @@ from closeout.domain.claims.prose import is_prose
 from closeout.domain.evidence import CHECK_KINDS
 from closeout.domain.harmless import may_be_artifact
 from closeout.domain.paths import within_any
-from closeout.service.audit.history import ANYWHERE, History, Logged, edited, outdates_all
+from closeout.service.audit.edits import ANYWHERE, edited, outdates_all
+from closeout.service.audit.history import History, Logged
 from closeout.service.audit.places import worktree_of
 from closeout.service.audit.times import Change
 
@@ -33,7 +34,7 @@ class Freshness:
     def __init__(self, runs: Sequence[Logged], history: History, *, strict: bool = False) -> None:
         self._edits = {
             place: sorted(((moment, path) for path, moment in paths.items()), reverse=True)
-            for place, paths in history.edits.items()
+            for place, paths in history.edits.last.items()
         }
         checks = [logged.run for logged in runs if logged.run.check.kind in CHECK_KINDS]
         self._checks = _Spans((run.started, run.ended) for run in checks)

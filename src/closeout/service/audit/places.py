@@ -94,7 +94,9 @@ class Place:
 class Places:
     """Keep one across sessions: they share what is learnt of each workspace."""
 
-    def __init__(self, salt: bytes = b"", named: Collection[str] = (), *, strict: bool = False) -> None:
+    def __init__(
+        self, salt: bytes = b"", named: Collection[str] = (), *, strict: bool = False
+    ) -> None:
         """`named` has the keys of commands that criteria ask for."""
         self._named = named
         self._salt = salt

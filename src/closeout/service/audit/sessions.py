@@ -13,8 +13,9 @@ from closeout.domain.patterns import regex
 from closeout.domain.record import Record, digest
 from closeout.domain.usage import total
 from closeout.service.audit.claims import AuditedRun, weighed
+from closeout.service.audit.edits import ANYWHERE
 from closeout.service.audit.freshness import Freshness
-from closeout.service.audit.history import ANYWHERE, History, Logged
+from closeout.service.audit.history import History, Logged
 from closeout.service.audit.inferences.stashes import without_baselines
 from closeout.service.audit.places import Places
 
@@ -132,4 +133,4 @@ def _spelt_out(logged: Logged) -> Logged:
     words = {f"#{digest(word)[:6]}": word for word in _PLAIN_WORD.findall(logged.command[:2000])}
     check = logged.run.check
     label = " ".join(words.get(word, word) for word in check.label.split(" "))
-    return logged._replace(run=replace(logged.run, check=replace(check, label=label)))
+    return replace(logged, run=replace(logged.run, check=replace(check, label=label)))

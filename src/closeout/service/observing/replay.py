@@ -10,8 +10,9 @@ from closeout.domain.errors import CloseoutError
 from closeout.domain.evidence import Run
 from closeout.domain.text import Text, listing, say
 from closeout.ledger import runs
+from closeout.service.audit.edits import ANYWHERE
 from closeout.service.audit.freshness import Freshness
-from closeout.service.audit.history import ANYWHERE, History, Logged
+from closeout.service.audit.history import History, Logged
 from closeout.service.audit.places import Places
 from closeout.service.context import Context
 from closeout.service.observing import sessions

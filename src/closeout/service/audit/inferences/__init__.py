@@ -4,7 +4,7 @@ An audit may go by these. They are never stored as evidence, since any command c
 """
 
 from closeout.checks.model import Report
-from closeout.service.audit.inferences import complaints, edits, hooks, quiet, scripts, tallies
+from closeout.service.audit.inferences import complaints, hooks, idle, quiet, scripts, tallies
 from closeout.service.audit.inferences.call import Finished
 
 
@@ -18,4 +18,4 @@ def inferred(call: Finished, report: Report) -> Report:
     findings = scripts.through_bodies(call, findings)
     findings = tuple(quiet.with_quiet_pass(call, finding) for finding in findings)
     findings += hooks.tabled(call) or scripts.announced(call, findings)
-    return edits.without_idle_edits(call, Report(findings, report.edits))
+    return idle.without_idle_edits(call, Report(findings, report.edits))
