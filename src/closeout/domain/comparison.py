@@ -12,7 +12,7 @@ from closeout.domain.harmless import is_program
 from closeout.domain.history import handwork, installed_between
 from closeout.domain.paths import all_within, within
 from closeout.domain.record import digest
-from closeout.domain.scope import checks_in, files_run, names, places, relation
+from closeout.domain.scope import TestFiles, checks_in, files_run, names, places, relation
 from closeout.domain.text import listing, say
 from closeout.domain.verification import Judgement
 
@@ -125,25 +125,21 @@ def _miscounted(runs: Sequence[Run], facts: Facts) -> Iterator[Weakening]:
     tasks = {(run.call, run.check) for run in runs}
     inner = [run for run in facts.runs if any((run.call, task) in tasks for task in run.within)]
     for run in (*runs, *inner):
-        check, ran = run.check, _all_passed(run)
+        check, ran, sizes = run.check, run.reading.all_passed, facts.suite.sizes
         if ran is None or check.filters:
             continue
-        files = all_within(files_run(check, facts.suite.files), check.reach)
-        sizes = [facts.suite.sizes.get(path) for path in files]
-        held = sum(filter(None, sizes))
+        files = _surely_run(check, {path: facts.suite.files[path] for path in sizes})
+        held = sum(sizes[path] for path in files)
         if ran < held:
             text = say("only {ran} of {held} tests ran", ran=ran, held=held)
             yield Weakening(digest("short", check.key, held - ran), text, "")
-        elif set(sizes) == {0} and ran == len(sizes):  # Node counts each file, even an empty one
+        # Node counts each file, even an empty one.
+        elif files and not held and ran == len(files) == len(_surely_run(check, facts.suite.files)):
             yield Weakening(digest("empty", check.key, ran), say("its files hold no tests"), "")
 
 
-def _all_passed(run: Run) -> int | None:
-    """How many tests ran, if that is known and all passed. One skip may stand for a whole file."""
-    reading, counts = run.reading, run.reading.counts
-    if counts is None or counts.skipped or counts.deselected or counts.failed:
-        return None
-    return None if counts.unit != "tests" or (counts.partial and reading.doubt) else counts.passed
+def _surely_run(check: Check, tests: TestFiles) -> list[str]:
+    return all_within(files_run(check, tests), check.reach)
 
 
 def _executed(run: Run) -> int | None:

@@ -96,6 +96,14 @@ class Reading(Record, frozen=True):
             return "fail"
         return "pass" if self.exit_code == 0 or self.summary == "pass" else "unknown"
 
+    @property
+    def all_passed(self) -> int | None:
+        """How many tests ran, if that is known and all passed. One skip may hide a whole file."""
+        counts = self.counts
+        if counts is None or counts.skipped or counts.deselected or counts.failed:
+            return None
+        return None if counts.unit != "tests" or (counts.partial and self.doubt) else counts.passed
+
 
 class Run(Record, frozen=True):
     """One execution of a check, tied to the content that it ran on."""
@@ -133,6 +141,10 @@ class Want(Record, frozen=True):
     """What it runs: the operands of `&&`, or the body of a task."""
     exact: bool = False
     """It exits 0 exactly when all its parts do, so that they can stand in for it."""
+    pick: str = ""
+    """If it picks tests by name, and some have that name: the name, or the part that it gives."""
+    unfiltered: Check | None = None
+    """The same check without that `pick`."""
 
 
 class Weakening(Record, frozen=True):

@@ -1,9 +1,10 @@
 """How the check that ran relates to the one that was asked for."""
 
 from collections.abc import Iterator, Mapping
+from posixpath import join
 from typing import Literal
 
-from closeout.domain.evidence import Check, Language, Want
+from closeout.domain.evidence import Check, Language, Run, Want
 from closeout.domain.paths import all_within, within, within_any
 
 Relation = Literal["same", "narrower", "wider"]
@@ -54,6 +55,15 @@ def files_run(check: Check, tests: TestFiles) -> frozenset[str]:
         bounds = tuple(place for place in bounds if place not in tests)
     paths = [path for path, language in tests.items() if language == check.language]
     return frozenset(all_within(paths, bounds))
+
+
+def failed_tests(run: Run, tests: TestFiles) -> list[tuple[str, str]] | None:
+    """Each one's file and name. None unless every failure was named, and by its file."""
+    counts, folder = run.reading.counts, run.check.directory or ""
+    if not (counts and counts.failed and counts.failed == len(counts.failures)):
+        return None
+    failed = [(join(folder, name.partition("::")[0]), name) for name in counts.failures]
+    return failed if all(file in tests for file, _ in failed) else None
 
 
 def _relation_by_files(ran: Check, asked: Check, tests: TestFiles) -> Relation | None:

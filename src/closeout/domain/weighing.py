@@ -9,8 +9,9 @@ from closeout.domain.contract import Criterion
 from closeout.domain.evidence import Run
 from closeout.domain.facts import Facts
 from closeout.domain.history import installed_between, is_history
-from closeout.domain.paths import matches
+from closeout.domain.paths import matches, within_any
 from closeout.domain.record import digest
+from closeout.domain.scope import failed_tests
 from closeout.domain.text import Text, listing, say
 from closeout.domain.verification import Judgement
 
@@ -67,10 +68,15 @@ def weigh(
     answers: Callable[[Run], Sequence[Run]],
 ) -> Judgement:
     """`answers` gives the current runs that did all that a failed run did, and succeeded."""
-    against = [v for v in current(votes, criterion, facts) if v.says in ("fail", "spoilt")]
+    fresh = current(votes, criterion, facts)
+
+    def rivals_of(failure: Run) -> Sequence[Run]:
+        return answers(failure) or _reruns(failure, fresh, facts)
+
+    against = [vote for vote in fresh if vote.says in ("fail", "spoilt")]
     outlived, conflicts, failures = [], [], []
     for vote in against:
-        rivals = answers(vote.run)
+        rivals = rivals_of(vote.run)
         if is_history(vote.run, rivals, facts.runs):
             outlived.append(vote)
         elif any(not installed_between(rival, vote.run, facts.runs) for rival in rivals):
@@ -88,11 +94,24 @@ def weigh(
         )
         waivable = tuple(map(_conflict_id, runs))
         judgement = Judgement("unknown", reason, conflict=True, waivable=waivable)
-        return _resting_on([*runs, *answers(runs[-1])], judgement)
+        return _resting_on([*runs, *rivals_of(runs[-1])], judgement)
     if proof:
         waived = (say("a failure on the same content was waived"),) if conflicts else ()
         return _resting_on(proof.runs, Judgement(proof.status, proof.reason, warnings=waived))
     return _unproven(criterion, facts, votes, outlived)
+
+
+def _reruns(failure: Run, votes: Sequence[Vote], facts: Facts) -> list[Run]:
+    """Narrower runs in which the file of each of its failed tests passed whole."""
+    failed, check = failed_tests(failure, facts.suite.files), failure.check
+    return [
+        run
+        for run, _, _ in votes
+        if failed
+        and (run.check.key, run.check.options, run.check.filters) == (check.key, check.options, ())
+        and run.reading.all_passed
+        and all(within_any(file, run.check.targets) for file, _ in failed)
+    ]
 
 
 def _conflict_id(failure: Run) -> str:

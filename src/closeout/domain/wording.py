@@ -63,6 +63,10 @@ def only_a_part(run: Run) -> Text:
     return say("only a part ran: {command}", command=check.label)
 
 
+def only_within(run: Run) -> Text:
+    return say("it ran only as part of {command}", command=run.check.label)
+
+
 def otherwise(ran: Check, asked: Check) -> Text:
     """How a run of the program that was asked for differs from the request."""
     if ran.directory != asked.directory:
@@ -98,5 +102,14 @@ def described(criterion: c.NewCriterion) -> Text:
             return say("diagnostics within limits: {command}", command=command)
         case c.Custom(provider_id=provider):
             return say("verifier passes: {name}", name=provider)
-        case _:
-            return say("changes stay in scope")
+        case c.GitScope(allowed_prefixes=allowed, forbidden_prefixes=()):
+            return say("changes stay in {paths}", paths=listing(allowed))
+        case c.GitScope(allowed_prefixes=(), forbidden_prefixes=forbidden):
+            return say("changes stay out of {paths}", paths=listing(forbidden))
+        case c.GitScope(allowed_prefixes=allowed, forbidden_prefixes=forbidden):
+            return say(
+                "changes stay in {paths}, and out of {others}",
+                paths=listing(allowed),
+                others=listing(forbidden),
+            )
+    raise AssertionError(criterion.spec)

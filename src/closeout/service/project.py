@@ -32,6 +32,8 @@ class Project:
         self.scanner = Scanner(root, home.path / "cache", exclude=[str(home.path)])
         self.outlined: tuple[str, int] | None = None
         """The last snapshot whose test files were outlined, and how many outlines there were."""
+        self.sized: dict[tuple[str, str], int | None] = {}
+        """By path and digest, how many tests the ledger knows a file to hold."""
         self._home = home
         self._compared: WeakKeyDictionary[Snapshot, dict[str, Differences]] = WeakKeyDictionary()
         self._layout: tuple[str, dict[str, str]] = "", {}

@@ -2,14 +2,17 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
+from msgspec.structs import replace
+
 from closeout.domain.contract import CommandExit, Criterion, DiagnosticCount
 from closeout.domain.evidence import Run, Want
 from closeout.domain.facts import Facts
-from closeout.domain.scope import Relation, relation
+from closeout.domain.paths import within_any
+from closeout.domain.scope import Relation, failed_tests, places, relation
 from closeout.domain.text import say
 from closeout.domain.verification import Judgement
 from closeout.domain.weighing import Proof, Vote, current, weigh
-from closeout.domain.wording import exited, only_a_part, otherwise, result_of
+from closeout.domain.wording import exited, only_a_part, only_within, otherwise, result_of
 
 Voter = Callable[[Run, Relation], Vote]
 
@@ -55,19 +58,12 @@ def through_sole_part(want: Want) -> Want:
     """Counts do not add up as exit codes do: only a task's one part can stand in for it."""
     if want.exact and len(want.parts) == 1:
         return Want(want.check, (through_sole_part(want.parts[0]),), exact=True)
-    return Want(want.check)
+    return replace(want, parts=(), exact=False)
 
 
 def judge_want(criterion: Criterion, facts: Facts, want: Want, voter: Voter) -> Judgement:
     nodes = list(_stand_ins(want))
-    votes = {
-        node: [
-            voter(run, how)
-            for run in facts.runs
-            if (how := relation(run.check, node.check, facts.suite.files))
-        ]
-        for node in nodes
-    }
+    votes = {node: _votes(criterion, facts, node, voter) for node in nodes}
     fresh = {node: current(votes[node], criterion, facts) for node in nodes}
 
     def prove(node: Want) -> Proof | None:
@@ -104,6 +100,33 @@ def judge_want(criterion: Criterion, facts: Facts, want: Want, voter: Voter) -> 
     return weigh(criterion, facts, every or _near_misses(nodes, facts), proof, answers)
 
 
+def _votes(criterion: Criterion, facts: Facts, want: Want, voter: Voter) -> list[Vote]:
+    related = [(run, how) for run in facts.runs if (how := _relation(run, want, facts))]
+    own = [voter(run, how) for run, how in related if how != "wider"]
+    passed_alone = any(vote.says == "pass" for vote in current(own, criterion, facts))
+
+    def vote_on_wider(run: Run) -> Vote:
+        """Its failure stands against a pass, unless it is known to lie elsewhere."""
+        if run.reading.result != "fail" or voter(run, "same").says != "fail":
+            return voter(run, "wider")
+        if (failed := failed_tests(run, facts.suite.files)) is None:
+            elsewhere = passed_alone
+        else:
+            inside = (name for file, name in failed if within_any(file, places(want.check)))
+            elsewhere = not any(want.pick.lower() in name.lower() for name in inside)
+        return Vote(run, "nothing" if elsewhere else "spoilt", only_within(run))
+
+    return own + [vote_on_wider(run) for run, how in related if how == "wider"]
+
+
+def _relation(run: Run, want: Want, facts: Facts) -> Relation | None:
+    how = relation(run.check, want.check, facts.suite.files)
+    if how or not want.unfiltered or not (run.reading.all_passed or run.reading.result == "fail"):
+        return how
+    wider = relation(run.check, want.unfiltered, facts.suite.files) in ("same", "wider")
+    return "wider" if wider else None
+
+
 def _near_misses(nodes: Sequence[Want], facts: Facts) -> list[Vote]:
     """Runs of the right program that answer another question."""
     asked = {node.check.key: node.check for node in nodes}
@@ -129,9 +152,7 @@ def _vote_on_success(run: Run, how: Relation) -> Vote:
     if how == "wider":
         if reading.exit_code == 0 and reading.result == "pass" and not (counts and counts.skipped):
             return Vote(run, "pass", say("exit 0, as part of {command}", command=run.check.label))
-        return Vote(
-            run, "nothing", say("it ran only as part of {command}", command=run.check.label)
-        )
+        return Vote(run, "nothing", only_within(run))
     if reading.summary == "fail" or (counts and counts.failed):
         return Vote(run, "fail", result_of(reading))
     if how == "narrower":  # its exit code may only mean that the selection was empty

@@ -16,7 +16,7 @@ from closeout.domain.scope import Relation, checks_in, files_run, is_part_of
 from closeout.domain.text import Text, listing, say
 from closeout.domain.verification import Judgement
 from closeout.domain.weighing import Proof, Vote, current, weigh
-from closeout.domain.wording import only_a_part
+from closeout.domain.wording import only_a_part, only_within
 
 _SUITE_TASK = regex(r".*#tests?|((scripts?|bin|tools|ci)/)?(run[-_]?)?tests?(\.\w+)?#")
 """A task or a script whose name says that it runs all the tests."""
@@ -66,10 +66,16 @@ def _writers_of(report: ReportRead, facts: Facts, want: Want | None) -> tuple[Ru
 
 
 def _judge_command(criterion: Criterion, spec: TestReport, facts: Facts) -> Judgement:
+    want = facts.wants[criterion.id]
+
     def vote(run: Run, how: Relation) -> Vote:
         if how == "wider":
-            reason = say("it ran only as part of {command}", command=run.check.label)
-            return Vote(run, "nothing", reason)
+            clean = run.reading.all_passed and run.reading.result == "pass"
+            if clean and _surely_holds(want, facts.suite) >= max(spec.min_passed, 1):
+                return Vote(
+                    run, "pass", say("passed as part of {command}", command=run.check.label)
+                )
+            return Vote(run, "nothing", only_within(run))
         sound = soundness(run, spec, facts, whole=how == "same")
         if sound.says != "pass":
             return sound
@@ -80,7 +86,14 @@ def _judge_command(criterion: Criterion, spec: TestReport, facts: Facts) -> Judg
             return Vote(run, "nothing", result)
         return Vote(run, result.status, result.reason)
 
-    return judge_want(criterion, facts, through_sole_part(facts.wants[criterion.id]), vote)
+    return judge_want(criterion, facts, through_sole_part(want), vote)
+
+
+def _surely_holds(want: Want, suite: Suite) -> int:
+    """How many tests the command would run, at the least."""
+    if want.check.filters or not want.check.runner:
+        return 1 if want.unfiltered else 0
+    return sum(suite.sizes.get(path, 0) for path in files_run(want.check, suite.files))
 
 
 def _judge_suite(criterion: Criterion, spec: TestReport, facts: Facts) -> Judgement:

@@ -9,8 +9,9 @@ from msgspec.structs import replace
 from closeout.domain import contract as c
 from closeout.domain.criteria.recorded import as_run
 from closeout.domain.errors import CloseoutError
-from closeout.domain.evidence import Kind, Run, Want
+from closeout.domain.evidence import Kind, Run, Want, Weakening
 from closeout.domain.facts import Facts, Look, PathsChanged, Suite, Unseen
+from closeout.domain.record import digest
 from closeout.domain.scope import checks_in
 from closeout.domain.text import say
 from closeout.ledger import contracts, notes, runs, unstored
@@ -19,6 +20,10 @@ from closeout.service.freshness import Artifacts, outdating
 from closeout.service.judging.looking import look
 from closeout.service.project import Differences, Project
 from closeout.workspace.snapshot import Snapshot
+
+_NO_START = Weakening(
+    digest("no start"), say("the task's start is not on record, so tests may have been removed"), ""
+)
 
 
 def gather(ctx: Context, contract: c.Contract, seconds: float) -> tuple[Facts, Snapshot | None]:
@@ -55,7 +60,8 @@ def gather(ctx: Context, contract: c.Contract, seconds: float) -> tuple[Facts, S
         outside = project.changed_outside(now, placed[0].started) if placed else {}
         facts = replace(facts, changes=changes, outside=outside, lost=tuple(lost))
         if facts.wants or _has_tests(contract):
-            facts = replace(facts, suite=_suite(ctx, contract, now, since, found))
+            suite = _suite(ctx, contract, now, since, found)
+            facts = replace(facts, suite=suite, wants=_widened(ctx, contract, facts.wants, suite))
     seen = {
         criterion.id: _look(ctx, contract, criterion.spec, since) for criterion in contract.criteria
     }
@@ -100,6 +106,19 @@ def _wants(ctx: Context, contract: c.Contract, project: Project) -> dict[str, Wa
     return {id: want(text, project.files, salt) for id, text in commands.items()}
 
 
+def _widened(
+    ctx: Context, contract: c.Contract, wants: Mapping[str, Want], suite: Suite
+) -> dict[str, Want]:
+    found = dict(wants)
+    for id, want in wants.items():
+        if want.check.runner == "pytest" and want.check.filters:
+            from closeout.service.judging.picking import widened
+
+            project = ctx.project_at(contract.workspace)
+            found[id] = widened(ctx, project, contract.commands[id], want, suite.files)
+    return found
+
+
 def _runs(
     ctx: Context, contract: c.Contract, wants: Mapping[str, Want], now: Snapshot | None
 ) -> list[Run]:
@@ -125,26 +144,28 @@ def _suite(
 ) -> Suite:
     from closeout.checks.detect import project_checks
     from closeout.checks.wanting import want
-    from closeout.service.judging import baseline
+    from closeout.service.judging import outlines
 
     project = ctx.project_at(contract.workspace)
     files = project.test_files(now)
-    own = project_checks(project.files) if _has_tests(contract) else []
+    specs = (criterion.spec for criterion in contract.criteria)
+    asks_for_all = any(isinstance(spec, c.TestReport) and not spec.command for spec in specs)
+    own = project_checks(project.files) if asks_for_all else []
     commands = tuple(
         (text, project.derived(now, text, partial(want, text, salt=ctx.ledger.salt)))
         for kind, text in own
         if kind == "test"
     )
     if since is None:
-        return Suite(files, commands, weakenings=(baseline.NO_START,))
+        return Suite(files, commands, weakenings=(_NO_START,))
     counted = any(run.reading.counts and run.reading.result == "pass" for run in found)
     tasks = {check.task for run in found for check in (*run.within, run.check) if check.task}
     return Suite(
         files,
         commands,
-        baseline.original_tasks(ctx, contract, since, tasks),
-        tuple(baseline.weakened(ctx, project, now, since, files)),
-        baseline.sizes(ctx, project, now, since, files) if counted else {},
+        outlines.original_tasks(ctx, project, since, tasks),
+        tuple(outlines.weakened(ctx, project, now, since, files)),
+        outlines.sizes(ctx, project, now, since, files) if counted else {},
     )
 
 

@@ -27,7 +27,7 @@ def look(root: str, spec: c.Spec) -> Look | None:
             case c.JsonSchema(path=path, schema=schema):
                 return _against_schema(_document(confine(root, path)), schema)
             case c.TestReport(report_path=str(path)):
-                return _report(confine(root, path))
+                return _report(confine(root, path), path)
     except CloseoutError as error:
         return Unseen(error.text)
     except OSError as error:
@@ -79,9 +79,11 @@ def _against_schema(data: bytes, schema: Any) -> Look:
     return SchemaChecked(tuple("#/" + "/".join(map(str, e.schema_path)) for e, _ in errors))
 
 
-def _report(path: Path) -> Look:
+def _report(path: Path, name: str) -> Look:
     from closeout.checks.runners import junit
 
+    if not path.is_file():
+        return Unseen(say("the report {path} is not there", path=name))
     counts = junit.counts(_document(path))
     stat = path.stat()  # `touch` can set a file's mtime, but that moves its ctime
     return ReportRead(counts, max(stat.st_mtime_ns, stat.st_ctime_ns) // 1_000_000)

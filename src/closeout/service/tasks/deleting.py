@@ -7,7 +7,7 @@ from closeout.domain.contract import Contract
 from closeout.domain.errors import CloseoutError
 from closeout.ledger import ageing, content, removal
 from closeout.service.context import Context
-from closeout.service.judging.baseline import outline_key
+from closeout.service.judging import outlines
 from closeout.suite.outline import watched
 from closeout.workspace.merkle import differences
 
@@ -35,5 +35,5 @@ def _own_outlines(ctx: Context, contract: Contract) -> set[str]:
         if not (own and contract.baseline):
             return set()
         changes = differences(contract.baseline, other, load).items()
-        own &= {outline_key(path, old) for path, (old, _) in changes if old and watched(path)}
+        own &= {outlines.key(path, old) for path, (old, _) in changes if old and watched(path)}
     return own
