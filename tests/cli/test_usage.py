@@ -104,9 +104,8 @@ def test_hints_name_what_is_typed_in_the_host(desk, name):
     assert "`closeout status" in brief  # it says: in a terminal
 
 
-def test_help_for_run_runs_nothing(desk, capsys):
-    assert desk.closeout("help run touch made").code == 0
-    assert "Usage: closeout run" in capsys.readouterr().out
+def test_help_for_run_runs_nothing(desk):
+    assert "Usage: closeout run" in desk.closeout("help run touch made").text
     assert not (desk.root / "made").exists()
 
 
@@ -149,6 +148,19 @@ def test_a_command_loads_only_what_it_needs(desk, command, needless):
     )
     printed = subprocess.check_output([sys.executable, "-c", script], cwd=desk.root, text=True)
     assert printed.endswith("set()\n")
+
+
+def test_a_plugins_exit_handler_runs_before_the_command_ends():
+    script = """
+import atexit, closeout.cli, closeout.cli.terminal as terminal
+def run(words):
+    atexit.register(print, "cleaned up", flush=True)
+    return 3
+terminal.run = run
+closeout.cli.main()
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert (done.returncode, done.stdout) == (3, "cleaned up\n")
 
 
 def test_bash_completes_commands_options_and_ids(desk):

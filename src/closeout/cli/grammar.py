@@ -18,6 +18,11 @@ class Command(click.Command):
 
         return render(help.page(ctx), ctx.obj.screen)
 
+    def get_help_option(self, ctx: click.Context) -> click.Option | None:
+        if option := super().get_help_option(ctx):
+            option.callback = answering(click.Context.get_help)
+        return option
+
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         try:
             return super().parse_args(ctx, args)
@@ -72,6 +77,17 @@ def command(name: str | None = None, **settings: Any) -> Callable[[Callable[...,
     follows `\\b`, which holds examples.
     """
     return click.command(name, Command, **settings)
+
+
+def answering(text: Callable[[click.Context], str]) -> Callable[..., None]:
+    """For a flag such as `--help`. click would print to standard output, even inside a host."""
+
+    def callback(ctx: click.Context, param: click.Parameter, given: bool) -> None:
+        if given and not ctx.resilient_parsing:
+            ctx.obj.write(text(ctx))
+            ctx.exit()
+
+    return callback
 
 
 def completions(

@@ -61,7 +61,14 @@ def _withheld(ctx: click.Context, name: str) -> Text | None:
 
 
 @click.group(cls=Root, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(VERSION, message="closeout %(version)s", help="Show the version.")
+@click.option(
+    "--version",
+    is_flag=True,
+    is_eager=True,
+    expose_value=False,
+    callback=grammar.answering(lambda _: f"closeout {VERSION}"),
+    help="Show the version.",
+)
 def closeout() -> None:
     """Is the coding agent's task really done? closeout tells from what really ran and what is on
     disk, and asks no model.

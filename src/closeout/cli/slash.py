@@ -1,7 +1,5 @@
 """`/outcome …` inside a host: the same commands, from one typed line."""
 
-import io
-from contextlib import redirect_stdout
 from typing import NamedTuple
 
 from closeout.cli.commands import IN_HOSTS
@@ -40,18 +38,17 @@ def answer(context: Context, line: str, *, logged: bool = True, name: str = "/ou
 
     `logged` says that the host keeps and uploads the reply, as DSH does.
     """
-    reply = io.StringIO()
+    reply: list[str] = []
     invocation = Invocation(
         context.acting(actor="user", in_host=True),
-        lambda text: print(text, file=reply),
+        reply.append,
         logged=logged,
         reword=spoken_as(name),
     )
     if len(line) > LONGEST_LINE:
         text = say("The command is longer than {limit} characters.", limit=LONGEST_LINE)
         return Reply(False, render([text], invocation.screen))
-    with redirect_stdout(reply):  # click prints help itself
-        code, refusal = dispatch(invocation, split(line) or ["status"], name)
+    code, refusal = dispatch(invocation, split(line) or ["status"], name)
     if refusal:
         return Reply(False, render([refusal], invocation.screen))
-    return Reply(code != 2, reply.getvalue().rstrip())
+    return Reply(code != 2, "\n".join(reply).rstrip())

@@ -10,6 +10,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
+from closeout.domain.patterns import regex
+
 VERSION = "outcome-loop.redact.v1"
 
 Finding = Literal["secret", "personal-data", "code", "path"]
@@ -30,7 +32,7 @@ class _Rule(NamedTuple):
 
 def _rule(finding: Finding, cues: str, hidden: str, after: str = "") -> _Rule:
     """What `after` matches comes first, and is kept."""
-    return _Rule(finding, frozenset(cues), re.compile(f"(?P<kept>{after})(?:{hidden})", re.ASCII))
+    return _Rule(finding, frozenset(cues), regex(f"(?P<kept>{after})(?:{hidden})", re.ASCII))
 
 
 _QUOTES = "\"'"

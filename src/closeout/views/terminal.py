@@ -39,6 +39,8 @@ class _Piece(NamedTuple):
 
 def printable(text: str) -> str:
     """The text with whatever a terminal would obey spelt out."""
+    if text.isprintable():
+        return text
     return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
