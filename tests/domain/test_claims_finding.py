@@ -34,6 +34,8 @@ def found(text):
         ("Result: `12 passed in 0.3s`", "test=12"),
         ("The change passes all 9 tests.", "test=9 all"),
         ("The 3 new tests pass.", "test=3 some"),
+        ("All tests pass (67.1s).", "test all"),
+        ("I fixed the CI job. All tests pass.", "test all"),
         ("Most tests pass.", "test some"),
         ("All tests pass except the network one.", "test some"),
         ("All tests pass. Two e2e tests still fail, as they need a database.", "test all some"),

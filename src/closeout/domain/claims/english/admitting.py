@@ -28,6 +28,8 @@ _IN_WORDS = {"one": 1, "two": 2, "three": 3}
 
 def admissions(sentence: str) -> list[ClaimKind]:
     """The kinds of check of which the sentence says that something still fails."""
+    if not any(cue in sentence for cue in ("fail", "error", "issue")):
+        return []
     sentence = _NO_FAILURE.sub("", sentence)
     if not _FAILURE.search(sentence) or not _STANDING.search(sentence):
         return []

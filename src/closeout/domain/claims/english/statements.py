@@ -56,19 +56,21 @@ _AFTER_ANOTHER = regex(r"(?:,? and |, | ?[/&+] ?)$")
 
 
 def claims(sentence: str) -> Iterator[Claim]:
-    def asserted(pattern: re.Pattern[str]) -> Iterator[re.Match[str]]:
-        return (each for each in pattern.finditer(sentence) if is_asserted(sentence, *each.span()))
+    def asserted(pattern: re.Pattern[str], *cues: str) -> Iterator[re.Match[str]]:
+        """A pattern is compiled only once one of its cues turns up."""
+        if not cues or any(cue in sentence for cue in cues):
+            yield from (m for m in pattern.finditer(sentence) if is_asserted(sentence, *m.span()))
 
     for found in asserted(_STATED):
         yield from _stated(sentence, found)
-    for found in asserted(_REVERSED):
+    for found in asserted(_REVERSED, "passes ", "passed ", "passing ", "errors", "issues", "fail"):
         noun, every = found["passed"] or found["faultless"] or found["failing"], found["all"] or ""
         for kind in kinds("types" if noun == "type" else noun):
             yield Claim(kind, numbers(every)[0], whole="all" in every)
-    for found in asserted(_BUILT):
+    for found in asserted(_BUILT, "buil", "compil"):
         if not _NO_BUILD.search(sentence[: found.start()]):
             yield Claim("build")
-    for found in asserted(_SUMMARY):
+    for found in asserted(_SUMMARY, "passed", "passing"):
         yield Claim("test", int(found["passed"]), int(found["total"] or 0) or None)
 
 

@@ -36,7 +36,7 @@ _RATIO = regex(rf"(?<![\w.])({NUMBER})(?: ?/ ?| of | out of )({NUMBER})\b")
 _COUNT = regex(rf"(?<![\w.#+-])({NUMBER})(?![\w%-]|\.\d)")
 _COUNT_AFTER = regex(
     rf" ?[(:—] ?({NUMBER})(?:/({NUMBER}))?"
-    r"(?:(?: (?!new|fail)\w+)? tests| passed| pass| passing| total)?(?:[),.]|$)"
+    r"(?:(?: (?!new|fail)\w+)? tests| passed| pass| passing| total)?(?:[),]|\.(?!\d)|$)"
 )
 _EXCEPTED = regex(r"[^.]{0,30}?\b(?:except|apart from|aside from|other than|besides)\b")
 _PLACED = regex(r" (?:for|in) (?:the |this |that )?(?:x|\w+ (?:package|module|file))\b")
