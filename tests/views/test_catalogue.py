@@ -36,7 +36,8 @@ def help_templates():
     seen = set()
     with connect() as ctx:
         for each in contexts(ctx):
-            render(help.page(each), Screen(lambda template: seen.add(template) or template))
+            page = help.page(each, each.command.sections(each))
+            render(page, Screen(lambda template: seen.add(template) or template))
     return seen
 
 

@@ -5,11 +5,9 @@ import gc
 import os
 import sys
 
-_RESIDENT = frozenset({"serve", "mcp", "resident"})
-
 
 def main() -> None:
-    """A short command allocates mostly modules. Looking for garbage among them as they load, and
+    """A command allocates mostly modules. Looking for garbage among them as they load, and
     freeing them one by one as Python ends, would be a tenth of its time.
     """
     code = None
@@ -18,9 +16,8 @@ def main() -> None:
         if code is not None:
             os._exit(code)
 
-    if _RESIDENT.isdisjoint(sys.argv[1:2]):
-        gc.set_threshold(50_000)
-        atexit.register(leave)  # the first, so that it runs after those of libraries and plugins
+    gc.set_threshold(50_000)
+    atexit.register(leave)  # the first, so that it runs after those of libraries and plugins
     from closeout.cli.terminal import run
 
     code = run(sys.argv[1:])  # which has closed the ledger, and flushed the answer

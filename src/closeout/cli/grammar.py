@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from closeout.cli import help, misuse
 from closeout.domain.text import Text, say
 from closeout.views.terminal import printable, render
 
@@ -14,9 +15,7 @@ if TYPE_CHECKING:
 
 class Command(click.Command):
     def get_help(self, ctx: click.Context) -> str:
-        from closeout.cli import help
-
-        return render(help.page(ctx), ctx.obj.screen)
+        return render(help.page(ctx, self.sections(ctx)), ctx.obj.screen)
 
     def get_help_option(self, ctx: click.Context) -> click.Option | None:
         if option := super().get_help_option(ctx):
@@ -29,14 +28,10 @@ class Command(click.Command):
         except click.exceptions.NoArgsIsHelpError:
             raise
         except click.UsageError as error:
-            from closeout.cli import misuse
-
             raise misuse.of_arguments(ctx, error) from error
 
     def shell_complete(self, ctx: click.Context, incomplete: str) -> "list[CompletionItem]":
         """click's own would import every command, to ask it for its summary."""
-        from closeout.cli import help
-
         commands = self.summaries(ctx)
         options = [item.value for item in click.Command.shell_complete(self, ctx, incomplete)]
         purposes = help.purposes(ctx)
@@ -54,8 +49,6 @@ class Group(Command, click.Group):
     command_class = Command
 
     def sections(self, ctx: click.Context) -> dict[Text, dict[str, Text]]:
-        from closeout.cli import help
-
         summaries = {name: help.prose(each)[0] for name, each in self.commands.items()}
         return {say("Commands"): summaries}
 
@@ -66,10 +59,16 @@ class Group(Command, click.Group):
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
         if not ctx.resilient_parsing and self.get_command(ctx, args[0]) is None:
-            from closeout.cli import misuse
-
-            raise misuse.of_command(ctx, self, args[0])
+            raise misuse.of_command(ctx, self._spellings(ctx), args[0])
         return super().resolve_command(ctx, args)
+
+    def _spellings(self, ctx: click.Context) -> dict[str, str]:
+        """What to type for each command, such as `criterion add-test` for `add-test`."""
+        names = {name: name for name in self.summaries(ctx)}
+        for name in list(names):
+            if isinstance(command := self.get_command(ctx, name), Group):
+                names = {below: f"{name} {below}" for below in command.commands} | names
+        return names
 
 
 def command(name: str | None = None, **settings: Any) -> Callable[[Callable[..., Any]], Command]:

@@ -6,14 +6,13 @@ from collections.abc import Iterator, Sequence
 import click
 
 from closeout.cli.commands import COMMANDS
-from closeout.cli.grammar import Group
 from closeout.domain.text import Text, say
 from closeout.views.page import Cell, Page, Span, Table
 
 _EXAMPLES = "\b\n"
 
 
-def page(ctx: click.Context) -> Page:
+def page(ctx: click.Context, sections: dict[Text, dict[str, Text]]) -> Page:
     command = ctx.command
     usage = " ".join([ctx.command_path, *command.collect_usage_pieces(ctx)])
     blocks: list[Cell | Table] = [Span(say("Usage: {usage}", usage=usage), "strong")]
@@ -21,12 +20,13 @@ def page(ctx: click.Context) -> Page:
         blocks += ["", summary]
     for paragraph in prose(command):
         blocks += ["", paragraph]
-    if isinstance(command, Group):
-        blocks += _commands(ctx, command)
+    width = max((len(name) for names in sections.values() for name in names), default=0)
+    for heading, summaries in sections.items():
+        blocks += _section(heading, [(name.ljust(width), text) for name, text in summaries.items()])
     options = [[_spelling(ctx, option), _purpose(ctx, option)] for option in _options(ctx)]
     blocks += _section(say("Options"), options)
     blocks += _section(say("Examples"), [[line] for line in examples(ctx)])
-    if isinstance(command, Group):
+    if sections:
         blocks += ["", say("For more: {command} COMMAND --help", command=ctx.command_path)]
     return blocks
 
@@ -53,12 +53,6 @@ def _section(heading: Text, rows: Sequence[Sequence[Cell]]) -> Page:
     return ["", Span(heading, "strong"), Table(rows, indent=2)] if rows else []
 
 
-def _commands(ctx: click.Context, group: Group) -> Iterator[Cell | Table]:
-    width = max(map(len, group.summaries(ctx)))
-    for heading, summaries in group.sections(ctx).items():
-        yield from _section(heading, [(name.ljust(width), s) for name, s in summaries.items()])
-
-
 def _options(ctx: click.Context) -> list[click.Option]:
     every = ctx.command.get_params(ctx)
     shown = [each for each in every if isinstance(each, click.Option) and not each.hidden]
@@ -83,7 +77,7 @@ def _purpose(ctx: click.Context, option: click.Option) -> Text:
 
 def examples(ctx: click.Context) -> Iterator[str]:
     root = ctx.find_root()
-    assert isinstance(root.command, Group)
+    assert isinstance(root.command, click.Group)
     offered = root.command.list_commands(root)
     for paragraph in _paragraphs(ctx.command):
         if paragraph.startswith(_EXAMPLES):

@@ -1,11 +1,7 @@
 """Why a command line was refused, told from the grammar and not from what was typed."""
 
-from difflib import get_close_matches
-
 import click
 
-from closeout.cli.grammar import Group
-from closeout.cli.parameters import Duration
 from closeout.domain.errors import CloseoutError
 from closeout.domain.text import Text, say
 
@@ -31,8 +27,8 @@ class Misuse(CloseoutError):
         super().__init__("invalid-input", text)
 
 
-def of_command(ctx: click.Context, group: Group, typed: str) -> Misuse:
-    if meant := _meant(ctx, group, typed.lower()):
+def of_command(ctx: click.Context, names: dict[str, str], typed: str) -> Misuse:
+    if meant := _meant(ctx, names, typed.lower()):
         return Misuse(say("There is no such command. Did you mean `{name}`?", name=meant))
     return _with_help(ctx, say("There is no such command."))
 
@@ -45,14 +41,12 @@ def _with_help(ctx: click.Context, cause: Text) -> Misuse:
     return Misuse(say("{cause} See `{command} --help`.", cause=cause, command=ctx.command_path))
 
 
-def _meant(ctx: click.Context, group: Group, typed: str) -> str | None:
-    names = {name: name for name in group.summaries(ctx)}
-    for name in list(names):
-        command = group.get_command(ctx, name)
-        if isinstance(command, Group):  # `add-test` for `criterion add-test`
-            names = {below: f"{name} {below}" for below in command.commands} | names
+def _meant(ctx: click.Context, names: dict[str, str], typed: str) -> str | None:
+    from difflib import get_close_matches
+
     if ctx.parent is None:
-        names |= {word: name for word, name in _SYNONYMS.items() if name in (*names, "--version")}
+        offered = {*names, "--version"}
+        names = names | {word: name for word, name in _SYNONYMS.items() if name in offered}
     begun = [word for word in names if len(typed) > 1 and word.startswith(typed)]
     close = sorted(begun, key=len) or get_close_matches(typed, names, 1)
     return names[close[0]] if close else None
@@ -93,7 +87,7 @@ def _bad_value(parameter: click.Parameter, *, missing: bool) -> Text:
                 least=str(least),
                 most=str(most),
             )
-        case Duration():
+        case click.ParamType(name="duration"):
             return say("{name} must be a time above 0, such as 90s, 30m, 2h or 7d.", name=name)
         case _:
             return say("{name} is not valid.", name=name)

@@ -12,6 +12,7 @@ import click
 from closeout.cli import grammar
 from closeout.cli.commands import COMMANDS, IN_HOSTS, SECTIONS, TERMINAL_ONLY
 from closeout.cli.invocation import Invocation
+from closeout.cli.misuse import Misuse
 from closeout.domain.errors import CloseoutError
 from closeout.domain.gates import CONTRIBUTING_OFF
 from closeout.domain.text import Text, say
@@ -115,8 +116,6 @@ def dispatch(invocation: Invocation, words: Sequence[str], name: str) -> tuple[i
 
 
 def _refusal(invocation: Invocation, words: Sequence[str], error: CloseoutError) -> Text:
-    from closeout.cli.misuse import Misuse
-
     if isinstance(error, Misuse):  # it came before `--json` could be parsed
         invocation.json = "--json" in takewhile("--".__ne__, words)
     elif invocation.brief:
