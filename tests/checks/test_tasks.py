@@ -210,6 +210,21 @@ def test_a_task_that_calls_itself():
     assert check("npm test", {"package.json": package(test="npm test")}).task == "package.json#test"
 
 
+@pytest.mark.parametrize(
+    ("command", "name", "text"),
+    [
+        ("mise run a", "mise.toml", '[tasks]\na.depends = ["b", "b"]\nb.depends = ["a", "a"]'),
+        ("just a", "justfile", "a: b b\nb: a a\n"),
+        ("make a", "Makefile", "a:\n\tmake b\n\tmake b\nb:\n\tmake a\n\tmake a\n"),
+        ("npm run a", "package.json", package(a="run-s b b", b="run-s a a")),
+        ("pdm run a", "pyproject.toml", '[tool.pdm.scripts]\na.composite = ["a", "a"]'),
+        ("hatch run a", "pyproject.toml", '[tool.hatch.envs.default.scripts]\na = "b"\nb = "a"'),
+    ],
+)
+def test_a_cycle_is_not_followed_round(command, name, text):
+    assert 0 < len(plan(command, {name: text}).checks) <= 7
+
+
 def test_parts_stand_in_for_a_task_only_if_it_needs_them_all():
     test = want("make test", FILES)
     assert test.exact and [part.check.label for part in test.parts] == ["make lint", "pytest -q"]

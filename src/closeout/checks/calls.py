@@ -1,5 +1,6 @@
 """From a shell call to check results: `plan` before it runs, `read` after it."""
 
+import re
 from collections.abc import Sequence
 
 from msgspec.structs import replace
@@ -47,6 +48,7 @@ def read(plan: Plan, ended: ShellEnded) -> Report:
     if len(attributions) < len(worlds):
         every = executions([attribution.world for attribution in attributions], is_wanted)
     worlds = [attribution.world for attribution in attributions]
+    skipped = [each.step for each in every if _was_skipped(each.step, transcript)]
     found: Results = {}
     for each in sorted(
         every, key=lambda each: (-len(each.step.site), each.step.role == "statement")
@@ -65,8 +67,16 @@ def read(plan: Plan, ended: ShellEnded) -> Report:
                 check = replace(check, kind=kind)
         if plan.refusal and reading.exit_code is None:
             reading = Reading(doubt=plan.refusal)
+        excused = any(each.step.holds(task) or task.holds(each.step) for task in skipped)
+        if excused and reading.result == "pass":
+            reading = Reading(doubt=say("it was skipped, or replayed from a cache"))
         found[each] = check, reading
     return _report(worlds, every, found)
+
+
+def _was_skipped(step: Step, transcript: Transcript) -> bool:
+    """A build that is up to date has passed."""
+    return bool(step.excuse and step.kind != "build" and re.search(step.excuse, transcript.both))
 
 
 def _unfinished(ended: ShellEnded) -> Text | None:

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from closeout.checks import tasks
 from closeout.checks.model import Files
-from closeout.checks.tasks import just, make, mise
 from closeout.domain.evidence import Kind
 
 _NAMES: dict[Kind, tuple[str, ...]] = {
@@ -27,8 +26,9 @@ _BY_FILE: tuple[tuple[str, Kind, str], ...] = (
 def project_checks(files: Files) -> list[tuple[Kind, str]]:
     """Its test, lint and type commands. A task that spans the project comes before the tools."""
     found: list[tuple[Kind, str]] = []
-    spanning = [*_tasks(files, make.FILES, "make"), *_tasks(files, just.FILES, "just")]
-    spanning += _tasks(files, mise.FILES, "mise run")
+    spanning = [*_tasks(files, tasks.FILES["make"], "make")]
+    spanning += _tasks(files, tasks.FILES["just"], "just")
+    spanning += _tasks(files, tasks.FILES["mise"], "mise run")
     tools = [*_javascript(files), *_python(files), *_others(files)]
     for kind in _NAMES:
         chosen = [pair for pair in spanning if pair[0] == kind][:1]

@@ -4,6 +4,7 @@ import re
 from itertools import chain
 
 from closeout.domain.events import GAP
+from closeout.domain.patterns import regex
 
 # What is kept of a longer text. Runners sum up last, and this bounds every later search.
 HEAD_CHARACTERS, TAIL_CHARACTERS = 50_000, 250_000
@@ -12,7 +13,7 @@ HEAD_LINES, TAIL_LINES = 1_000, 5_000
 _ESCAPE = r"\x1b(?:\[[0-?]{0,64}[ -/]?[@-~]|\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\)|[(][B0]|[78=>])"
 _TIMESTAMP = r"\n\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{7}Z "  # GitHub Actions
 _TASK = r"(?:test|lint|check|build|type|tsc|e2e|ci|unit|spec|verify|format)[\w:-]{0,40}+"
-_PREFIXED = re.compile(
+_PREFIXED = regex(
     rf"""\n(
         [@0-9_a-z][-./@0-9A-Z_a-z]{{0,80}}+
         (?: [: ]{_TASK}(?<=:)                   # turbo, pnpm -r, bun --filter

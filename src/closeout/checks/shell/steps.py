@@ -56,6 +56,8 @@ class Step(Record, frozen=True, eq=False):
     """`timeout` may have stopped it, without a word."""
     complaint: str = ""
     """A pattern for the line with which a task's tool reports a failure."""
+    excuse: str = ""
+    """A pattern for its words when it exits 0 without having run the task."""
 
     @property
     def opaque(self) -> bool:

@@ -53,8 +53,10 @@ def shell(words: Sequence[str], world: World, scope: Scope) -> list[World]:
 
 
 def task(found: Task, world: World, scope: Scope) -> list[World]:
-    inner = replace(scope.at(0), tasks=(*scope.tasks, found.id))
-    endless = len(scope.tasks) >= _MOST_TASKS or scope.tasks.count(found.id) >= _MOST_REENTRIES
+    key = " ".join([found.id, *found.options])
+    inner = replace(scope.at(0), tasks=(*scope.tasks, key))
+    entries = _MOST_REENTRIES if found.family == "script" else 1  # a script may call its own parts
+    endless = len(scope.tasks) >= _MOST_TASKS or scope.tasks.count(key) >= entries
     ends = [] if endless else _body(found, world, inner)
     if ends and not found.file:
         return ends
@@ -76,6 +78,7 @@ def task(found: Task, world: World, scope: Scope) -> list[World]:
         followed=bool(ends),
         timed=scope.timed,
         complaint=found.complaint,
+        excuse=found.excuse,
     )
     if not ends:
         printed = world.printing(ARBITRARY) if found.rewritten else world.with_output_of(step)

@@ -11,32 +11,49 @@ from closeout.checks.shell.scope import Project
 from closeout.checks.shell.values import Vague
 from closeout.checks.shell.world import World
 from closeout.checks.tasks import scripts
-from closeout.checks.tasks.task import POSIX, Line, Task, locate, quoted, several
+from closeout.checks.tasks.task import (
+    FILES,
+    POSIX,
+    Line,
+    Task,
+    locate,
+    several,
+    shell_options,
+    unknown,
+)
 from closeout.domain.patterns import regex
 from closeout.domain.record import Record
 
-FILES = ("justfile", "Justfile", ".justfile")
 _RECIPE = regex(
     r"^((?:\[.*\]\n){0,9})@?([\w-]++)((?: [^:\n]*+)?):(?!=)(.*)((?:\n(?:[ \t].*)?(?=\n|$))*+)",
     re.MULTILINE,
 )
 _VARIABLE = regex(r"^(export )?([\w-]+) *:= *(.*)", re.MULTILINE)
 _STRING = regex(r"""'([^']*)'|"([^"\\]*)\"""")
-_PARAMETER = regex(r"""([*+]?)([\w-]+)(?:=('[^']*'|"[^"]*"|\S+))?""")
+_PARAMETER = regex(r"""([*+]?)(\$?)([\w-]+)(?:=('[^']*'|"[^"]*"|\S+))?""")
+_HARMLESS_ATTRIBUTES = regex(r"(\[(private|group|doc|no-exit-message|default)\b[^,\n]*\]\n)*")
 _HARMLESS_SETTINGS = names("dotenv-load quiet windows-shell positional-arguments shell unstable")
-_HARMLESS_ATTRIBUTES = regex(r"(\[(private|group|doc|no-exit-message)\b.*\]\n)*")
+_VALUED = names("-f --justfile -d --working-directory --color")
+_DISPLAY = names("-v --verbose --color -q --quiet --timestamp")
+_STEERING = r"JUST_(?!COLOR|VERBOSE|UNSTABLE|TIMESTAMP).*"
 
 
 class _Recipe(Record, frozen=True):
     attributes: str
-    parameters: str
+    parameters: list[tuple[str, str, str, str]]
+    """For each: `*` or `+` if it takes the rest, `$` if it is exported, its name, its default."""
     dependencies: list[str]
     body: str
 
 
 def _recipes(text: str) -> dict[str, _Recipe]:
     return {
-        name: _Recipe(attributes, parameters, needs.partition("#")[0].split(), dedent(body).strip())
+        name: _Recipe(
+            attributes,
+            _PARAMETER.findall(parameters),
+            needs.partition("#")[0].split(),
+            dedent(body).strip(),
+        )
         for attributes, name, parameters, needs, body in _RECIPE.findall(text.replace("\r", ""))
     }
 
@@ -52,58 +69,54 @@ def definitions(text: str) -> dict[str, str]:
 
 
 def find(words: Sequence[str], project: Project, world: World) -> Task:
-    flags, operands = leading(words[1:], names("-f --justfile -d --working-directory --color"))
-    source = locate(FILES, world.shell.cwd, project, world)
+    flags, operands = leading(words[1:], _VALUED)
+    source = locate(FILES["just"], world.shell.cwd, project, world)
     text = source.text or ""
     recipes = _recipes(text)
-    name, *args = operands or list(recipes)[:1] or ["default"]
+    default = [name for name, recipe in recipes.items() if "[default]" in recipe.attributes]
+    name, *args = operands or (default or list(recipes))[:1] or ["default"]
+    name = dict(re.findall(r"(?m)^alias ([\w-]+) *:= *([\w-]+)\s*$", text)).get(name, name)
     recipe = recipes.get(name)
-    if recipe and args and not recipe.parameters.strip() and not flags:
-        if all(arg in recipes for arg in args):
-            return several(["just"], operands, world.shell.cwd)
+    if recipe and len(args) > len(recipe.parameters) and not any(p[0] for p in recipe.parameters):
+        if not flags:  # the next word names another recipe
+            taken = len(recipe.parameters) + 1
+            return several(["just"], [operands[:taken], operands[taken:]], world.shell.cwd)
         recipe = None
-    task = Task(
-        "just",
-        ("just",),
-        source.path,
-        name,
-        source.directory,
-        arguments=tuple(args),
-        unknown=tuple(f"{f}={v}" for f, v in flags if f not in ("-v", "--verbose", "--color")),
+    quiet = bool(values(flags, "-q", "--quiet"))
+    mute = quiet or "no-exit-message" in text
+    task = replace(
+        source.task("just", ("just",), name, args),
+        unknown=unknown(flags, _DISPLAY, world, _STEERING),
         defined=name in recipes,
-        rewritten=source.rewritten,
         inert=bool(values(flags, "-n", "--dry-run", "-l", "--list", "-s", "--show", "--version")),
-        complaint=r"error: [Rr]ecipe `.*` failed",
+        complaint="" if mute else r"error: [Rr]ecipe `.*` failed",
     )
-    settings = set(re.findall(r"(?m)^set ([\w-]+)", text))
-    if not recipe or task.unknown or settings - _HARMLESS_SETTINGS:
+    if not recipe or task.unknown or quiet or not _HARMLESS_ATTRIBUTES.fullmatch(recipe.attributes):
         return task
-    if not _HARMLESS_ATTRIBUTES.fullmatch(recipe.attributes):
+    settings = set(re.findall(r"(?m)^set ([\w-]+)", text))
+    dotenv = "dotenv-load" in settings and locate([".env"], source.directory, project, world).text
+    if settings - _HARMLESS_SETTINGS or re.search(r"ADDOPTS|GOFLAGS|NODE_OPTIONS", dotenv or ""):
         return task
     return replace(_with_body(task, recipe, args, text), bare=_with_body(task, recipe, [], text))
 
 
 def _with_body(task: Task, recipe: _Recipe, args: Sequence[str], text: str) -> Task:
     assignments = _VARIABLE.findall(text)
-    variables = {name: _literal(value) for _, name, value in assignments}
-    for at, (many, name, default) in enumerate(_PARAMETER.findall(recipe.parameters)):
+    known = {name: _literal(value) for _, name, value in assignments}
+    exported = [(name, known[name]) for export, name, _ in assignments if export]
+    for at, (many, export, name, default) in enumerate(recipe.parameters):
         given = args[at:] if many else args[at : at + 1]
-        variables[name] = " ".join(given) if given else _literal(default or "''")
-    body = re.sub(r"\{\{ *(.*?) *\}\}", lambda m: variables.get(m[1], "$unknown"), recipe.body)
-    shell = "".join(re.findall(r"(?m)^set shell.*", text))
-    options = set() if "bash" in shell else set(POSIX)
-    options |= {"errexit"} if re.search(r"""['"]-\w*e""", shell) else set()
-    options |= {"pipefail"} if "pipefail" in shell else set()
-    lines = _lines(body, frozenset(options), args)
-    needs = [*recipe.dependencies, "&&"]
+        known[name] = " ".join(given) if given else _literal(default or "''")
+        exported += [(name, known[name])] if export else []
+    body = re.sub(r"\{\{ *(.*?) *\}\}", lambda m: known.get(m[1], "$unknown"), recipe.body)
+    options = shell_options("".join(re.findall(r"(?m)^set shell.*", text)))
+    lines = _lines(body, options, args if "positional-arguments" in text else ())
+    needs = recipe.dependencies
     if (body and not lines) or not all(re.fullmatch(r"[\w-]+|&&", need) for need in needs):
         return task
-    before, after = (
-        [Line(quoted(["just", name])) for name in part if name != "&&"]
-        for part in (needs[: needs.index("&&")], needs[needs.index("&&") :])
-    )
-    exported = tuple((name, variables[name]) for export, name, _ in assignments if export)
-    return replace(task, lines=(*before, *lines, *after), environment=exported)
+    before, _, after = " ".join(needs).partition("&&")
+    first, last = ([Line(f"just {name}") for name in part.split()] for part in (before, after))
+    return replace(task, lines=(*first, *lines, *last), environment=tuple(exported))
 
 
 def _literal(value: str) -> str:
@@ -116,7 +129,12 @@ def _lines(body: str, options: frozenset[str], args: Sequence[str]) -> list[Line
         chosen = scripts.options("", body)
         return [] if chosen is None else [Line(body, options=chosen, arguments=tuple(args))]
     return [
-        Line(line.lstrip("@-"), ignored="-" in line[:2], options=options, arguments=tuple(args))
+        Line(
+            line.lstrip("@-"),
+            ignored=line.startswith(("-", "@-")),
+            options=options,
+            arguments=tuple(args),
+        )
         for line in body.replace("\\\n", " ").splitlines()
         if line.strip()
     ]

@@ -12,10 +12,10 @@ from closeout.checks.shell.scope import Project
 from closeout.checks.shell.world import World
 from closeout.checks.tasks import makefile
 from closeout.checks.tasks.makefile import Makefile
-from closeout.checks.tasks.task import POSIX, Line, Task, locate, quoted, several
+from closeout.checks.tasks.task import FILES, Line, Task, locate, quoted, several, shell_options
 from closeout.domain.patterns import regex
 
-FILES = ("Makefile", "GNUmakefile", "makefile")
+_FILES = FILES["make"]
 _VALUED = names("-C --directory -f --file -o")
 _UNDERSTOOD = _VALUED | names(
     """--silent --quiet --no-print-directory --jobs --keep-going --always-make --ignore-errors
@@ -51,7 +51,7 @@ def find(words: Sequence[str], project: Project, world: World) -> Task:
         cwd = project.absolute(cwd, folder)
     chosen = values(flags, "-f", "--file")
     preferred = project.inside(cwd, "GNUmakefile")
-    usual = ["GNUmakefile"] if preferred and project.files.exists(preferred) else FILES
+    usual = ["GNUmakefile"] if preferred and project.files.exists(preferred) else _FILES
     source = locate(chosen or usual, cwd, project, world, upwards=False)
     text = _with_includes(source.text or "", cwd, project, world)
     made = makefile.read(text)
@@ -63,15 +63,15 @@ def find(words: Sequence[str], project: Project, world: World) -> Task:
     together = bool(short & set("jk") or values(flags, "--jobs", "--keep-going"))
     if len(targets) > 1:
         command = [words[0], *(word for word in words[1:] if word not in targets)]
-        return several(command, targets, world.shell.cwd, together=together)
+        return several(command, [[name] for name in targets], world.shell.cwd, together=together)
     name = targets[0]
     unknown = [f for f, _ in flags if f.startswith("--") and f not in _UNDERSTOOD]
     unknown += sorted(short - set("CfojksBwiOrR"))
     lenient = "i" in short or bool(values(flags, "--ignore-errors")) or ".IGNORE" in made.rules
     task = Task(
-        "make " + "".join(file for file in chosen if posixpath.basename(file) not in FILES),
+        "make " + "".join(file for file in chosen if posixpath.basename(file) not in _FILES),
         ("make",),
-        source.path if source.text is not None or not chosen else FILES[0],
+        source.path if source.text is not None or not chosen else _FILES[0],
         name,
         cwd,
         together=together,
@@ -137,15 +137,11 @@ def _with_body(
     shell = made.expand("$(SHELL) $(.SHELLFLAGS)", variables)
     if not re.match(r" |\S*\b(env +)?(ba|da|z)?sh\b|\$\{unknown", shell):
         return replace(task, options=(*task.options, f"SHELL={shell}"))
-    options = set() if "bash" in shell else set(POSIX)
-    options |= (
-        {"errexit"} if re.search(r" -\w*e|errexit", shell) or ".POSIX" in made.rules else set()
-    )
-    options |= {"pipefail"} if "pipefail" in shell else set()
+    options = shell_options(shell + " -e" * (".POSIX" in made.rules))
     commands = _commands(made, task.name, variables)
     if ".ONESHELL" in made.rules and commands:
         commands = [("\n".join(command for command, _ in commands), commands[0][1])]
-    recipe = [Line(text, ignored=ignored, options=frozenset(options)) for text, ignored in commands]
+    recipe = [Line(text, ignored=ignored, options=options) for text, ignored in commands]
     every = "*" in made.exported or ".EXPORT_ALL_VARIABLES" in made.rules
     exported = [*(made.variables if every else made.exported), *given]
     return replace(

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import lru_cache
+
+from msgspec import Struct
 
 from closeout.domain.patterns import regex
 from closeout.domain.record import Record
@@ -25,8 +26,7 @@ _BUILT_IN = {
 _LONGEST = 20_000
 
 
-@dataclass
-class Rule:
+class Rule(Struct):
     prerequisites: list[str]
     recipe: list[str]
     sure: bool = True

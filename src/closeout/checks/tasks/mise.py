@@ -1,7 +1,9 @@
 """The tasks of mise, in its configuration or as files."""
 
 import posixpath
+import re
 from collections.abc import Sequence
+from itertools import groupby
 
 from msgspec.structs import replace
 
@@ -11,12 +13,31 @@ from closeout.checks.programs.wrappers import Wrapped
 from closeout.checks.shell.scope import Project
 from closeout.checks.shell.world import World
 from closeout.checks.tasks import scripts
-from closeout.checks.tasks.task import POSIX, Line, Task, locate, quoted, strings, table, toml
+from closeout.checks.tasks.task import (
+    FILES,
+    POSIX,
+    Line,
+    Task,
+    at_dashes,
+    locate,
+    quoted,
+    several,
+    strings,
+    table,
+    toml,
+    undashed,
+    unknown,
+    variables,
+)
 
-FILES = ("mise.toml", ".mise.toml")
 _FOLDERS = ("mise-tasks", ".mise-tasks", ".mise/tasks", "mise/tasks", ".config/mise/tasks")
+_OVERRIDES = ("mise.local.toml", ".mise.local.toml")
 _VALUED = names("-C --cd -j --jobs -o --output")
-_UNDERSTOOD = _VALUED | names("-q --quiet -f --force -r --raw -v --verbose -y --yes")
+_UNDERSTOOD = _VALUED | names(
+    "-q --quiet -f --force -r --raw -v --verbose -y --yes -c --continue-on-error --no-timings"
+)
+_STEERING = r"MISE_(TASK_SKIP.*|ENV|CONFIG_FILE|.*SHELL_ARGS)"
+_SKIPPED = "sources up-to-date, skipping"  # to judge by the dates of those files alone
 _PLAIN_KEYS = names("run depends dir env description alias hide quiet tools run_windows raw")
 
 
@@ -38,44 +59,43 @@ def definitions(text: str) -> dict[str, str]:
 def find(words: Sequence[str], project: Project, world: World) -> Task | Wrapped | None:
     flags, rest = leading(words[1:], _VALUED)
     if rest[:1] in (["exec"], ["x"]) and "--" in rest[:-1] and not flags:
-        at = rest.index("--")
-        return Wrapped(rest[at + 1 :], launcher=" ".join(["mise", *rest[1:at]]))
+        tools, command = at_dashes(rest[1:])
+        return Wrapped(command, launcher=" ".join(["mise", *tools]))
     if rest[:1] in (["run"], ["r"]):
         more, rest = leading(rest[1:], _VALUED)
         flags += more
     elif not rest or kind_of(rest[0]) == "other":
         return None
     cwd = world.shell.cwd
+    if ":::" in rest:
+        parts = [list(part) for apart, part in groupby(rest, ":::".__eq__) if not apart]
+        return several(words[: -len(rest)], parts, cwd, together=True)
     for folder in values(flags, "-C", "--cd"):
         cwd = project.absolute(cwd, folder)
+    source = locate(FILES["mise"], cwd, project, world)
+    entries = _entries(source.text)
     name, *args = rest or ["default"]
-    args = args[1:] if args[:1] == ["--"] else args
-    source = locate(FILES, cwd, project, world)
-    entry = _entries(source.text).get(name)
-    task = Task(
-        "mise",
-        ("mise", "run"),
-        source.path,
-        name,
-        source.directory,
-        arguments=tuple(args),
-        unknown=tuple(f"{flag}={value}" for flag, value in flags if flag not in _UNDERSTOOD),
+    aliased = (own for own, keys in entries.items() if name in (strings(keys.get("alias")) or ()))
+    name = name if name in entries else next(aliased, name)
+    entry = entries.get(name)
+    task = replace(
+        source.task("mise", ("mise", "run"), name, undashed(args)),
+        unknown=unknown(flags, _UNDERSTOOD, world, _STEERING),
         defined=entry is not None,
-        rewritten=source.rewritten,
         inert=bool(values(flags, "-n", "--dry-run", "-h", "--help")),
         complaint=r"(\[.*\] |mise )?ERROR (task failed|.* exited with non-zero status)",
+        excuse=_SKIPPED if entry and "sources" in entry else "",
     )
-    if task.unknown or ":::" in args:
+    settings = toml(source.text)
+    local = locate(_OVERRIDES, source.directory, project, world, upwards=False).text
+    hidden = {"silent", "timed", "replacing"} & set(values(flags, "-o", "--output"))
+    if task.unknown or hidden or name in _entries(local) or "dir" in table(settings, "task_config"):
         return task
-    if entry is None:
-        return _file_task(task, project, world)
-    shared = table(toml(source.text), "env")
-    return replace(_with_body(task, entry, shared, args), bare=_with_body(task, entry, shared, []))
+    task = replace(task, environment=variables(settings, "env") + variables(toml(local), "env"))
+    return _file_task(task, project) if entry is None else _with_body(task, entry)
 
 
-def _with_body(
-    task: Task, entry: dict[str, object], shared: dict[str, object], args: Sequence[str]
-) -> Task:
+def _with_body(task: Task, entry: dict[str, object]) -> Task:
     commands, needs = strings(entry.get("run", [])), strings(entry.get("depends", []))
     folder = str(entry.get("dir", "")).replace("{{config_root}}", ".")
     if commands is None or needs is None or set(entry) - _PLAIN_KEYS:
@@ -84,29 +104,25 @@ def _with_body(
         return task
     if any("{{" in text or "{%" in text or text.startswith("#!") for text in commands):
         return task
-    if commands:
-        commands = [*commands[:-1], f"{commands[-1].rstrip()} {quoted(args)}"]
-    lines = [Line(f"mise run {need}") for need in needs]
-    lines += [Line(command, folder, options=POSIX | {"errexit"}) for command in commands]
-    variables = {**shared, **table(entry, "env")}
-    return replace(
-        task,
-        lines=tuple(lines),
-        together=len(needs) > 1,
-        environment=tuple((name, str(value)) for name, value in variables.items() if name != "_"),
-    )
+
+    def lines(args: Sequence[str]) -> list[Line]:
+        own = [*commands[:-1], *(f"{last.rstrip()} {quoted(args)}" for last in commands[-1:])]
+        first = [Line(f"mise run {need}") for need in needs]
+        return first + [Line(text, folder, options=POSIX | {"errexit"}) for text in own]
+
+    environment = task.environment + variables(entry, "env")
+    return replace(task, together=len(needs) > 1, environment=environment).running(lines)
 
 
-def _file_task(task: Task, project: Project, world: World) -> Task:
-    base = posixpath.dirname(task.file)
-    for folder in _FOLDERS:
-        path = posixpath.join(base, folder, task.name.replace(":", "/"))
-        text = project.read(path)
-        if text is None or scripts.options(path, text) is None:
-            continue
-        if any(f"MISE {key}" in text for key in ("dir", "sources", "depends", "env")):
-            break
-        command = [f"{project.root}/{path}"]
-        bare = replace(task, lines=(Line(quoted(command)),), defined=True)
-        return replace(bare, lines=(Line(quoted([*command, *task.arguments])),), bare=bare)
-    return task
+def _file_task(task: Task, project: Project) -> Task:
+    base, name = posixpath.dirname(task.file), task.name.replace(":", "/")
+    paths = (posixpath.join(base, folder, name) for folder in _FOLDERS)
+    path = next(filter(project.read, paths), None)
+    text = (path and project.read(path)) or ""
+    keys = set(re.findall(r"(?m)^# ?(?:\[?MISE\]?|mise) +(\w+)", text))
+    if "sources" in keys:
+        return replace(task, excuse=_SKIPPED)
+    if not path or scripts.options(path, text) is None or keys & {"dir", "depends", "env"}:
+        return task
+    command = f"{project.root}/{path}"
+    return replace(task, defined=True).running(lambda args: [Line(quoted([command, *args]))])

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from fnmatch import fnmatchcase
 
 from msgspec.structs import replace
 
@@ -12,7 +11,7 @@ from closeout.checks.programs.wrappers import Wrapped
 from closeout.checks.shell.scope import Project
 from closeout.checks.shell.world import World
 from closeout.checks.tasks import workspaces
-from closeout.checks.tasks.task import Line, Source, Task, locate, quoted, several
+from closeout.checks.tasks.task import FILES, Line, Source, Task, locate, quoted, undashed, unknown
 
 _MOVES = ("--prefix", "-C", "--dir", "--cwd")
 _SELECTS = ("--workspace", "--filter", "-F")
@@ -25,64 +24,87 @@ _UNDERSTOOD = _VALUED | names(
 )
 _BUILT_IN = names(
     """install i ci add remove rm update up upgrade link unlink publish pack init create audit why
-    list ls outdated info config cache store dlx x pm rebuild prune version help global set"""
+    list ls outdated info config cache store dlx x pm rebuild prune version help global set
+    env deploy setup import licenses"""
 )
 _COMPLAINTS = {
     "pnpm": r"\W{0,3}(ELIFECYCLE|ERR_PNPM_RECURSIVE_)",
     "bun": r'error: script ".*" (exited with code|was terminated)',
 }
-"""npm and Yarn may fail without a word."""
+
+
+def definitions(text: str) -> dict[str, str]:
+    return workspaces.scripts(text)
 
 
 def find(words: Sequence[str], project: Project, world: World) -> Task | Wrapped | None:
     tool = words[0]
     flags, verb, rest = _parse(tool, words[1:])
-    cwd = world.shell.cwd
-    for folder in values(flags, *_MOVES):
-        cwd = project.absolute(cwd, folder)
-    if values(flags, "--workspace-root"):
-        cwd = project.root
-    selectors, every = values(flags, *_SELECTS), bool(values(flags, *_EVERY))
-    root = locate(["package.json"], project.root if tool == "pnpm" else cwd, project, world)
-    chosen = workspaces.select(selectors, root, project) if selectors else None
-    if chosen and len(chosen) == 1:
-        cwd, selectors, every = f"{project.root}/{chosen[0]}", [], False
-    source = locate(["package.json"], cwd, project, world)
-    scripts = workspaces.scripts(source.text)
     if not rest or (not verb and (rest[0] in _BUILT_IN or tool == "npm")):
         return None
     name, *args = rest
-    if tool == "bun" and not verb and name in ("test", "build"):
-        return Wrapped(["bun", *rest], cwd or "$") if values(flags, *_MOVES) else None
-    if verb == "exec" or (tool != "npm" and _is_program(name, source, bool(selectors) or every)):
+    cwd = project.root if values(flags, "--workspace-root") else world.shell.cwd
+    for folder in values(flags, *_MOVES):
+        cwd = project.absolute(cwd, folder)
+    selectors, every = values(flags, *_SELECTS), bool(values(flags, *_EVERY))
+    if not verb and not (selectors or every):
+        if tool == "bun" and name in ("test", "build"):
+            return Wrapped(["bun", *rest], cwd or "$") if values(flags, *_MOVES) else None
+        if tool == "yarn" and name == "check" and not _is_new_yarn(cwd, project, world):
+            return None
+    root = locate(FILES["packages"], project.root if tool == "pnpm" else cwd, project, world)
+    chosen = workspaces.select(tool, selectors, root, project) if selectors else None
+    if chosen and len(chosen) == 1:
+        cwd, selectors, every = f"{project.root}/{chosen[0]}", [], False
+    source = locate(FILES["packages"], cwd, project, world)
+    scripts, many = workspaces.scripts(source.text), bool(selectors) or every
+    optional = ("--if-present",) if values(flags, "--if-present") else ()
+    if verb == "exec" or (tool != "npm" and not optional and _is_program(name, source, many)):
         if tool == "bun" and ("." in name or "/" in name):
             return None
-        return Wrapped(rest, "$" if selectors or every else cwd or "$", launcher="npx")
-    task = Task(
-        "npm",
-        (tool,) if name == "test" and tool != "bun" else (tool, "run"),
-        source.path,
-        name,
-        source.directory,
-        arguments=tuple(args[1:] if args[:1] == ["--"] and tool != "pnpm" else args),
-        unknown=tuple(f"{flag}={value}" for flag, value in flags if flag not in _UNDERSTOOD),
+        return Wrapped(rest, "$" if many else cwd or "$", launcher="npx")
+    label = (tool,) if name == "test" and tool != "bun" else (tool, "run")
+    task = replace(
+        source.task("npm", label, name, args if tool == "pnpm" else undashed(args)),
+        unknown=unknown(flags, _UNDERSTOOD, world),
         defined=name in scripts,
-        rewritten=source.rewritten,
         inert=bool(values(flags, "--help", "-h", "--version", "-v")),
-        complaint="" if values(flags, "-s", "--silent") else _COMPLAINTS.get(tool, ""),
+        complaint=_complaint(tool, flags),
+        excuse="No projects matched the filters" if tool == "pnpm" and selectors else "",
     )
-    if selectors or every:
+    if many:
         return workspaces.across(replace(task, keeps_going=tool == "npm"), selectors, root, project)
-    if name not in scripts:
-        optional = ("--if-present",) * bool(values(flags, "--if-present"))
-        return replace(task, lenient=bool(optional), options=optional)
+    if name not in scripts:  # pnpm passes over a selected package that lacks it
+        return replace(
+            task, lenient=bool(optional or (tool == "pnpm" and chosen)), options=optional
+        )
     settings = " ".join([*task.unknown, *world.shell.exported, project.read(".npmrc") or ""])
     if re.search(r"(?i)script.shell|ignore.scripts *(?:= *true|$)", settings):
         return task
-    hooks = not values(flags, "--ignore-scripts")
-    task = replace(task, options=() if hooks else ("--ignore-scripts",))
-    bare = replace(task, lines=_lines(tool, name, (), scripts, hooks))
-    return replace(task, lines=_lines(tool, name, task.arguments, scripts, hooks), bare=bare)
+    if tool in ("npm", "pnpm") and values(flags, "--ignore-scripts"):
+        task, scripts = replace(task, options=("--ignore-scripts",)), {name: scripts[name]}
+    elif tool == "yarn" and _is_new_yarn(cwd, project, world):
+        scripts = {name: scripts[name]}
+    return task.running(lambda given: _lines(name, given, scripts))
+
+
+def _complaint(tool: str, flags: Flags) -> str:
+    """npm and Yarn may fail without a word."""
+    if values(flags, "-s", "--silent"):
+        return ""
+    if tool == "bun" and values(flags, *_SELECTS, *_EVERY):
+        return r"(\S+ \S+: )?(Exited with code [1-9]|Signaled with code)"
+    return _COMPLAINTS.get(tool, "")
+
+
+def _is_new_yarn(cwd: str | None, project: Project, world: World) -> bool:
+    """Since version 2, Yarn has no `check` command, and runs no `pre` and `post` scripts."""
+    manifests = (locate(FILES["packages"], start, project, world) for start in (cwd, project.root))
+    pinned = (str(workspaces.manifest(each.text).get("packageManager")) for each in manifests)
+    return (
+        any(re.match(r"yarn@[2-9]", version) for version in pinned)
+        or locate([".yarnrc.yml"], cwd, project, world).text is not None
+    )
 
 
 def _parse(tool: str, words: Sequence[str]) -> tuple[Flags, str, list[str]]:
@@ -101,8 +123,8 @@ def _parse(tool: str, words: Sequence[str]) -> tuple[Flags, str, list[str]]:
             flags.append(("--workspace", package))
         case "yarn", ["workspaces", "foreach" | "run", *rest]:
             more, rest = leading(rest)
-            plain = ("-A", "--all", "-p", "-t", "-v", "-pt", "-Apt", "--topological")
-            flags += [("--workspaces", ""), *(flag for flag in more if flag[0] not in plain)]
+            plain = r"-[Aptvi]+|--(all|parallel|topological|verbose|interlaced)"
+            flags += [("--workspaces", ""), *(f for f in more if not re.fullmatch(plain, f[0]))]
         case "pnpm", ["t" | "tst", *rest]:
             rest = ["test", *rest]
     if rest[:1] not in (["run"], ["run-script"], ["exec"]):
@@ -120,26 +142,8 @@ def _is_program(name: str, source: Source, selecting: bool) -> bool:
     return name in programs or ("." in name and kind_of(name) == "other") or "/" in name
 
 
-def _lines(
-    tool: str, name: str, args: Sequence[str], scripts: dict[str, str], hooks: bool
-) -> tuple[Line, ...]:
+def _lines(name: str, args: Sequence[str], scripts: dict[str, str]) -> list[Line]:
     before, after = (
-        [Line(scripts[hook])] if hooks and hook in scripts else []
-        for hook in (f"pre{name}", f"post{name}")
+        [Line(scripts[hook])] if hook in scripts else [] for hook in (f"pre{name}", f"post{name}")
     )
-    return (*before, Line(f"{scripts[name]} {quoted(args)}"), *after)
-
-
-def run_all(words: Sequence[str], project: Project, world: World) -> Task | None:
-    """npm-run-all and its two short forms."""
-    flags, patterns = anywhere(words[1:])
-    scripts = workspaces.scripts(locate(["package.json"], world.shell.cwd, project, world).text)
-    groups = [
-        [n for n in scripts if fnmatchcase(n, p) and ("**" in p or n.count(":") == p.count(":"))]
-        for p in patterns
-    ]
-    if not groups or not all(groups) or values(flags, "-r", "--race"):
-        return None
-    wanted = [name for group in groups for name in group]
-    together = words[0] == "run-p" or bool(flags)
-    return replace(several(["npm", "run"], wanted, world.shell.cwd, together=together), failure=1)
+    return [*before, Line(f"{scripts[name]} {quoted(args)}"), *after]

@@ -1,15 +1,31 @@
 """A task as its tool would run it, and the search for the file that defines it."""
 
 import posixpath
+import re
 import shlex
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
+from functools import lru_cache
 
+from msgspec.structs import replace
+
+from closeout.checks.programs.arguments import Flags
 from closeout.checks.shell.scope import Project
 from closeout.checks.shell.values import Vague
 from closeout.checks.shell.world import World
 from closeout.domain.record import Record
 
 POSIX = frozenset({"posix"})
+FILES = {
+    "packages": ("package.json",),
+    "make": ("Makefile", "GNUmakefile", "makefile"),
+    "just": ("justfile", "Justfile", ".justfile"),
+    "mise": ("mise.toml", ".mise.toml"),
+    "tox": ("tox.ini",),
+    "nox": ("noxfile.py",),
+    "pdm": ("pyproject.toml",),
+    "hatch": ("pyproject.toml",),
+}
+"""By each tool's module, the files that define its tasks."""
 
 
 class Line(Record, frozen=True):
@@ -47,18 +63,30 @@ class Task(Record, frozen=True):
     options: tuple[str, ...] = ()
     """The tool's flags that ask another question."""
     unknown: tuple[str, ...] = ()
-    """Its flags that we do not understand."""
+    """Its flags and variables that we do not understand."""
     environment: tuple[tuple[str, str], ...] = ()
     defined: bool = False
     rewritten: bool = False
     """The call changes its file first."""
     inert: bool = False
     lenient: bool = False
+    """These two are as in a runner's `Request`."""
     complaint: str = ""
+    excuse: str = ""
+    """These two are as in a `Step`."""
 
     @property
     def id(self) -> str:
         return f"{self.file}#{self.name}"
+
+    def running(self, lines: Callable[[Sequence[str]], Iterable[Line] | None]) -> "Task":
+        """With a body, given its lines for some arguments; None if they are not known."""
+
+        def given(arguments: Sequence[str]) -> Task:
+            found = lines(arguments)
+            return replace(self, lines=None if found is None else tuple(found))
+
+        return replace(given(self.arguments), bare=given(())) if self.arguments else given(())
 
 
 class Source(Record, frozen=True):
@@ -68,6 +96,12 @@ class Source(Record, frozen=True):
     directory: str | None
     text: str | None = None
     rewritten: bool = False
+
+    def task(self, family: str, label: tuple[str, ...], name: str, args: Iterable[str]) -> Task:
+        where = self.directory
+        return Task(
+            family, label, self.path, name, where, arguments=tuple(args), rewritten=self.rewritten
+        )
 
 
 def locate(
@@ -87,16 +121,71 @@ def locate(
     return Source(path, cwd, rewritten=project.rewritten(world, path))
 
 
+def at_dashes(words: Sequence[str]) -> tuple[Sequence[str], Sequence[str]]:
+    """The words before `--`, and those after it."""
+    at = words.index("--") if "--" in words else len(words)
+    return words[:at], words[at + 1 :]
+
+
+def undashed(args: Sequence[str]) -> Sequence[str]:
+    """For a tool that drops the `--` before a task's arguments."""
+    return args[1:] if args and args[0] == "--" else args
+
+
+def unknown(
+    flags: Flags, known: Container[str], world: World, variables: str = ""
+) -> tuple[str, ...]:
+    """The other flags, and the variables set that match a pattern: they steer the tool too."""
+    steering = (
+        name for name in world.shell.exported if variables and re.fullmatch(variables, name)
+    )
+    return (*(f"{flag}={value}" for flag, value in flags if flag not in known), *sorted(steering))
+
+
+def shell_options(invocation: str) -> frozenset[str]:
+    """The options of a shell that is started like this: `bash -eo pipefail`."""
+    options = set() if "bash" in invocation else {"zsh"} if "zsh" in invocation else set(POSIX)
+    if re.search(r"""[ '"]-[a-z]*e|errexit""", invocation):
+        options.add("errexit")
+    if "pipefail" in invocation:
+        options.add("pipefail")
+    return frozenset(options)
+
+
 def quoted(words: Iterable[str]) -> str:
     """As shell text. A word that is not known stays so."""
     return " ".join('"$unknown"' if isinstance(w, Vague) else shlex.quote(w) for w in words)
 
 
+def filled(command: str, args: Sequence[str], name: str = "args") -> str | None:
+    """A command with `{args}` or `{args:default}` filled in; None if it has other fields."""
+    field = rf"\{{{name}(?::([^{{}}]*))?\}}"
+    if "{" in re.sub(field, "", command):
+        return None
+    return re.sub(field, lambda found: quoted(args) or found[1] or "", command)
+
+
+def lines_of(commands: Iterable[str], args: Sequence[str]) -> list[Line] | None:
+    """For commands with `{args}`, whose failure a leading `- ` excuses."""
+    lines = []
+    for command in commands:
+        if (text := filled(command, args)) is None:
+            return None
+        lines.append(Line(text.removeprefix("- "), ignored=text.startswith("- ")))
+    return lines
+
+
 def several(
-    command: Sequence[str], names: Iterable[str], cwd: str | None, *, together: bool = False
+    command: Sequence[str],
+    tasks: Sequence[Sequence[str]],
+    cwd: str | None,
+    *,
+    together: bool = False,
 ) -> Task:
-    lines = tuple(Line(quoted([*command, name])) for name in names)
-    return Task(command[0], (command[0],), "", " ".join(names), cwd, lines, together)
+    """One call that runs several tasks, each a name and any arguments."""
+    lines = tuple(Line(quoted([*command, *words])) for words in tasks)
+    name = " ".join(word for words in tasks for word in words)
+    return Task(command[0], (command[0],), "", name, cwd, lines, together)
 
 
 def table(data: object, *keys: str) -> dict[str, object]:
@@ -106,6 +195,11 @@ def table(data: object, *keys: str) -> dict[str, object]:
     return data if isinstance(data, dict) else {}
 
 
+def variables(data: object, *keys: str) -> tuple[tuple[str, str], ...]:
+    """The environment that a table in a parsed file sets."""
+    return tuple((name, str(value)) for name, value in table(data, *keys).items() if name != "_")
+
+
 def strings(data: object) -> list[str] | None:
     """A string or a list of them, as a list."""
     items = data if isinstance(data, list) else [data]
@@ -113,6 +207,7 @@ def strings(data: object) -> list[str] | None:
     return texts if len(texts) == len(items) else None
 
 
+@lru_cache(maxsize=8)
 def toml(text: str | None) -> dict[str, object]:
     import tomllib
 

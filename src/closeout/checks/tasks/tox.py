@@ -1,5 +1,6 @@
 """The environments of tox.ini."""
 
+import configparser
 import re
 from collections.abc import Sequence
 
@@ -8,16 +9,23 @@ from msgspec.structs import replace
 from closeout.checks.programs.arguments import anywhere, names, values
 from closeout.checks.shell.scope import Project
 from closeout.checks.shell.world import World
-from closeout.checks.tasks.task import Line, Task, locate, quoted
+from closeout.checks.tasks.task import (
+    FILES,
+    Line,
+    Task,
+    at_dashes,
+    filled,
+    locate,
+    unknown,
+)
 
 _UNDERSTOOD = names("-e -q -qq -v -vv -r --recreate -p --parallel --colored --skip-pkg-install")
-_BENDING = names("ignore_errors ignore_outcome changedir change_dir platform commands_post")
+_STEERING = r"TOX(ENV|_ENV|_SKIP_ENV|_OVERRIDE)"
+_UNFOLLOWED = names("ignore_errors ignore_outcome changedir change_dir platform commands_post base")
 _SHARED = "testenv"
 
 
 def _sections(text: str | None) -> dict[str, dict[str, str]]:
-    import configparser
-
     parser = configparser.ConfigParser(interpolation=None, strict=False)
     try:
         parser.read_string(text or "")
@@ -40,42 +48,38 @@ def _listed(sections: dict[str, dict[str, str]]) -> list[str]:
 
 
 def find(words: Sequence[str], project: Project, world: World) -> Task:
-    ours = words[1 : words.index("--")] if "--" in words else words[1:]
+    ours, args = at_dashes(words[1:])
     flags, operands = anywhere(ours, names("-e --colored"))
-    source = locate(["tox.ini"], world.shell.cwd, project, world)
+    source = locate(FILES["tox"], world.shell.cwd, project, world)
     sections = _sections(source.text)
+    listed = _listed(sections)
     chosen = [name for value in values(flags, "-e") for name in value.split(",")]
-    unknown = [f"{flag}={value}" for flag, value in flags if flag not in _UNDERSTOOD]
-    task = Task(
-        "tox",
-        ("tox", "-e"),
-        source.path,
-        ",".join(chosen) or "default",
-        source.directory,
-        arguments=tuple(words[len(ours) + 2 :]),
-        unknown=(*unknown, *(word for word in operands if word not in ("run", "r"))),
-        defined=all(
-            f"{_SHARED}:{name}" in sections or name in _listed(sections) for name in chosen
-        ),
-        rewritten=source.rewritten,
+    verbs = [word for word in operands if word not in ("run", "r")]
+    task = replace(
+        source.task("tox", ("tox", "-e"), ",".join(chosen) or "default", args),
+        unknown=(*unknown(flags, _UNDERSTOOD, world, _STEERING), *verbs),
+        defined=all(f"{_SHARED}:{name}" in sections or name in listed for name in chosen),
         inert=bool(values(flags, "-l", "-a", "--notest", "--version", "--help", "--showconfig")),
-        complaint=r" *evaluation failed :\(",
+        complaint="" if values(flags, "-q", "-qq") else r" *evaluation failed :\(",
     )
     # With several environments, tox may skip one whose interpreter is missing.
-    name, *others = chosen or _listed(sections)
+    name, *others = chosen or listed
     keys = sections.get(_SHARED, {}) | sections.get(f"{_SHARED}:{name}", {})
-    if others or task.unknown or "commands" not in keys or _BENDING & set(keys):
+    if others or task.unknown or "commands" not in keys or _UNFOLLOWED & set(keys):
+        return task
+    if values(flags, "-p", "--parallel"):  # it then shows only the output of what failed
         return task
     if "ADDOPTS" in keys.get("setenv", "") + keys.get("set_env", ""):
         return task
-    bare = replace(task, lines=_lines(keys["commands"], ()))
-    return replace(task, lines=_lines(keys["commands"], task.arguments), bare=bare)
+    commands = f"{keys.get('commands_pre', '')}\n{keys['commands']}"
+    return task.running(lambda given: _lines(commands, given))
 
 
-def _lines(commands: str, args: Sequence[str]) -> tuple[Line, ...] | None:
-    text = re.sub(r"\{posargs(?::([^{}]*))?\}", lambda m: quoted(args) or m[1] or "", commands)
-    text = re.sub(r"\{env_?python\}", "python", text).replace("\\\n", " ")
-    if re.search(r"(?m)[{|;&<>]|^[\w!,-]+: |^!", text):  # a substitution, or a factor's own line
+def _lines(commands: str, args: Sequence[str]) -> list[Line] | None:
+    commands = re.sub(r"\{env_?python\}", "python", commands).replace("\\\n", " ")
+    text = filled(commands, args, "posargs")
+    # It starts no shell, and a line that begins with a factor is for some environments only.
+    if text is None or re.search(r"(?m)[|;&<>*]|^[\w!,-]+: |^!", commands):
         return None
     lines = filter(None, text.splitlines())
-    return tuple(Line(line.lstrip("- "), ignored=line.startswith("-")) for line in lines)
+    return [Line(line.lstrip("- "), ignored=line.startswith("-")) for line in lines]
