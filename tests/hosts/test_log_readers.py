@@ -326,6 +326,7 @@ def test_an_mcp_servers_shell_is_unseen_work(tmp_path, tool, unseen):
 
 def test_the_users_own_command_has_output_but_no_exit_code():
     (log,) = recorded("claude-code/typed-command")
+    assert [turn.closing for turn in only(TurnEnded, log)] == ["After clear.", "Spare."]
     (start,), (end,) = only(ShellStarted, log), only(ShellEnded, log)
     assert (start.command, end.exit_code, end.output.text) == (
         "echo typed; exit 3",

@@ -20,7 +20,7 @@ from closeout.hosts.claude_code.log_format import Identity, Line, Message, Progr
 from closeout.hosts.logs.lines import decode
 
 _LINE, _IDENTITY = Decoder(Line), Decoder(Identity)
-_LOCAL = ("<command-", "<local-command-")
+_LOCAL = ("<command-", "<local-command-", "<bash-input>")
 
 
 class ClaudeCodeReader:
@@ -169,18 +169,16 @@ class _Conversation:
         return (ModelUsed(self.session, at, request, "anthropic", message.model, tokens),)
 
     def _prompted(self, entry: Line, prompt: str, at: int) -> Sequence[Event]:
-        if prompt.startswith("<bash-"):
-            return self.calls.typed(at, entry, prompt)
         self.calls.cwd = entry.cwd or self.calls.cwd
         if prompt.startswith("[Request interrupted"):
             self._reason, self._closing, self._answered = "aborted", "", at
             return self._end_turn()
-        notices = self.calls.notified(at, prompt)
+        calls = [*self.calls.notified(at, prompt), *self.calls.typed(at, entry.uuid, prompt)]
         if entry.is_meta or entry.is_compact_summary or prompt.startswith(_LOCAL):
-            return notices
+            return calls
         events = self._end_turn()
         self._turn = entry.prompt_id or entry.uuid
-        return [*events, TurnStarted(self.session, at, self._turn), *notices]
+        return [*events, TurnStarted(self.session, at, self._turn), *calls]
 
     def _end_turn(self) -> list[Event]:
         """No line ends a turn, since a stop hook may send the agent back; the next prompt does."""

@@ -95,14 +95,13 @@ class ToolCalls:
                 call.at = at
         return events
 
-    def typed(self, at: int, entry: Line, text: str) -> Sequence[Event]:
+    def typed(self, at: int, id: str, text: str) -> Sequence[Event]:
         """The user's own `!command`, or its output. No exit code is recorded."""
-        self.cwd = entry.cwd or self.cwd
         started, self._typed = self._typed, None
         if text.startswith("<bash-input>"):
             command = text.removeprefix("<bash-input>").removesuffix("</bash-input>")
             self._typed = ShellStarted(
-                self._session, at, entry.uuid, command, self.cwd or None, self._shell
+                self._session, at, id, command, self.cwd or None, self._shell
             )
         elif started and (printed := _TYPED_OUTPUT.match(text)):
             result = results.shown("\n".join(filter(None, printed.groups())))

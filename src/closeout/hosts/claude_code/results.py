@@ -69,7 +69,7 @@ def succeeded(response: Response, transcript: Path | None = None) -> Result:
         text = text + GAP if whole is None else whole
     elif len(text) == _KEPT:
         text += GAP
-    output = Output(text, _with_gaps(_CWD_RESET.sub("", response.stderr)).strip() or None)
+    output = Output(text, _with_gaps(_without_cwd_note(response.stderr)).strip() or None)
     if response.interrupted:
         return Result("killed", output=output)
     excused = response.return_code_interpretation or response.exit_meaning
@@ -85,7 +85,7 @@ def shown(text: str) -> Result:
         text = preview[1].removesuffix("\n...\n</persisted-output>") + GAP
     elif text == "(Bash completed with no output)":
         text = ""
-    return Result("exited", 0, Output(_with_gaps(_CWD_RESET.sub("", text))), EXCUSED)
+    return Result("exited", 0, Output(_with_gaps(_without_cwd_note(text))), EXCUSED)
 
 
 def failed(error: str, *, interrupted: bool = False) -> Result:
@@ -94,7 +94,7 @@ def failed(error: str, *, interrupted: bool = False) -> Result:
     if not code:
         stopped = interrupted or error.startswith(STOPPED)
         return Result("killed" if stopped else "not-run")
-    text = _CWD_RESET.sub("", error[code.end() :])
+    text = _without_cwd_note(error[code.end() :])
     # It was cut to its first 30,000 characters before its middle was taken out.
     end_lost = any(
         unit == "characters" and int(count) >= _KEPT - _KEPT_OF_FAILURE
@@ -145,6 +145,10 @@ def task_output(text: str) -> Output:
 
 def _tag(text: str, name: str) -> str | None:
     return text.partition(f"<{name}>")[2].partition(f"</{name}>")[0] or None
+
+
+def _without_cwd_note(text: str) -> str:
+    return _CWD_RESET.sub("", text) if "Shell cwd was reset" in text else text
 
 
 def _with_gaps(text: str) -> str:

@@ -8,13 +8,14 @@ from typing import TypeAlias
 import msgspec
 
 from closeout.domain.events import GAP
+from closeout.domain.patterns import regex
 from closeout.hosts.codex.log_format import Arguments
-from closeout.hosts.codex.log_processes import CUT_NOTE, Reply, with_gaps
+from closeout.hosts.codex.log_processes import CUT_NOTE, Reply, with_gaps, without_cut_note
 from closeout.hosts.codex.log_script import Field, Json, Print, Script, Value
 
 _BREAK = "\ud800"
 """Between two printed items. No decoded text can hold half of a surrogate pair."""
-_CUT_ESCAPE = re.compile(r'(?:(?<!\\)\\++\w{0,4})?(…\d+ tokens truncated…)[\\"]*')
+_CUT_ESCAPE = regex(r'(?:(?<!\\)\\++\w{0,4})?(…\d+ tokens truncated…)[\\"]*')
 _Fields: TypeAlias = dict[str, object]
 
 
@@ -32,7 +33,7 @@ def replies(script: Script, items: Sequence[str], elapsed: float) -> list[Reply]
             _reply(fields[number], call.arguments, elapsed)
             for number, call in enumerate(script.calls)
         ]
-    except ValueError:
+    except (ValueError, msgspec.DecodeError):
         return [Reply()] * len(script.calls)
 
 
@@ -70,7 +71,7 @@ def _printed_fields(prints: Sequence[Print], items: Sequence[str]) -> dict[int |
         + "?+" * bool(each.depends_on)
         for each in prints
     )
-    found = re.fullmatch(pattern, "".join(_BREAK + CUT_NOTE.sub("", item) for item in items))
+    found = re.fullmatch(pattern, "".join(_BREAK + without_cut_note(item) for item in items))
     if not found:
         raise ValueError("the script printed something else")
     fields: dict[int | None, _Fields] = defaultdict(dict)
@@ -110,8 +111,10 @@ def _pattern(piece: str | Field | Json, joined: bool) -> str:
 
 def _read(piece: Field | Json, text: str) -> object:
     if isinstance(piece, Json):
-        whole = _CUT_ESCAPE.sub(r"\1", text) if "tokens truncated…" in text else text
-        return msgspec.json.decode(whole)
+        try:
+            return msgspec.json.decode(text)
+        except msgspec.DecodeError:  # a cut may have split an escape
+            return msgspec.json.decode(_CUT_ESCAPE.sub(r"\1", text))
     if _is_free(piece):
         return text
     return None if text == "undefined" else int(text)

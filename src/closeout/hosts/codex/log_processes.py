@@ -11,7 +11,7 @@ from closeout.domain.record import Record
 from closeout.hosts.codex.log_format import Arguments
 from closeout.hosts.result import Result
 
-CUT_NOTE = regex(r"\A(?:Warning: truncated output [^\n]*\n)?Total output lines: \d+\n\n")
+CUT_NOTE = regex(r"(?:Warning: truncated output [^\n]*\n)?Total output lines: \d+\n\n")
 _CUT = regex(
     r"…\d+ (?:tokens|chars) truncated…|\n\.\.\. (?:command output truncated for persistence"
     r"|\d+ bytes omitted) \.\.\.\n|\[\.\.\. omitted \d+ of \d+ lines \.\.\.\]"
@@ -42,8 +42,13 @@ class _Process(msgspec.Struct):
 
 def with_gaps(text: str) -> str:
     """Output with `GAP` where Codex cut it, in a rollout or a hook."""
-    cut = "truncated" in text or "omitted" in text
-    return _CUT.sub(GAP, CUT_NOTE.sub("", text)) if cut else text
+    text = without_cut_note(text)
+    return _CUT.sub(GAP, text) if "truncated" in text or "omitted" in text else text
+
+
+def without_cut_note(text: str) -> str:
+    note = CUT_NOTE.match(text)
+    return text[note.end() :] if note else text
 
 
 def exited(code: int | None, output: str) -> Result:

@@ -2,7 +2,6 @@
 
 from typing import get_args
 
-import msgspec
 from msgspec.json import Decoder
 
 from closeout.domain.events import (
@@ -28,7 +27,7 @@ TYPES = frozenset(
     }
 )
 _REASONS: dict[str, TurnReason] = {reason: reason for reason in get_args(TurnReason)}
-_ROW, _TURN, _ANSWER, _FEEDBACK = Decoder(Row), Decoder(Turn), Decoder(Answer), Decoder(Feedback)
+_TURN, _ANSWER, _FEEDBACK = Decoder(Turn), Decoder(Answer), Decoder(Feedback)
 
 
 class Turns:
@@ -37,10 +36,6 @@ class Turns:
     def __init__(self, session: Session) -> None:
         self.session = session
         self.closing = ""
-
-    def live(self, event: object) -> list[Event]:
-        """For a `session/event` as decoded JSON. Only those in `TYPES` give anything."""
-        return self.feed(_ROW.decode(msgspec.json.encode(event)))
 
     def feed(self, row: Row) -> list[Event]:
         match row.type:

@@ -14,7 +14,9 @@ from closeout.domain.patterns import regex
 _HEREDOC = regex(r"<<-? ?(['\"]?)(\w+)\1([^\n]*)\n.*?^\s*\2$", re.DOTALL | re.MULTILINE)
 _NESTED = regex(r"sh['\"]? -\w*c ")
 _QUOTED = regex(
-    r"""'[^']*'|"(?:[^"\\$`]++|\\.|\$(?!\()|\$\(cat <<\s*\))*+"|\\.|\d?>&\d|(?<!\S)#[^\n]*""", re.S
+    r"""'[^']*'|"(?:[^"\\$`]++|\\.|\$(?!\()|\$\(cat <<\s*\))*+"|\\."""
+    r"|2>&\d|1>&\d|>&\d|#(?<!\S#)[^\n]*",  # each starts with a literal, which `re` finds quickly
+    re.DOTALL,
 )
 _COMMAND = regex(
     r"[;&|\n()`][ \t]*+"
