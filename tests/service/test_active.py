@@ -12,7 +12,8 @@ from closeout.domain.contract import Policy
 from closeout.domain.errors import CloseoutError
 from closeout.service.executing import active, running
 from closeout.service.tasks import contracts
-from support.ledger_use import configure, is_gone, pid_in, results, waited
+from support.hosts import eventually
+from support.ledger_use import configure, is_gone, pid_in, results
 from support.programs import need
 
 COUNTED = "add-command 'echo ran >> runs.log'"
@@ -159,7 +160,7 @@ def test_a_contract_cannot_raise_the_timeout(desk):
 def test_what_a_check_leaves_running_is_ended(desk):
     desk.task("add-command 'sleep 60 & echo $! > pid.log'")
     desk.closeout("verify --run")
-    assert waited(lambda: is_gone(pid_in(desk.root / "pid.log")))
+    eventually(lambda: is_gone(pid_in(desk.root / "pid.log")))
 
 
 def test_cancelling_ends_the_check_and_starts_no_other(desk):
@@ -167,7 +168,7 @@ def test_cancelling_ends_the_check_and_starts_no_other(desk):
     pid = desk.root / "pid.log"
     outcome = active.verify(desk.ctx, run=True, cancelled=lambda: pid.exists() and pid.read_text())
     assert (outcome.status, times_run(desk)) == ("inconclusive", 0)
-    assert waited(lambda: is_gone(pid_in(pid)))
+    eventually(lambda: is_gone(pid_in(pid)))
 
 
 def test_a_result_that_a_later_check_outdates_is_run_again(desk):
@@ -219,7 +220,7 @@ def test_a_signal_ends_the_child_too(desk, words, number):
         child = pid_in(desk.root / "pid.log")
         closeout.send_signal(number)
         assert closeout.wait(30) == (130 if words[0] == "verify" else 128 + number)
-    assert waited(lambda: is_gone(child))
+    eventually(lambda: is_gone(child))
     assert results(desk) == ["unknown"]
 
 

@@ -5,9 +5,12 @@ from closeout.checks.wanting import want
 from closeout.domain.events import ShellEnded, TurnEnded, TurnStarted
 from closeout.domain.record import DAY_MS
 from closeout.domain.scope import checks_in
+from closeout.ledger import runs
 from closeout.service.judging import baseline
+from closeout.service.judging.gathering import gather
 from closeout.service.observing import retention
-from closeout.service.observing.questions import named_keys
+from closeout.service.observing.in_force import named_keys
+from closeout.service.tasks import contracts
 from closeout.workspace.scanner import Scanner
 
 BREAK = "sed -i 's/a \\* b/a - b/' calc.py"
@@ -121,3 +124,12 @@ def test_a_task_in_the_folder_above_sees_the_checks_of_a_session_inside(desk, th
         desk.closeout(line, **earlier)
     desk.agent("sh lint.sh")
     assert desk.json("verify", cwd=str(above))["status"] == verdict
+
+
+def test_an_old_failure_counts_however_often_the_check_passed_since(desk):
+    desk.task("add-command sh lint.sh")
+    for code in [1, 1, 1] + [0] * 2 * runs.RECENT:
+        desk.tell(ShellEnded, desk.start("sh lint.sh").call, "exited", code)
+    facts, _ = gather(desk.ctx, contracts.find(desk.ctx), 10)
+    assert len({run.call for run in facts.runs}) == runs.RECENT + 4
+    assert desk.json("verify")["status"] == "inconclusive"

@@ -12,7 +12,8 @@ from closeout.domain.notes import Decision, VerifierFact
 from closeout.service.context import connect
 from closeout.service.tasks import notes
 from support.desk import project_files
-from support.ledger_use import configure, is_gone, pid_in, results, use_model, waited
+from support.hosts import eventually
+from support.ledger_use import configure, is_gone, pid_in, results, use_model
 
 GREEN, RED = (project_files(name)["calc.py"] for name in ("py", "py-red"))
 BOTH = ("add-test", "add-command pytest")
@@ -145,7 +146,7 @@ def test_f11_a_timeout_is_unknown_and_no_grandchild_outlasts_it(desk):
     desk.task("""add-command '(trap "" TERM; sleep 60) & echo $! > pid.log; wait'""")
     desk.closeout("auto-run on --timeout 1s")
     assert results(desk, "verify --run") == ["unknown"]
-    assert waited(lambda: is_gone(pid_in(desk.root / "pid.log")))
+    eventually(lambda: is_gone(pid_in(desk.root / "pid.log")))
 
 
 def test_f16_two_processes_lose_nothing(desk):

@@ -6,6 +6,7 @@ import time
 from pathlib import Path
 
 from closeout.domain.events import ModelUsed, Session, Tokens
+from support.hosts import eventually
 
 _requests = itertools.count()
 
@@ -41,15 +42,8 @@ def results(desk, line="verify", **acting):
     return [criterion["status"] for criterion in desk.json(line, **acting)["criteria"]]
 
 
-def waited(condition, seconds=20):
-    deadline = time.monotonic() + seconds
-    while not condition() and time.monotonic() < deadline:
-        time.sleep(0.02)
-    return condition()
-
-
 def pid_in(file: Path):
-    assert waited(lambda: file.exists() and file.read_text().strip())
+    eventually(lambda: file.exists() and file.read_text().strip())
     return int(file.read_text())
 
 

@@ -6,9 +6,10 @@ from msgspec import Meta
 
 from closeout.domain.record import Record
 
+LONGEST_TEXT = 10_000
 Count = Annotated[int, Meta(ge=0, lt=2**53)]
 Positive = Annotated[int, Meta(gt=0, lt=2**53)]
-Words = Annotated[str, Meta(min_length=1, max_length=10_000)]
+Words = Annotated[str, Meta(min_length=1, max_length=LONGEST_TEXT)]
 Actor = Literal["user", "agent"]
 Severity = Literal["blocking", "warning"]
 Eligibility = Literal["private-only", "exportable", "contribution-approved"]

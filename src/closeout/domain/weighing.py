@@ -14,6 +14,7 @@ from closeout.domain.record import digest
 from closeout.domain.scope import failed_tests
 from closeout.domain.text import Text, listing, say
 from closeout.domain.verification import Judgement
+from closeout.domain.wording import WAIVED, conflicting
 
 
 class Vote(NamedTuple):
@@ -89,14 +90,12 @@ def weigh(
         return _resting_on([vote.run], Judgement(status, vote.reason))
     if unwaived := [v for v in conflicts if _conflict_id(v.run) not in criterion.waived]:
         runs = [vote.run for vote in unwaived]
-        reason = say(
-            "it both passed and failed on the same content ({failure})", failure=unwaived[-1].reason
-        )
+        reason = conflicting(unwaived[-1].reason)
         waivable = tuple(map(_conflict_id, runs))
         judgement = Judgement("unknown", reason, conflict=True, waivable=waivable)
         return _resting_on([*runs, *rivals_of(runs[-1])], judgement)
     if proof:
-        waived = (say("a failure on the same content was waived"),) if conflicts else ()
+        waived = (WAIVED,) if conflicts else ()
         return _resting_on(proof.runs, Judgement(proof.status, proof.reason, warnings=waived))
     return _unproven(criterion, facts, votes, outlived)
 

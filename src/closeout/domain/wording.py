@@ -4,6 +4,12 @@ from closeout.domain import contract as c
 from closeout.domain.evidence import Check, Counts, Reading, Run
 from closeout.domain.text import Text, listing, say, verbatim
 
+WAIVED = say("a failure on the same content was waived")
+
+
+def conflicting(failure: Text) -> Text:
+    return say("it both passed and failed on the same content ({failure})", failure=failure)
+
 
 def counted(counts: Counts) -> Text:
     if counts.failed and counts.partial and not counts.passed:  # the passes may be out of view
@@ -30,6 +36,10 @@ def counted(counts: Counts) -> Text:
     return say("{passed} passed", passed=counts.passed)
 
 
+def diagnosed(errors: int, warnings: int) -> Text:
+    return say("{errors} errors, {warnings} warnings", errors=errors, warnings=warnings)
+
+
 def exited(reading: Reading) -> Text:
     if reading.exit_code is not None:
         return say("exit {code}", code=reading.exit_code)
@@ -44,9 +54,7 @@ def result_of(reading: Reading) -> Text:
     if reading.counts and (reading.counts.failed or not reading.nonzero):
         return counted(reading.counts)
     if found and (found.errors or found.warnings):
-        return say(
-            "{errors} errors, {warnings} warnings", errors=found.errors, warnings=found.warnings
-        )
+        return diagnosed(found.errors, found.warnings)
     if reading.summary == "fail" and not reading.nonzero:
         return say("it reported a failure")
     return exited(reading)

@@ -7,10 +7,9 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from closeout.domain.record import Record
+from closeout.domain.record import DAY_MS, Record
 
 Filled = Annotated[str, Meta(pattern=r"\S")]
-_DAY_MS = 86_400_000
 _EPOCH = date(1970, 1, 1)
 _DEAREST = 10**12
 
@@ -50,7 +49,7 @@ def price_of(table: Iterable[Price], provider: str, model: str, at: int) -> Pric
     begun = (
         price
         for price in table
-        if price.route in routes and (price.effective_from - _EPOCH).days * _DAY_MS <= at
+        if price.route in routes and (price.effective_from - _EPOCH).days * DAY_MS <= at
     )
     return max(begun, key=lambda price: (bool(price.provider), price.effective_from), default=None)
 

@@ -55,16 +55,14 @@ def runs(
 
     A check's runs on one content go together, so that ageing never settles a conflict.
     """
-    group = """SELECT id, started, EXISTS (SELECT 1 FROM uses WHERE run = id)
-               FROM runs INDEXED BY runs_by_snapshot WHERE snapshot = ? AND key = ?"""
-    used = "EXISTS (SELECT 1 FROM uses WHERE run = id)"
-    columns = f"workspace, snapshot, key, id, started, {used}"
+    columns = "id, started, EXISTS (SELECT 1 FROM uses WHERE run = id)"
+    group = f"SELECT {columns} FROM runs INDEXED BY runs_by_snapshot WHERE snapshot = ? AND key = ?"
 
     def stays(workspace: str, id: str, started: int, is_used: bool) -> bool:
         wanted = started >= unused_before or is_used or id in needed(workspace)
         return wanted and started >= all_before
 
-    for page in _pages(ledger, "runs", columns):
+    for page in _pages(ledger, "runs", f"workspace, snapshot, key, {columns}"):
         for _, workspace, snapshot, key, *run in page:
             if not stays(workspace, *run):
                 with ledger.transaction():

@@ -1,6 +1,7 @@
 """Runs: each stored once, whichever contracts it may answer."""
 
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -11,7 +12,7 @@ from closeout.ledger.rows import Table
 
 RUNS = Table("runs", Run, "id workspace topic key started snapshot")
 RECENT = 60
-"""How many of a check's latest runs are looked at, beside all those on the very same content."""
+"""How many of a check's latest runs are looked at, beside those on the very same content."""
 
 
 def row(workspace: str, run: Run) -> tuple[object, ...]:
@@ -39,21 +40,44 @@ def relevant(
     snapshots: Iterable[str | None] = (),
 ) -> list[Run]:
     """The latest runs of these checks and kinds, and theirs on these snapshots; oldest first."""
-    rows: dict[int, Sequence[object]] = {}
-    topics = [("key", key) for key in keys] + [("topic", kind) for kind in kinds]
-    for column, value in topics:
-        select = (
-            f"SELECT rowid, {RUNS.selected} FROM runs {{}} WHERE workspace = ? AND {column} = ?"
+    keys, kinds = list(keys), list(kinds)
+    select = f"SELECT rowid, {RUNS.selected} FROM runs"
+    rows = {
+        each[0]: each
+        for column, values in (("key", keys), ("topic", kinds))
+        for value in values
+        for each in ledger.rows(
+            f"{select} WHERE workspace = ? AND {column} = ? ORDER BY started DESC LIMIT ?",
+            *(workspace, value, RECENT),
         )
-        latest = select.format("") + " ORDER BY started DESC LIMIT ?"
-        rows.update((each[0], each[1:]) for each in ledger.rows(latest, workspace, value, RECENT))
-        for snapshot in set(snapshots) - {None}:
-            same = select.format("INDEXED BY runs_by_snapshot") + " AND snapshot = ?"
-            rows.update(
-                (each[0], each[1:]) for each in ledger.rows(same, workspace, value, snapshot)
-            )
-    found = (replace(ledger.read(RUNS, each), order=rowid) for rowid, each in rows.items())
+    }
+    found = [_ordered(ledger, each) for each in rows.values()]
+    same = f"""{select} INDEXED BY runs_by_snapshot WHERE snapshot = ? AND workspace = ?
+               AND (key IN ({_marks(keys)}) OR topic IN ({_marks(kinds)}))"""
+    for snapshot in set(snapshots) - {None}:
+        older = ledger.rows(same, snapshot, workspace, *keys, *kinds)
+        found += _without_repeats([_ordered(ledger, each) for each in older if each[0] not in rows])
     return sorted(found, key=lambda run: run.started)
+
+
+def _marks(values: Sequence[object]) -> str:
+    return ", ".join("?" * len(values))
+
+
+def _ordered(ledger: Ledger, row: Sequence[Any]) -> Run:
+    return replace(ledger.read(RUNS, row[1:]), order=row[0])
+
+
+def _without_repeats(runs: Sequence[Run]) -> list[Run]:
+    """Of the calls that gave one result again and again, the first and the last say it all."""
+    first: dict[object, str] = {}
+    last: dict[object, str] = {}
+    for run in runs:
+        result = run.check, run.reading, run.within, run.origin
+        first.setdefault(result, run.call)
+        last[result] = run.call
+    calls = {*first.values(), *last.values()}
+    return [run for run in runs if run.call in calls]
 
 
 def set_aside(ledger: Ledger, workspace: str, contract: str) -> list[Run]:

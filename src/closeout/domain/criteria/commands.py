@@ -12,7 +12,14 @@ from closeout.domain.scope import Relation, failed_tests, places, relation
 from closeout.domain.text import say
 from closeout.domain.verification import Judgement
 from closeout.domain.weighing import Proof, Vote, current, weigh
-from closeout.domain.wording import exited, only_a_part, only_within, otherwise, result_of
+from closeout.domain.wording import (
+    diagnosed,
+    exited,
+    only_a_part,
+    only_within,
+    otherwise,
+    result_of,
+)
 
 Voter = Callable[[Run, Relation], Vote]
 
@@ -38,9 +45,7 @@ def judge_diagnostics(criterion: Criterion, spec: DiagnosticCount, facts: Facts)
         reading, found = run.reading, run.reading.diagnostics
         if found is None:
             return Vote(run, "nothing", reading.doubt or say("its output was not seen whole"))
-        reason = say(
-            "{errors} errors, {warnings} warnings", errors=found.errors, warnings=found.warnings
-        )
+        reason = diagnosed(found.errors, found.warnings)
         if found.errors > spec.max_errors or found.warnings > spec.max_warnings:
             return Vote(run, "fail" if how != "wider" else "nothing", reason)
         if how == "narrower":

@@ -12,7 +12,7 @@ from closeout.domain.record import digest
 from closeout.domain.text import Text, listing, say
 from closeout.domain.verification import Judgement
 from closeout.domain.weighing import Proof, Vote, current, weigh
-from closeout.domain.wording import counted
+from closeout.domain.wording import WAIVED, conflicting, counted, diagnosed
 
 
 def as_run(note: n.Note) -> Run:
@@ -55,9 +55,7 @@ def implied(spec: c.Spec, fact: n.Fact) -> tuple[Result, Text]:
             return result, counted(Counts(tests.passed, tests.failed, tests.skipped or 0))
         case c.DiagnosticCount() as limits, n.DiagnosticsFact(errors=errors, warnings=warnings):
             met = errors <= limits.max_errors and warnings <= limits.max_warnings
-            return _met(met), say(
-                "{errors} errors, {warnings} warnings", errors=errors, warnings=warnings
-            )
+            return _met(met), diagnosed(errors, warnings)
         case c.GitScope(), n.ScopeFact(violations=strays) if strays:
             return "fail", say("out of scope: {files}", files=listing(strays))
         case c.Manual(), n.ConfirmationFact(disposition="accepted"):
@@ -99,7 +97,7 @@ def _opposed(criterion: c.Criterion, seen: Judgement, told: Judgement) -> Judgem
         return seen  # the files were looked at just now, which no report outweighs
     conflict = digest("opposed", failed.evidence)
     if conflict in criterion.waived:
-        return replace(passed, warnings=(say("a failure on the same content was waived"),))
-    reason = say("it both passed and failed on the same content ({failure})", failure=failed.reason)
+        return replace(passed, warnings=(WAIVED,))
+    reason = conflicting(failed.reason)
     evidence = seen.evidence + told.evidence
     return Judgement("unknown", reason, evidence=evidence, conflict=True, waivable=(conflict,))

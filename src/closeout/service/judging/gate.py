@@ -77,9 +77,9 @@ def notice(ctx: Context) -> Outcome | None:
 
 def _open_contract(ctx: Context) -> Contract | None:
     contract = contracts.in_force(ctx)
-    return (
-        None if not contract or stored.disposition_of(ctx.ledger, contract.id).closed else contract
-    )
+    if contract and stored.disposition_of(ctx.ledger, contract.id).closed:
+        return None
+    return contract
 
 
 def _state(ctx: Context, session: str) -> SessionState:

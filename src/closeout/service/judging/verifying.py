@@ -5,7 +5,13 @@ from collections.abc import Mapping
 
 from msgspec.structs import replace
 
-from closeout.domain.contract import Contract, Disposition, DispositionStatus, LogPosition
+from closeout.domain.contract import (
+    LONGEST_TEXT,
+    Contract,
+    Disposition,
+    DispositionStatus,
+    LogPosition,
+)
 from closeout.domain.errors import CloseoutError
 from closeout.domain.facts import Facts
 from closeout.domain.rules import shortfall
@@ -18,7 +24,6 @@ from closeout.service.judging import closing
 from closeout.service.judging.gathering import gather
 from closeout.service.project import USER_SECONDS
 from closeout.service.tasks import contracts
-from closeout.service.tasks.admission import LONGEST_TEXT
 from closeout.workspace.snapshot import Snapshot
 
 
@@ -57,9 +62,7 @@ def verify(
     if active:
         verification = replace(verification, source="active")
     with ctx.ledger.transaction():
-        if now:
-            ctx.project_at(contract.workspace).keep(now)
-        stored.add_verification(ctx.ledger, verification)
+        _store(ctx, contract, verification, now)
     return _outcome(ctx, contract, verification, now)
 
 
@@ -101,9 +104,7 @@ def dispose(
         if expected_revision not in (None, revision):
             text = say("The disposition is now at revision {revision}.", revision=revision)
             raise CloseoutError("contract-revision-conflict", text)
-        if now:
-            ctx.project_at(contract.workspace).keep(now)
-        stored.add_verification(ctx.ledger, verification)
+        _store(ctx, contract, verification, now)
         disposition = replace(disposition, revision=revision + 1, verification=verification.id)
         stored.set_disposition(ctx.ledger, contract.id, disposition)
     return _outcome(ctx, contract, verification, now)
@@ -124,6 +125,14 @@ def _verification(contract: Contract, facts: Facts, now: Snapshot | None) -> Ver
         now.id if now else None,
         shortfall=shortfall(contract, facts.rules),
     )
+
+
+def _store(
+    ctx: Context, contract: Contract, verification: Verification, now: Snapshot | None
+) -> None:
+    if now:
+        ctx.project_at(contract.workspace).keep(now)
+    stored.add_verification(ctx.ledger, verification)
 
 
 def _outcome(

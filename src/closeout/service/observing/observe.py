@@ -16,7 +16,7 @@ from closeout.domain.text import Text, say
 from closeout.ledger import runs
 from closeout.service.context import Context
 from closeout.service.observing import sessions
-from closeout.service.observing.questions import named_keys, task_elsewhere
+from closeout.service.observing.in_force import named_keys, task_elsewhere
 from closeout.service.observing.recording import Call, note_handwork, note_unstored, record, runs_of
 from closeout.service.project import HOOK_SECONDS, USER_SECONDS, Project
 from closeout.workspace.snapshot import Snapshot

@@ -16,7 +16,7 @@ from closeout.service.audit.history import History, Logged
 from closeout.service.audit.places import Places
 from closeout.service.context import Context
 from closeout.service.observing import sessions
-from closeout.service.observing.questions import named_keys
+from closeout.service.observing.in_force import named_keys
 from closeout.service.project import HOOK_SECONDS, USER_SECONDS
 from closeout.workspace.snapshot import Snapshot
 

@@ -8,14 +8,13 @@ import msgspec
 from msgspec.structs import asdict, replace
 
 from closeout.domain import contract as c
-from closeout.domain.contract import command_of
+from closeout.domain.contract import LONGEST_TEXT, command_of
 from closeout.domain.errors import CloseoutError
 from closeout.domain.rules import shortfall
 from closeout.domain.text import Text, listing, say
 from closeout.service.context import Context
 
 MOST_CRITERIA = 200
-LONGEST_TEXT = 10_000
 
 
 def admit_contract(ctx: Context, contract: c.Contract) -> None:

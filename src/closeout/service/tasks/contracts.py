@@ -6,16 +6,16 @@ from collections.abc import Callable, Iterator, Sequence
 from msgspec.structs import replace
 
 from closeout.domain.contract import (
+    CommandExit,
     Constraint,
     Contract,
-    Disposition,
     LogPosition,
     NewCriterion,
     Policy,
+    TestReport,
 )
 from closeout.domain.errors import CloseoutError
 from closeout.domain.text import listing, say
-from closeout.domain.verification import Verification
 from closeout.ledger import contracts, database, usage
 from closeout.service.context import Context
 
@@ -37,13 +37,12 @@ def new(
     from closeout.service.judging import baseline
     from closeout.service.observing import retention
     from closeout.service.project import USER_SECONDS
-    from closeout.service.tasks import detection
     from closeout.service.tasks.admission import admit_contract, admit_criterion
 
     if not os.path.isdir(ctx.root):
         raise CloseoutError("invalid-input", say("This directory no longer exists."))
     now, project = ctx.now(), ctx.project
-    asked = [*criteria, *(detection.own_criteria(project) if detect else ())]
+    asked = [*criteria, *(_detected(ctx) if detect else ())]
     contract = Contract(
         id=PREFIX + os.urandom(8).hex(),
         workspace=ctx.root,
@@ -76,6 +75,15 @@ def new(
             usage.claim(ctx.ledger, contract, begun.id)
     retention.sweep_if_due(ctx, may_wait=not ctx.in_host)
     return contract
+
+
+def _detected(ctx: Context) -> list[NewCriterion]:
+    from closeout.checks.detect import project_checks
+
+    return [
+        NewCriterion(TestReport(command=command) if kind == "test" else CommandExit(command))
+        for kind, command in project_checks(ctx.project.files)
+    ]
 
 
 def has_contract(ctx: Context, root: str) -> bool:
@@ -112,7 +120,7 @@ def find(ctx: Context, id: str | None = None) -> Contract:
 
 def listed(
     ctx: Context, *, everywhere: bool = False, limit: int | None = None
-) -> Iterator[tuple[Contract, Disposition, Verification | None]]:
+) -> Iterator[contracts.Filed]:
     """This workspace's contracts, newest first, each with its last verification."""
     workspace = None if everywhere else ctx.root
     return contracts.listed(ctx.ledger, workspace=workspace, limit=limit)
