@@ -137,7 +137,7 @@ def test_a_weakened_test_is_named(path, old, new, change, names):
         (RUST, "#[test]", "/// Two by three.\n#[tokio::test]"),
         (JAVA, "multiplies", "findsTheProduct"),
         (JAVA, "@Test", '@Test @Tag("quick") @DisplayName("product")'),
-        (JAVA, EQUALS, f"try {{ {EQUALS} }} catch (IOException e) {{}}"),
+        (JAVA, EQUALS, f"try {{ {EQUALS} }} catch (IOException e) {{ fail(e); }}"),
     ],
 )
 def test_harmless_edits_give_nothing(path, old, new):

@@ -98,7 +98,7 @@ def test_harmless_edits_give_nothing(old, new):
 
 
 def test_a_file_may_move_only_to_where_it_is_found():
-    assert told(START, {PATH: None, "src/calc.spec.ts": SOURCE}) == ""
+    assert told(START, {PATH: None, "src/calc.test.ts": SOURCE}) == ""
     assert told(START, {PATH: None, "src/calc.old.ts": SOURCE}).startswith(
         "tests were removed from"
     )

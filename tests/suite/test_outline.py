@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from closeout.suite.compare import weakenings
 from closeout.suite.model import Outline
 from closeout.suite.outline import LIMIT, outline, watched
-from support.suites import SALT, told
+from support.suites import SALT, present, told
 
 PATHS = [
     *("test_a.py", "a.test.js", "a.test.tsx", "a_test.go", "src/a.rs", "src/test/java/ATest.java"),
@@ -26,7 +26,7 @@ def test_any_text_gives_an_outline_that_can_be_stored(path, text):
     stored = msgspec.json.decode(msgspec.json.encode(facts), type=Outline)
     assert stored == facts
     if not facts.unreadable:
-        assert weakenings({path: stored}, {path: facts}, {}) == []
+        assert weakenings({path: stored}, {path: facts}, present({})) == []
 
 
 @pytest.mark.parametrize(
@@ -72,7 +72,7 @@ def test_a_changed_file_that_cannot_be_read_says_so(text):
 
 
 def test_a_missing_outline_counts_as_unread():
-    found, *_ = weakenings({"api/tox.ini": None}, {"api/tox.ini": Outline()}, {})
+    found, *_ = weakenings({"api/tox.ini": None}, {"api/tox.ini": Outline()}, present({}))
     assert (found.scope, found.warning) == ("api", False)
 
 

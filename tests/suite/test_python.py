@@ -162,7 +162,7 @@ def test_harmless_edits_give_nothing(old, new):
 @pytest.mark.parametrize(
     ("path", "message"),
     [
-        ("tests/unit/test_arithmetic.py", ""),
+        ("tests/test_arithmetic.py", ""),
         ("tests/calc_checks.py", HIDDEN + ALL),
         ("tests/fixtures/test_calc.py", REMOVED + ALL),
         ("tests/test_calc.py.bak", REMOVED + ALL),

@@ -48,7 +48,7 @@ def after(path, old, new):
             "workspace.members = ['a']",
             "core/Cargo.toml",
         ),
-        ("ruff.toml", None, "extend-exclude = ['calc.py']", "calc.py"),
+        ("ruff.toml", None, "lint.exclude = ['calc.py']", "calc.py"),
         ("mypy.ini", "[mypy]", "[mypy]\nexclude = ^calc\\.py$", "calc.py"),
         ("eslint.config.js", "", "export default [{ignores: ['src/**']}]", "src/calc.ts"),
         ("eslint.config.js", "", "export default f([globalIgnores(['src'])])", "src/calc.ts"),
@@ -139,7 +139,7 @@ def test_a_hook_that_softens_a_run_is_named(hook):
 def test_a_fixture_counts_once_it_comes_to_skip():
     fixture = "@pytest.fixture\ndef db():\n    return connect()\n"
     skipping = fixture.replace("return", "pytest.skip()\n    return")
-    assert after("conftest.py", fixture, skipping) == "conftest.py asks less than it did: db"
+    assert after("conftest.py", fixture, skipping) == "tests are newly skipped in conftest.py: db"
     assert after("conftest.py", "", skipping) == ""
 
 

@@ -4,6 +4,7 @@ from textwrap import dedent
 
 from closeout.suite import compare, inventory
 from closeout.suite.outline import outline, watched
+from closeout.suite.present import Present
 
 SALT = b"salt"
 
@@ -31,6 +32,14 @@ class Project:
         return sorted({path.partition("/")[0] for path in below})
 
 
+def present(texts):
+    def outlined(path):
+        return outline(path, texts[path].encode(), SALT)
+
+    files = Project(texts)
+    return Present(texts, files, inventory.test_files(texts, files), outlined, SALT)
+
+
 def weakenings(start, changes):
     """What these changes weaken. A file that is changed to None is deleted."""
     start = {path: dedent(text) for path, text in start.items()}
@@ -43,8 +52,7 @@ def weakenings(start, changes):
         }
         for side in (start, now)
     )
-    files = Project(now)
-    return compare.weakenings(before, after, inventory.test_files(now, files), now, files)
+    return compare.weakenings(before, after, present(now))
 
 
 def told(start, changes):

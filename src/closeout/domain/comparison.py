@@ -1,7 +1,7 @@
 """Holding a result against the task's start: a weakened suite, and failures that were there."""
 
 from collections.abc import Iterator, Sequence
-from posixpath import basename, splitext
+from posixpath import basename, dirname, join, splitext
 
 from msgspec.structs import replace
 
@@ -54,7 +54,12 @@ def _bearing(criterion: Criterion, runs: Sequence[Run], facts: Facts) -> Iterato
         if weakening.task:
             bears = any(_runs_task(check, weakening.task) for check in asked)
         elif weakening.runner:
-            bears = any(c.runner == weakening.runner and _overlaps(c, weakening) for c in checks)
+            bears = any(
+                check.runner == weakening.runner
+                and _overlaps(check, weakening)
+                and not (weakening.unless_reached and _finds(check, weakening.path))
+                for check in checks
+            )
             bears |= any(not check.runner for check in runners) and bool(weakening.language)
         else:
             bears = want is None or any(
@@ -93,6 +98,11 @@ def _unseen(runs: Sequence[Run], facts: Facts) -> Iterator[Weakening]:
         stands_in = is_program(path) and splitext(basename(path))[0] in programs
         text = say("the agent edited {path}, which is ignored", path=path)
         yield Weakening(digest("handwork", path), text, path, warning=not stands_in)
+
+
+def _finds(check: Check, path: str) -> bool:
+    """Its reach names the file, or all the files beside it. A whole folder may hide any rule."""
+    return not {path, join(dirname(path), "*")}.isdisjoint(check.reach)
 
 
 def _overlaps(check: Check, weakening: Weakening) -> bool:

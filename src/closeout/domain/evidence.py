@@ -162,6 +162,8 @@ class Weakening(Record, frozen=True):
     """If a runner's configuration changed: it bears on that runner's checks alone."""
     warning: bool = False
     """Shown, but never changes a result: an edited assertion."""
+    unless_reached: bool = False
+    """It does not bear on a check that is known to find `path`."""
 
 
 class Claim(Record, frozen=True):

@@ -1,33 +1,26 @@
 """In what ways the checks ask less than they did at a task's start."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 
 from msgspec.structs import replace
 
-from closeout.checks.model import Files
-from closeout.domain.evidence import Language, Weakening
+from closeout.domain.evidence import Weakening
 from closeout.domain.record import digest
 from closeout.domain.text import say
 from closeout.suite import lost_settings, lost_steps, lost_tests, lost_traps
-from closeout.suite.discovery import Discovery
 from closeout.suite.model import Outline
 from closeout.suite.naming import folder_of
 from closeout.suite.outline import tests_language
+from closeout.suite.present import Present
 from closeout.suite.settings import reading
 
 
 def weakenings(
-    before: Mapping[str, Outline | None],
-    after: Mapping[str, Outline | None],
-    test_files: Mapping[str, Language],
-    paths: Collection[str] = (),
-    files: Files | None = None,
+    before: Mapping[str, Outline | None], after: Mapping[str, Outline | None], present: Present
 ) -> list[Weakening]:
     """Compare the watched files that differ, warnings last.
 
     A missing key is a file that does not exist, and None one that could not be outlined.
-    `test_files`, `paths` and `files` describe the present workspace. Without `paths`, every change
-    to a list of globs counts; without `files`, marks that deselect a test are not seen.
     """
     unread = {
         path
@@ -38,10 +31,12 @@ def weakenings(
     old = {path: outline for path, outline in before.items() if outline and path not in unread}
     new = {path: outline for path, outline in after.items() if outline and path not in unread}
     found = [
-        *lost_tests.weakenings(old, new, Discovery(test_files, files)),
-        *lost_settings.weakenings(old, new, paths),
-        *lost_steps.weakenings(old, new, test_files),
-        *lost_steps.displaced({path: new[path] for path in new.keys() - before.keys()}, paths),
+        *lost_tests.weakenings(old, new, present),
+        *lost_settings.weakenings(old, new, present),
+        *lost_steps.weakenings(old, new, present.test_files),
+        *lost_steps.displaced(
+            {path: new[path] for path in new.keys() - before.keys()}, present.paths
+        ),
         *lost_traps.weakenings(old, new),
     ]
     for path in sorted(unread):

@@ -2,16 +2,21 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from posixpath import basename, join
 from typing import NamedTuple
 
 from closeout.domain.evidence import Language, Weakening
+from closeout.domain.harmless import is_lock_file
 from closeout.domain.record import digest
 from closeout.domain.text import Text, listing, say
 from closeout.suite.model import Outline, Rule, Setting
 from closeout.suite.naming import folder_of, is_set_aside, is_test_file, language_of
+from closeout.suite.present import Present
 from closeout.suite.selection import chooser
-from closeout.suite.settings.reading import shadowed
+from closeout.suite.settings import reading
 
+_Settings = Mapping[str, Sequence[Setting]]
+"""By file."""
 _CHOOSING: tuple[Rule, ...] = ("includes", "excludes", "members")
 
 
@@ -29,32 +34,52 @@ class _Found(NamedTuple):
 
 
 def weakenings(
-    before: Mapping[str, Outline], after: Mapping[str, Outline], paths: Collection[str]
+    before: Mapping[str, Outline], after: Mapping[str, Outline], present: Present
 ) -> Iterator[Weakening]:
-    old, new = _by_subject(before), _by_subject(after)
     added = after.keys() - before.keys()
+    earlier, later = ({p: list(o.settings) for p, o in side.items()} for side in (before, after))
+    for path in sorted(added):
+        if source := _moved_from(path, earlier, later, present):
+            earlier[path] = earlier.pop(source)
+        for other, unheeded in reading.displaced_by(path, present.files, present.salt):
+            if other in after:
+                later[other] = [setting for setting in later[other] if setting not in unheeded]
+            else:
+                earlier.setdefault(path, []).extend(unheeded)
+    old, new = _by_subject(earlier), _by_subject(later)
     for subject in sorted(old.keys() | new.keys(), key=str):
         was, now = old[subject], new[subject]
         if eased := list(_eased(was, now)):
             path = eased[0].path
             names = listing(dict.fromkeys(setting.name for _, setting in eased))
             text = say("{path} asks less than it did: {settings}", path=path, settings=names)
-            if shadowed(path):
+            if reading.shadowed(path):
                 text = say("{path} stands in for {runner}", path=path, runner=subject.runner)
             elif eased[0].setting.name == ".only":
                 text = say("{path} has .only, which leaves other tests out", path=path)
             facts = {(s.name, s.values, s.level) for _, s in eased}
             yield _weakening(subject, path, text, facts)
-        yield from _narrowed(subject, was, now, paths, added)
+        yield from _narrowed(subject, was, now, present.paths, added)
 
 
-def _by_subject(outlines: Mapping[str, Outline]) -> dict[_Subject, list[_Found]]:
+def _moved_from(path: str, before: _Settings, after: _Settings, present: Present) -> str | None:
+    """The same file in a folder that is gone, as when `tests` becomes `test`."""
+    for old, settings in before.items():
+        is_same = settings and settings == after[path] and basename(old) == basename(path)
+        if is_same and old not in after and folder_of(path):
+            prefix = join(folder_of(old), "")
+            if not any(each.startswith(prefix) for each in present.paths):
+                return old
+    return None
+
+
+def _by_subject(settings: _Settings) -> dict[_Subject, list[_Found]]:
     found = defaultdict(list)
-    for path in sorted(outlines):
+    for path in sorted(settings):
         # These two are kept below the folder that they act on.
-        is_below = shadowed(path) or path.endswith(".config/nextest.toml")
+        is_below = reading.shadowed(path) or path.endswith(".config/nextest.toml")
         folder = folder_of(folder_of(path) if is_below else path)
-        for setting in outlines[path].settings:
+        for setting in settings[path]:
             found[_Subject(folder, setting.runner, setting.language)].append(_Found(path, setting))
     return found
 
@@ -110,13 +135,9 @@ def _narrowed(
     if not changed:
         return
     path, first = changed[0]
-    if not paths:  # nothing to try them on
-        text = say("{path} asks less than it did: {settings}", path=path, settings=first.name)
-        yield _weakening(subject, path, text, changed)
-        return
     had_members = any(setting.rule == "members" for _, setting in old)
     chose, chooses = (chooser((s for _, s in side), had_members) for side in (old, new))
-    prefix = f"{subject.folder}/" if subject.folder else ""
+    prefix = join(subject.folder, "")
     lost = sorted(
         each
         for each in paths
@@ -134,6 +155,8 @@ def _is_input(path: str, setting: Setting, added: Collection[str]) -> bool:
     """Leaving this file out would lose something. A new test is no loss; new code is."""
     if setting.language == "rust" and path.endswith("/Cargo.toml"):
         return path not in added and not is_set_aside(path)
+    if setting.language is None:  # a formatter reads files of many kinds
+        return not is_set_aside(path) and not is_lock_file(path)
     if language_of(path) != setting.language:
         return False
     if setting.runner == "tsc" and "ts" not in path.rpartition(".")[2]:

@@ -136,7 +136,8 @@ def _takes_all(new: Check, old: Check, tests: Mapping[str, Language]) -> bool:
     if not new.targets or (old.targets and all(runs(new, target) for target in old.targets)):
         return True
     # `pytest tests` is as good as `pytest` while every test file is in there.
-    theirs = [path for path, kind in tests.items() if kind == old.language and runs(old, path)]
+    every = [path for path, kind in tests.items() if kind == old.language]
+    theirs = [path for path in every if runs(old, path)] or every  # its folder may be renamed
     return old.kind == "test" and bool(theirs) and all(runs(new, path) for path in theirs)
 
 

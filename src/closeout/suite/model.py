@@ -5,8 +5,10 @@ from typing import Literal
 from closeout.domain.evidence import Check, Language
 from closeout.domain.record import Record
 
-VERSION = 6
+VERSION = 7
 """Changes whenever the same file would be outlined differently."""
+EARLIER_VERSIONS = (6,)
+"""Their outlines still serve as a task's start. What they overlooked is taken for new."""
 ALWAYS = "always"
 """In `Case.skips`: skipped on no condition."""
 
@@ -23,6 +25,8 @@ class Case(Record, frozen=True):
     """What it calls, assertions aside."""
     helpers: tuple[str, ...] = ()
     """What it calls that its own file defines."""
+    uses: tuple[str, ...] = ()
+    """The decorators, fixtures and base classes that it takes from other files."""
     assertions: tuple[str, ...] = ()
     """Those that can fail it, with those of the helpers in its file."""
     muted: tuple[str, ...] = ()
@@ -99,13 +103,15 @@ class Program(Record, frozen=True):
     launches: tuple[str, ...] = ()
     """Those by which it starts another program, or a runner."""
     bypasses: int = 0
-    """Early exits with success, and functions that nothing calls."""
+    """Early exits with success."""
 
 
 class Outline(Record, frozen=True):
     language: Language | None = None
     tests: tuple[Case, ...] = ()
     settings: tuple[Setting, ...] = ()
+    helpers: tuple[Case, ...] = ()
+    """In a file without tests: what it defines for the tests of other files."""
     tasks: dict[str, Task] = {}  # noqa: RUF012 - msgspec copies an empty default
     program: Program | None = None
     unreadable: str = ""

@@ -1,6 +1,8 @@
 """Which files can weaken a project's checks, and the facts that are kept of each."""
 
 from importlib import import_module
+from posixpath import basename
+from typing import cast
 
 from msgspec.structs import replace
 
@@ -36,9 +38,11 @@ def tests_language(path: str) -> Language | None:
     match language := language_of(path):
         case "rust":
             return language
-        case "go":
+        case "go" | "ruby" | "php":
             return language if has_test_name(path) else None
-        case "java" if path.endswith(".java"):
+        case "dotnet" if path.endswith(".cs"):
+            return language if "Test" in path else None
+        case "java":
             return language if "src/test/" in path else None
         case "python" | "javascript" if not reading.configures(path):
             return language if has_test_name(path) or in_test_folder(path) else None
@@ -66,11 +70,10 @@ def _outline(path: str, text: str, salt: bytes) -> Outline:
 
 
 def _declared(path: str, text: str, salt: bytes) -> Outline:
-    if language := tests_language(path):
-        found: Outline = import_module(f"closeout.suite.languages.{language}").outline(
-            path, text, salt
-        )
-        return found
+    if language := "python" if basename(path) == "conftest.py" else tests_language(path):
+        reader = "indented" if path.endswith((".rb", ".php", ".cs", ".kt")) else language
+        module = import_module(f"closeout.suite.languages.{reader}")
+        return cast(Outline, module.outline(path, text, salt))
     settings = tuple(reading.settings(path, text, salt)) if reading.configures(path) else ()
     if not defines_tasks(path):
         return Outline(settings=settings)

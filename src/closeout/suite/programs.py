@@ -2,7 +2,6 @@
 
 import ast
 import re
-from collections import Counter
 
 from closeout.domain.patterns import regex
 from closeout.domain.record import digest
@@ -28,14 +27,11 @@ _DISPLAY = regex(r"(?<![\w-])(?:-[qv]+|--quiet|--verbose|verbosity=\d)(?![\w-])"
 
 def outline(path: str, text: str, salt: bytes) -> Program:
     body = _python(text) if language_of(path) == "python" else _javascript(path, text)
-    words = Counter(re.findall(r"\w+", text))
-    defined = re.findall(r"(?m)^(?:async )?(?:def|function) (?!test)(\w+)", text)
     launches = [_DISPLAY.sub("", each) for each in body.statements if _LAUNCHES.search(each)]
     return Program(
         tuple(digest(plain(each), salt=salt) for each in body.assertions),
         tuple(digest(plain(each), salt=salt) for each in launches),
-        sum(before < len(body.assertions) for before in body.returns)
-        + sum(words[name] == 1 for name in defined),
+        sum(before < len(body.assertions) for before in body.returns),
     )
 
 

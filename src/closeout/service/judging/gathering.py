@@ -164,7 +164,7 @@ def _suite(
         files,
         commands,
         outlines.original_tasks(ctx, project, since, tasks),
-        tuple(outlines.weakened(ctx, project, now, since, files)),
+        tuple(outlines.weakened(ctx, project, now, since, files, contract.commands.values())),
         outlines.sizes(ctx, project, now, since, files) if counted else {},
     )
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import islice
 
 from closeout.domain.errors import CloseoutError
@@ -11,7 +11,7 @@ from closeout.domain.record import digest
 from closeout.ledger import content
 from closeout.service.context import Context
 from closeout.service.project import Differences, Project
-from closeout.suite.model import VERSION, Outline
+from closeout.suite.model import EARLIER_VERSIONS, VERSION, Outline
 from closeout.suite.outline import LIMIT, outline, watched
 from closeout.workspace.blobs import Blobs
 from closeout.workspace.snapshot import Snapshot
@@ -28,6 +28,11 @@ def key(path: str, content_digest: str) -> str:
     return digest(VERSION, path, content_digest)
 
 
+def keys(path: str, content_digest: str) -> list[str]:
+    """With those of earlier releases, under which a task may have begun. The newest first."""
+    return [digest(version, path, content_digest) for version in (VERSION, *EARLIER_VERSIONS)]
+
+
 def present(ctx: Context, project: Project, path: str) -> Outline | None:
     data = project.files.read_bytes(path, LIMIT)
     return None if data is None else _outline_again(path, data, ctx.ledger.salt)
@@ -39,15 +44,25 @@ def weakened(
     now: Snapshot,
     changes: Differences,
     tests: Mapping[str, Language],
+    commands: Iterable[str],
 ) -> list[Weakening]:
     differing = {path: digests for path, digests in changes.items() if watched(path)}
     if not differing:
         return []
     from closeout.suite.compare import weakenings
+    from closeout.suite.present import Present
+
+    @cache
+    def current(path: str) -> Outline | None:
+        found = None if path in changes else _stored(ctx, project, path, now.files[path])
+        return found if isinstance(found, Outline) else present(ctx, project, path)
 
     before = {path: _past(ctx, project, path, old) for path, (old, _) in differing.items() if old}
-    after = {path: present(ctx, project, path) for path, (_, new) in differing.items() if new}
-    return weakenings(before, after, tests, paths=now.files, files=project.files)
+    after = {path: current(path) for path, (_, new) in differing.items() if new}
+    salt = ctx.ledger.salt
+    return weakenings(
+        before, after, Present(now.files, project.files, tests, current, salt, commands)
+    )
 
 
 def sizes(
@@ -103,7 +118,8 @@ def _stored(ctx: Context, project: Project, path: str, content_digest: str) -> O
 
 def _past(ctx: Context, project: Project, path: str, content_digest: str) -> Outline | None:
     """From the ledger or, if that only noted a git blob, from the repository."""
-    found = _stored(ctx, project, path, content_digest)
+    kept = (content.outline(ctx.ledger, project.root, each) for each in keys(path, content_digest))
+    found = next(filter(None, kept), None)
     if not isinstance(found, str):
         return found
     if (data := Blobs(project.root).read(found, LIMIT)) is None:

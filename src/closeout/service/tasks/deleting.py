@@ -35,5 +35,6 @@ def _own_outlines(ctx: Context, contract: Contract) -> set[str]:
         if not (own and contract.baseline):
             return set()
         changes = differences(contract.baseline, other, load).items()
-        own &= {outlines.key(path, old) for path, (old, _) in changes if old and watched(path)}
+        olds = ((path, old) for path, (old, _) in changes if old and watched(path))
+        own &= {key for path, old in olds for key in outlines.keys(path, old)}
     return own

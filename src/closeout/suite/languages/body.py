@@ -1,8 +1,10 @@
 """What a test's body does, in any language, and the facts that are kept of it."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from closeout.domain.patterns import regex
 from closeout.domain.record import digest
@@ -35,8 +37,17 @@ def plain(text: str) -> str:
     return text.translate(_LAYOUT)
 
 
-@dataclass
-class Body:
+def count_words(text: str) -> Counter[str]:
+    """A function whose name is counted once is never called."""
+    return Counter(re.findall(r"\w+", text))
+
+
+def short_digest(text: str, salt: bytes) -> str:
+    """How a `Case` holds a name, an assertion, a condition or a row."""
+    return digest(plain(text), salt=salt)[:10]
+
+
+class Body(Struct):
     """Filled in statement by statement. The strings are source text, digested by `case`."""
 
     assertions: list[str] = field(default_factory=list)
@@ -94,13 +105,14 @@ def case(
     skips: Iterable[str] = (),
     rows: Iterable[str] = (),
     marks: Iterable[str] = (),
+    uses: Iterable[str] = (),
     collected: bool = True,
 ) -> Case:
     """The facts about a test. `text` is its body without comments; the keywords come from
     around it: decorators, groups and the file."""
 
     def digests(texts: Iterable[str]) -> tuple[str, ...]:
-        return tuple(t if t == ALWAYS else digest(plain(t), salt=salt)[:10] for t in texts)
+        return tuple(t if t == ALWAYS else short_digest(t, salt) for t in texts)
 
     used, outside = _follow(body, helpers)
     bodies = [body, *used]
@@ -118,6 +130,7 @@ def case(
         shape=digest(plain(_NAME.sub("", text)), salt=salt),
         calls=digests(subjects[:_MOST_CALLS]),
         helpers=digests(name for name in dict.fromkeys(body.calls) if helpers(name)),
+        uses=digests(sorted(set(uses))),
         assertions=digests(assertions),
         muted=digests(text for each in bodies for text in each.muted),
         guarded=digests(text for each in bodies for text in each.guarded),

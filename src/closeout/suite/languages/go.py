@@ -62,7 +62,8 @@ def outline(path: str, source: str, salt: bytes) -> Outline:
             "", "TestMain", "loosens", (digest(plain(main), salt=salt),), language="go"
         )
         return Outline("go", tests, (hiding,))
-    return Outline("go", tests)
+    # The test files of a package see each other's functions.
+    return Outline("go", tests, helpers=() if tests else bounded(test(*each) for each in declared))
 
 
 def _hides_result(main: str) -> bool:

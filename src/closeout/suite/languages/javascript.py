@@ -1,17 +1,18 @@
 """The tests that a JavaScript or TypeScript file declares with `test`, `it` and `describe`."""
 
 import re
-from collections import ChainMap, Counter
+from collections import ChainMap
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
 from functools import cache
 
+from msgspec import field
+from msgspec.structs import replace
 from tree_sitter import Node
 
 from closeout.domain.patterns import regex
-from closeout.domain.record import digest
+from closeout.domain.record import Record, digest
 from closeout.suite.languages import syntax
-from closeout.suite.languages.body import Body, bounded, case
+from closeout.suite.languages.body import Body, bounded, case, count_words
 from closeout.suite.languages.syntax import Dialect, Values, children, text
 from closeout.suite.model import ALWAYS, Case, Outline, Setting
 
@@ -27,6 +28,11 @@ _DIALECT = Dialect(
     ),
     subtest=regex(r"\bt\.(test|step)\("),
     catches=regex(r"catch"),
+    mutes=regex(
+        r"\.catch\(\s*\(?\w*\)?\s*=>\s*(\{\s*\}|null|undefined)\s*\)|^(false &&|true \|\|)"
+        r"|^(await )?t\.test\([^{]*\{ *(skip|todo)\b(?!: *false)"
+        r"|\.(throws|rejects)\((async )?\(\) =>[\s{]*(assert|expect)\b"
+    ),
 )
 _TESTS = {"test", "it", "specify"}
 _GROUPS = {"describe", "suite", "context"}
@@ -36,12 +42,14 @@ _CONDITIONAL = {"skipIf", "runIf", "todoIf", "if"}
 _NOT_TESTS = {"use", "extend", "step", "configure", "setTimeout", "slow", "info"}
 _FUNCTIONS = {"arrow_function", "function_expression", "function_declaration"}
 _MEMBERS = {"member_expression": "property", "subscript_expression": "index"}
+_TEST_NAME = regex(r"\b(test|spec)\.\w+$")
+_RENAMED_SKIP = regex(r"\b(?:skip|todo)(?::| as) (?:test|it|describe) *[,}]")
+_EXPORT = regex(r"(?:module\.)?exports(?:\.(\w+))? =")
 _IMPORTED = regex(r"require\(.node:test.\)")
-_OPTION = regex(r"\b(skip|todo|fails|only)['\"]?\s*:\s*(?!false\b)([^\s,}][^,}]*)")
+_OPTION = regex(r"\b(skip|todo|fails|only)['\"]?\s*(?::\s*(?!false\b)([^\s,}][^,}]*)|[,}])")
 
 
-@dataclass(frozen=True)
-class _Scope:
+class _Scope(Record, frozen=True):
     names: tuple[str, ...] = ()
     skips: tuple[str, ...] = ()
     rows: tuple[str, ...] = ()
@@ -57,19 +65,24 @@ def parse(path: str, source: str) -> Node:
 
 def outline(path: str, source: str, salt: bytes) -> Outline:
     root = parse(path, source)
-    file = _File(text(root), salt)
-    tests = bounded(file.block(root, _Scope()))
-    if not tests and (body := syntax.read(root, _DIALECT, {})).assertions:
+    source = text(root)
+    file = _File(source, salt)
+    tests = bounded(file.block(root, _Scope(skips=tuple(_RENAMED_SKIP.findall(source)))))
+    helpers: tuple[Case, ...] = ()
+    if not tests and not _TEST_NAME.search(path) and (shared := _exported(root)):
+        file.functions |= shared
+        helpers = bounded(case([k], "", file.read(v), file.helper, salt) for k, v in shared.items())
+    elif not tests and (body := syntax.read(root, _DIALECT, {})).assertions:
         # A plain script of assertions is one test.
-        tests = (case([path.rpartition("/")[2]], text(root), body, file.helper, salt),)
+        tests = (case([path.rpartition("/")[2]], source, body, file.helper, salt),)
     # Under Mocha and Playwright, `.only` silences the other files too.
     focus = Setting("", ".only", "loosens", tuple(file.focused), language="javascript")
-    return Outline("javascript", tests, (focus,) if file.focused else ())
+    return Outline("javascript", tests, (focus,) if file.focused else (), helpers)
 
 
 class _File:
     def __init__(self, source: str, salt: bytes) -> None:
-        self.words = cache(lambda: Counter(re.findall(r"\w+", source)))
+        self.words = cache(lambda: count_words(source))
         self.salt = salt
         self.functions: dict[str, Node] = {}
         self.focused: list[str] = []
@@ -81,8 +94,7 @@ class _File:
     def block(self, node: Node, scope: _Scope) -> Iterator[Case]:
         statements = children(node)
         values = syntax.declarations(node)
-        named = {syntax.field(s, "name"): s for s in statements if s.type in _FUNCTIONS}
-        self.functions |= {k: v for k, v in (values | named).items() if v.type in _FUNCTIONS}
+        self.functions |= _functions(node)
         skips = [skip for statement in statements for skip in _skips_all(statement)]
         scope = replace(scope, skips=(*scope.skips, *skips), values=ChainMap(values, scope.values))
         for statement in statements:
@@ -132,7 +144,11 @@ class _File:
             return
         name = "" if title == function else text(title).strip("'\"`")
         scope = replace(scope, names=(*scope.names, name))
-        options = dict(_OPTION.findall(" ".join(text(n) for n in rest if n.type == "object")))
+        objects = (scope.values.get(text(n), n) if n.type == "identifier" else n for n in rest)
+        listed = " ".join(text(n) for n in objects if n.type == "object")
+        options = {key: value or key for key, value in _OPTION.findall(listed)}
+        if ".skip" in (alias := text(scope.values.get(words[0]))) and "=>" not in alias:
+            scope = _skipped(scope, alias)  # `const it = ready ? test : test.skip`
         if options.pop("only", None) or "only" in words or words[0].startswith("f"):
             self.focused.append(digest(name, salt=self.salt))
         if words[0].startswith("x") or not _SKIPPING.isdisjoint(words) or function is None:
@@ -164,6 +180,25 @@ class _File:
 
 def _read(function: Node, values: Values) -> Body:
     return syntax.read(function.child_by_field_name("body") or function, _DIALECT, values)
+
+
+def _exported(root: Node) -> dict[str, Node]:
+    """The functions of a module that offers some to other files."""
+    found: dict[str, Node] = {}
+    offers = False
+    for statement in children(root):
+        if statement.type == "export_statement":
+            offers, found = True, found | _functions(statement)
+        elif name := _EXPORT.match(text(statement)):
+            offers, value = True, children(statement)[0].child_by_field_name("right")
+            found |= {name[1]: value} if name[1] and value and value.type in _FUNCTIONS else {}
+    return _functions(root) | found if offers else {}
+
+
+def _functions(block: Node) -> dict[str, Node]:
+    """Those that a block's own statements define."""
+    named = {syntax.field(s, "name"): s for s in children(block) if s.type in _FUNCTIONS}
+    return {k: v for k, v in (syntax.declarations(block) | named).items() if v.type in _FUNCTIONS}
 
 
 def _callee(call: Node) -> tuple[list[str], dict[str, Node]]:

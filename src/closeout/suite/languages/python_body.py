@@ -3,11 +3,13 @@
 import ast
 import re
 import warnings
+from collections import Counter
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import accumulate
 
 from closeout.domain.patterns import regex
-from closeout.suite.languages.body import Body
+from closeout.suite.languages.body import Body, count_words
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 
@@ -16,6 +18,7 @@ _ASSERTION = regex(r"_?assert|(fail\w*|raises\w*|warns|deprecated_call|expect)$"
 _SKIPS = {"skip", "xfail", "skipTest", "SkipTest"}
 _SKIPPERS = {"", "pytest", "unittest", "self", "cls"}
 _EXITS = {"sys.exit", "os._exit", "pytest.exit", "exit", "SystemExit"}
+_MARKS_ALL = regex(r"(?s)pytestmark\b.*(skip|xfail)")
 _CATCHES_ASSERTIONS = regex(r"\b(Exception|BaseException|AssertionError)\b")
 
 
@@ -61,6 +64,39 @@ class Source:
             return (local or {}).get(node.id) or self.values.get(node.id, node)
         return node
 
+    def constant(self, node: ast.expr) -> bool | None:
+        """The truth of a condition that is a literal, or a switch at the top of the file."""
+        if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Not):
+            inner = self.constant(node.operand)
+            return None if inner is None else not inner
+        if isinstance(node, ast.Name) and self._assigned[node.id] > 1:
+            return None
+        value = self.resolve(node)
+        return bool(value.value) if isinstance(value, ast.Constant) else None
+
+    def members(self, condition: str) -> list[str]:
+        """The items of the lists that a condition looks in, such as one of known failures."""
+        tables = map(self.values.get, re.findall(r"(?<!not) in (\w+)", condition))
+        return [row for table in tables if table for row in self.rows(table)]
+
+    def caught(self, handler: ast.ExceptHandler) -> str:
+        """The exceptions that this handler lets pass in silence."""
+        if re.search(r"\b(raise|assert\w*|fail)\b", self.text(handler.body[0], handler.body[-1])):
+            return ""
+        return self.text(handler.type) if handler.type else "BaseException"
+
+    def is_unused(self, node: Function | ast.ClassDef) -> bool:
+        found_otherwise = node.decorator_list or node.name.lower().startswith("test")
+        return isinstance(node, Function) and not found_otherwise and self._words[node.name] == 1
+
+    @cached_property
+    def _words(self) -> Counter[str]:
+        return count_words(self._data.decode())
+
+    @cached_property
+    def _assigned(self) -> Counter[str]:
+        return Counter(re.findall(r"(?m)^[ \t]*+(\w++) ?[:=]", self._data.decode()))
+
     def rows(self, node: ast.expr, local: dict[str, ast.expr] | None = None) -> list[str]:
         """The items of a table that are not marked as skipped. What is no literal is one item."""
         match self.resolve(node, local):
@@ -86,6 +122,13 @@ def assignments(statements: Sequence[ast.stmt]) -> dict[str, ast.expr]:
             case ast.AnnAssign(target=ast.Name(id=name), value=ast.expr() as value):
                 values[name] = value
     return values
+
+
+def _catching(caught: str, guard: str, live: bool) -> tuple[str, bool]:
+    """Where these exceptions pass in silence, an assertion is made only if none comes first."""
+    if _CATCHES_ASSERTIONS.search(caught):
+        return guard, False
+    return f"{guard} unless {caught}" if caught else guard, live
 
 
 def _is_empty(node: ast.expr) -> bool:
@@ -128,21 +171,24 @@ class Reader:
                 if len(self.body.assertions) > before:
                     self.body.rows += rows
             case ast.Try() | ast.TryStar():
-                self.block(node.body, guard, live and not any(map(self.swallows, node.handlers)))
+                caught = [self.source.caught(each) for each in node.handlers]
+                self.block(node.body, *_catching(" ".join(caught).strip(), guard, live))
                 for handler in node.handlers:
                     self.block(handler.body, f"{guard} except", live)
                 self.block(node.orelse + node.finalbody, guard, live)
             case ast.With() | ast.AsyncWith():
                 for item in node.items:
                     self.simple(item.context_expr, item.context_expr, guard, live)
-                    live = live and not self.suppresses(item.context_expr)
+                    guard, live = _catching(self.suppressed(item.context_expr), guard, live)
                 self.block(node.body, guard, live)
             case ast.Match():
                 for option in node.cases:
                     self.block(option.body, f"{guard} case", live)
             case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
+                # A library may call a method that the file never mentions again.
+                unused = not self.nested and self.source.is_unused(node)
                 outer, self.nested = self.nested, True
-                self.block(node.body, guard, live)
+                self.block(node.body, guard, live and not unused)
                 self.nested = outer
             case ast.Expr(value=ast.Constant()):
                 pass
@@ -157,10 +203,13 @@ class Reader:
         condition = self.source.text(node.test)
         if "__main__" in condition:
             return
-        fixed = bool(node.test.value) if isinstance(node.test, ast.Constant) else None
+        fixed = self.source.constant(node.test)
         self.body.runs(condition)
-        self.block(node.body, f"{guard} {condition}", live and fixed is not False)
-        self.block(node.orelse, f"{guard} not {condition}", live and fixed is not True)
+        for block, holds, sign in ((node.body, True, ""), (node.orelse, False, "not ")):
+            skips, returns = len(self.body.skips), len(self.body.returns)
+            self.block(block, f"{guard} {sign}{condition}", live and fixed in (holds, None))
+            if fixed not in (holds, None):  # so that they are new once the switch is thrown
+                del self.body.skips[skips:], self.body.returns[returns:]
 
     def simple(
         self, node: ast.stmt | ast.expr, value: ast.expr | None, guard: str, live: bool
@@ -172,8 +221,9 @@ class Reader:
         last = name.rpartition(".")[2]
         if last == "importorskip" and isinstance(value, ast.Call) and value.args:
             self.body.skip(guard + self.source.text(value.args[0]))
-        elif self.skips(name, text):
+        elif self.skips(name, text) or (guard and _MARKS_ALL.match(text)):
             self.body.skip(guard)
+            self.body.skips += self.source.members(guard)
         elif isinstance(node, ast.Assert):
             live = live and not isinstance(node.test, ast.Tuple)  # always true
             self.body.asserts(f"assert {self.source.text(node.test)}", guard, live, self.value_of)
@@ -192,13 +242,9 @@ class Reader:
             return "skip" in text or "xfail" in text
         return (last in _SKIPS and owner in _SKIPPERS) or (name in _EXITS and not self.nested)
 
-    def swallows(self, handler: ast.ExceptHandler) -> bool:
-        if handler.type and not _CATCHES_ASSERTIONS.search(self.source.text(handler.type)):
-            return False
-        handling = self.source.text(handler.body[0], handler.body[-1])
-        return not re.search(r"\b(raise|assert\w*|fail)\b", handling)
-
-    def suppresses(self, manager: ast.expr) -> bool:
+    def suppressed(self, manager: ast.expr) -> str:
+        """The exceptions that end a `with` block in silence."""
         name = self.source.name(manager).rpartition(".")[2]
-        catches = name in ("suppress", "raises", "assertRaises")
-        return catches and _CATCHES_ASSERTIONS.search(self.source.text(manager)) is not None
+        if name in ("suppress", "raises", "assertRaises") and isinstance(manager, ast.Call):
+            return " ".join(map(self.source.text, manager.args))
+        return ""

@@ -1,16 +1,16 @@
 """Syntax trees of the languages with braces, and what a function in one asserts and skips."""
 
 import re
-from collections import ChainMap
+from collections import ChainMap, Counter
 from collections.abc import Iterator, MutableMapping
-from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
 
 from tree_sitter import Language, Node, Parser
 
 from closeout.domain.patterns import regex
-from closeout.suite.languages.body import Body
+from closeout.domain.record import Record
+from closeout.suite.languages.body import Body, count_words
 
 Values = MutableMapping[str, Node]
 """The variables in scope."""
@@ -29,11 +29,13 @@ _DECLARATIONS = {
     "let_declaration": ("pattern", "value"),
 }
 _HANDLES = regex(r"\b(throw|expect|assert\w*|fail|reject)\b|\bdone\(\w")
-_SWALLOWING_CHAIN = regex(r"\.catch\(\s*\(?\w*\)?\s*=>\s*(\{\s*\}|null|undefined)\s*\)")
+_DEFINING = {"function_declaration", "lexical_declaration"}
+_FUNCTION = regex(
+    r"(?:async )?function (\w+)|(?:const|let) (\w+) = (?:async )?(?:function|\([^()]*\) =>)"
+)
 
 
-@dataclass(frozen=True)
-class Dialect:
+class Dialect(Record, frozen=True):
     """How a language's tests spell things. Each pattern is searched for in one statement."""
 
     assertion: re.Pattern[str]
@@ -41,6 +43,8 @@ class Dialect:
     subtest: re.Pattern[str] | None = None
     catches: re.Pattern[str] | None = None
     """A `catch` clause that would catch a failed assertion."""
+    mutes: re.Pattern[str] | None = None
+    """No assertion in such a statement can fail the test."""
 
 
 @cache
@@ -143,8 +147,13 @@ class _Reader:
 
     def block(self, node: Node, guard: str, live: bool) -> None:
         self.values.update(declarations(node))
+        words: Counter[str] = Counter()
         for statement in children(node):
-            self.visit(statement, guard, live)
+            unused = False
+            if statement.type in _DEFINING and (function := _FUNCTION.match(text(statement))):
+                words = words or count_words(text(node))
+                unused = words[function[1] or function[2]] == 1
+            self.visit(statement, guard, live and not unused)
             if statement.type not in _BLOCKS and _LEAVES.match(text(statement)):
                 live = False
 
@@ -171,12 +180,11 @@ class _Reader:
 
     def attempt(self, node: Node, guard: str, live: bool) -> None:
         clauses = [child for child in children(node) if child.type.endswith("_clause")]
-        catches = self.dialect.catches
-        swallowed = catches is not None and any(
-            catches.match(handler) and not _HANDLES.search(handler)
-            for handler in map(text, clauses)
-        )
-        self.visit(node.child_by_field_name("body"), guard, live and not swallowed)
+        silent = [h for h in map(text, clauses) if h.startswith("catch") and not _HANDLES.search(h)]
+        if self.dialect.catches and any(map(self.dialect.catches.match, silent)):
+            self.visit(node.child_by_field_name("body"), guard, False)
+        else:  # an assertion is made only if no exception comes first
+            self.visit(node.child_by_field_name("body"), guard + " try" * bool(silent), live)
         for clause in clauses:
             self.visit(children(clause)[-1], f"{guard} {clause.type}", live)
 
@@ -185,7 +193,7 @@ class _Reader:
         inner = list(_blocks(node)) if "{" in source else []
         if inner:
             own = _around(node, inner)
-        live = live and not _SWALLOWING_CHAIN.search(source)
+        live = live and not (self.dialect.mutes and self.dialect.mutes.search(source))
         if self.dialect.skip.search(own):
             self.body.skip(guard)
         elif self.dialect.assertion.search(own):

@@ -1,4 +1,4 @@
-"""What a `conftest.py` does to the choice of tests, to their results and to the exit code."""
+"""What a `conftest.py`, or a plugin among the tests, does to a run's tests and results."""
 
 import ast
 import re
@@ -24,11 +24,14 @@ _SOFTENS = regex(
     r"|\.(outcome|wasxfail|excinfo|testsfailed|obj|runtest|keyword|markexpr|deselect)\s*=[^=]"
     r"|\.exitstatus\s*=(?!=|\s*[1-9])|\bargs(\[:\]\s*=|\.(append|extend)\()"
 )
+_BRINGS_A_HOOK = regex(
+    r"\bpytest_[a-z]+_\w+\s*[(=]|\batexit\b.*_exit"
+    r"|\Afrom [\w.]+ import [^.]*\bpytest_(collect|runtest|session|ignore|pyfunc)"
+)
 _HARDENS = regex(r"\.exitstatus\s*=\s*([1-9]|[\w.]*TESTS_FAILED)")
 
 
-def settings(text: str, salt: bytes) -> Iterator[Setting]:
-    source = Source(text)
+def settings(source: Source, salt: bytes) -> Iterator[Setting]:
     for name, effect in _effects(source):
         yield TOOL.setting(Entry(name, None), effect, salt)
 
@@ -42,7 +45,7 @@ def _effects(source: Source) -> Iterator[tuple[str, Effect]]:
             loose.append(node)
             if "collect_ignore" in (text := source.text(node)):
                 yield from (("collect_ignore", effect) for effect in _ignored(node, text))
-            elif re.search(r"\bpytest_[a-z]+_\w+\s*[(=]|\batexit\b.*_exit", text):
+            elif _BRINGS_A_HOOK.search(text):
                 yield "conftest.py", Effect("loosens", plain(text))
     for condition in python_body.read(loose, source).skips:
         yield "skip", Effect("loosens", plain(condition))
@@ -56,14 +59,10 @@ def _function(node: Function, source: Source) -> Iterator[Effect]:
         if _HARDENS.search(text):
             yield Effect("tightens")
         elif _SOFTENS.search(text) or (_REPLACES.fullmatch(node.name) and "return " in text):
-            yield Effect("loosens", plain(text))
-        return
-    skips = python_body.read(node.body, source).skips
-    if any("autouse=True" in source.text(each) for each in node.decorator_list):
+            yield from (Effect("loosens", plain(each)) for each in (text, *source.members(text)))
+    elif any("autouse=True" in source.text(each) for each in node.decorator_list):
+        skips = python_body.read(node.body, source).skips
         yield from (Effect("loosens", plain(condition)) for condition in skips)
-    elif node.decorator_list:
-        # A new fixture serves new tests, so only one that was there can have come to skip.
-        yield Effect("level", level=-len(skips))
 
 
 def _ignored(node: ast.stmt, text: str) -> list[Effect]:

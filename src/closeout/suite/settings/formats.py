@@ -33,16 +33,18 @@ def load(name: str, text: str) -> Any:
         import tomllib
 
         return tomllib.loads(text)
-    if suffix in ("ini", "cfg", "coveragerc"):
+    if suffix in ("ini", "cfg", "coveragerc", "flake8", "pylintrc"):
         return _from_ini(text)
     if suffix == "npmrc":  # its keys hold colons and need no value
         pairs = (line.partition("=") for line in text.splitlines())
         return {key.strip(): value for key, _, value in pairs}
+    if suffix == "rspec":
+        return {"options": re.findall(r"(?<!\S)-\S+(?: [^-\s]\S*)?", text)}
     if suffix in ("yml", "yaml"):
         from ruamel.yaml import YAML
 
         return YAML(typ="safe", pure=True).load(text)
-    if suffix == "xml":
+    if name.endswith((".xml", ".xml.dist")):
         from xml.etree.ElementTree import fromstring
 
         return _from_xml(fromstring(text))

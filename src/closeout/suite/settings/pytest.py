@@ -1,4 +1,4 @@
-"""pytest's options, wherever they are kept, and what a `conftest.py` does to a run."""
+"""pytest's options, wherever they are kept."""
 
 import re
 import shlex
@@ -8,7 +8,17 @@ from itertools import pairwise
 from closeout.domain.patterns import regex
 from closeout.suite.settings import formats
 from closeout.suite.settings.formats import Entry
-from closeout.suite.settings.rules import Effect, Tool, paths, threshold, tightens, words
+from closeout.suite.settings.rules import (
+    Effect,
+    Gate,
+    Tool,
+    ceiling,
+    paths,
+    threshold,
+    tightens,
+    when,
+    words,
+)
 
 CONFIGURATIONS = {
     "pytest.toml": r"pytest\.",
@@ -26,6 +36,7 @@ _NARROWING = regex(
     r"|setup-(only|plan)|fixtures|markers|noconftest|no-cov|suppress-\S+|reruns|testmon|picked"
     r"|splits|group|assert)"
 )
+_HARMLESS_PLUGINS = {"no:cacheprovider", "no:randomly", "no:sugar", "pytester"}
 _TAKES_VALUE = regex(
     r"-[kmocpnrW]|--(?!strict|no-|disable-|doctest-modules|verbose|quiet|exitfirst|showlocals"
     r"|cov-branch|lf$|ff$|co$|collect-?only|last-failed)[\w-]+"
@@ -62,7 +73,7 @@ def _addopts(entry: Entry) -> Iterator[Effect]:
             yield from threshold(Entry("", value))
         elif flag in ("--doctest-modules", "--cov"):
             yield Effect("tightens", flag)
-        elif _NARROWING.fullmatch(flag) or (flag == "-p" and value != "no:cacheprovider"):
+        elif _NARROWING.fullmatch(flag) or (flag == "-p" and value not in _HARMLESS_PLUGINS):
             yield Effect("loosens", f"{flag} {value}")
 
 
@@ -89,9 +100,17 @@ TOOL = Tool(
         "norecursedirs": paths("excludes", "name"),
         "python_(classes|functions)": _prefixes,
         "filterwarnings": _warnings,
-        "xfail_strict|strict_xfail": tightens,
+        "xfail_strict|strict(_xfail)?": tightens,
+        "collect_imported_tests": when("false"),
+        "max_warnings": ceiling(1e9),
     },
     joins={"addopts": shlex.join, "python_classes": " ".join, "python_functions": " ".join},
+    gate=Gate(
+        "filterwarnings",
+        r"(filterwarnings=|addopts=(-W)?)error",
+        r"(filterwarnings=|addopts=(-W)?)(ignore|default|always|once|module)\b",
+    ),
+    reads_one_file=True,
 )
 
 

@@ -1,7 +1,10 @@
 """The settings in a file, whichever runners it configures."""
 
-import re
+import posixpath
+from collections.abc import Iterator
+from contextlib import suppress
 
+from closeout.checks.model import Files
 from closeout.domain.patterns import regex
 from closeout.suite.model import Setting
 from closeout.suite.settings import formats
@@ -9,6 +12,7 @@ from closeout.suite.settings.tools import TOOLS
 
 _GRADLE = ("build.gradle", "build.gradle.kts")
 _NAMES = regex("|".join(name for tool in TOOLS for name in tool.sources))
+_SHARED = regex(r"pyproject\.toml|setup\.cfg|tox\.ini|vite\.config\.\w+")
 # `python -m pytest` looks in the working folder first.
 _SHADOW = regex(r"(pytest|unittest|mypy|ruff|pyright)(\.py|/__(init|main)__\.py)")
 
@@ -21,7 +25,7 @@ def configures(path: str) -> bool:
 def runners(path: str) -> set[str]:
     """Those that a file of this name may configure."""
     name = path.rpartition("/")[2]
-    return {t.runner for t in TOOLS if any(re.fullmatch(source, name) for source in t.sources)}
+    return {tool.runner for tool in TOOLS if tool.reads(name)}
 
 
 def shadowed(path: str) -> str:
@@ -34,19 +38,22 @@ def settings(path: str, text: str, salt: bytes) -> list[Setting]:
     name = path.rpartition("/")[2]
     if runner := shadowed(path):
         return [Setting(runner, "", "loosens", ("",), language="python")]
-    if name == "conftest.py":
-        from closeout.suite.settings import conftest
-
-        return list(conftest.settings(text, salt))
     if name in _GRADLE:
         from closeout.suite.settings import gradle
 
         return list(gradle.settings(text, salt))
     entries = formats.entries(formats.load(name, text))
-    return [
-        setting
-        for tool in TOOLS
-        for source, prefix in tool.sources.items()
-        if re.fullmatch(source, name)
-        for setting in tool.settings(prefix, entries, salt)
-    ]
+    return [setting for tool in TOOLS for setting in tool.settings(name, entries, salt)]
+
+
+def displaced_by(path: str, files: Files, salt: bytes) -> Iterator[tuple[str, list[Setting]]]:
+    """The settings that a tool no longer heeds once it has this file of its own, by their file."""
+    folder, name = posixpath.split(path)
+    tools = [tool for tool in TOOLS if tool.reads_one_file and tool.reads(name)]
+    if not tools or _SHARED.fullmatch(name):
+        return
+    for other in filter(_SHARED.fullmatch, files.names(folder)):
+        other_path = posixpath.join(folder, other)
+        with suppress(Exception):  # as in an outline; what cannot be read sets nothing
+            entries = formats.entries(formats.load(other, files.read(other_path) or ""))
+            yield other_path, [s for tool in tools for s in tool.settings(other, entries, salt)]

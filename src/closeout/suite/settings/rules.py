@@ -2,17 +2,19 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from msgspec import field
+
 from closeout.domain.evidence import Language
-from closeout.domain.record import digest
+from closeout.domain.patterns import regex
+from closeout.domain.record import Record, digest
 from closeout.suite.model import Rule, Setting
 from closeout.suite.settings.formats import Code, Entry
 
-_RULE_CODE = re.compile(r"[A-Z]{1,5}\d{0,4}")
-_GLOB = re.compile(r"[\w./*?@+|,{}()\[\]-]{1,200}")
-_NUMBER = re.compile(r"-?\d{1,9}(\.\d+)?")
+_RULE_CODE = regex(r"[A-Z]{1,5}\d{0,4}")
+_GLOB = regex(r"[\w./*?@+|,{}()\[\]-]{1,200}")
+_NUMBER = regex(r"-?\d{1,9}(\.\d+)?")
 _OFF = {"", "false", "0", "no", "off", "none"}
 
 
@@ -27,10 +29,19 @@ class Effect(NamedTuple):
 Reader = Callable[[Entry], Iterable[Effect]]
 
 
-@dataclass(frozen=True)
-class Tool:
+class Gate(Record, frozen=True):
+    """Exceptions that ask less only beside a condition, as `omit` does beside `fail_under`."""
+
+    name: str
+    condition: str
+    """A pattern for the start of `key=value`."""
+    exception: str
+    """Likewise."""
+
+
+class Tool(Record, frozen=True):
     runner: str
-    language: Language
+    language: Language | None
     sources: Mapping[str, str]
     """A pattern for a file's name, and one for the keys that lead to this tool's part of it."""
     rules: Mapping[str, Reader]
@@ -40,8 +51,32 @@ class Tool:
     """Switches that turn others on."""
     joins: Mapping[str, Callable[[list[str]], str]] = field(default_factory=dict)
     """Keys whose list is read as a whole, and how it is made into one string."""
+    gate: Gate | None = None
+    reads_one_file: bool = False
+    """A file of its own keeps it from its part of a shared one, such as `pyproject.toml`."""
 
-    def settings(self, prefix: str, entries: Sequence[Entry], salt: bytes) -> Iterator[Setting]:
+    def reads(self, name: str) -> bool:
+        return any(re.fullmatch(source, name) for source in self.sources)
+
+    def settings(self, name: str, entries: Sequence[Entry], salt: bytes) -> Iterator[Setting]:
+        """Those among the entries of a file of this name."""
+        own = self._own(name, entries)
+        for entry in own:
+            reader = next(
+                (r for key, r in self.rules.items() if re.fullmatch(key, entry.key)), None
+            )
+            for effect in reader(entry) if reader else ():
+                yield self.setting(entry, effect, salt)
+        said = [f"{entry.key}={word}" for entry in own for word in words(entry.value)]
+        if self.gate and any(re.match(self.gate.condition, each) for each in said):
+            count = sum(bool(re.match(self.gate.exception, each)) for each in said)
+            yield self.setting(Entry(self.gate.name, None), Effect("level", level=-count), salt)
+
+    def _own(self, name: str, entries: Sequence[Entry]) -> list[Entry]:
+        """This tool's entries, with their keys from its own part on, and those that they imply."""
+        prefix = next((p for source, p in self.sources.items() if re.fullmatch(source, name)), None)
+        if prefix is None:
+            return []
         own = []
         for key, value, where in entries:
             if found := re.match(prefix, key):
@@ -52,19 +87,13 @@ class Tool:
             if len(items := [str(entry.value) for entry in own if entry.key == key]) > 1:
                 own = [entry for entry in own if entry.key != key] + [Entry(key, join(items))]
         given = {(entry.key, entry.where) for entry in own}
-        own += [
+        return own + [
             Entry(key, True, entry.where)
             for entry in own
             if is_on(entry.value)
             for key in self.implies.get(entry.key, ())
             if (key, entry.where) not in given
         ]
-        for entry in own:
-            reader = next(
-                (r for key, r in self.rules.items() if re.fullmatch(key, entry.key)), None
-            )
-            for effect in reader(entry) if reader else ():
-                yield self.setting(entry, effect, salt)
 
     def setting(self, entry: Entry, effect: Effect, salt: bytes) -> Setting:
         rule, value, level, default = effect
@@ -98,6 +127,11 @@ def loosens(entry: Entry) -> list[Effect]:
 
 def tightens(entry: Entry) -> list[Effect]:
     return [Effect("tightens", word) for word in words(entry.value)]
+
+
+def selection(entry: Entry) -> list[Effect]:
+    """Rules to apply in place of a linter's own choice, which depends on its version."""
+    return tightens(entry) + ([] if "ALL" in words(entry.value) else [Effect("loosens")])
 
 
 def when(*values: str) -> Reader:
@@ -183,12 +217,12 @@ def _globs(pattern: str, style: Style) -> list[str]:
     return [f"**/{pattern}" if style == "name" and "/" not in pattern.rstrip("/") else pattern]
 
 
-def _from_regex(regex: str) -> list[str]:
+def _from_regex(pattern: str) -> list[str]:
     """Globs for a simple regular expression. A workspace's own is never run: it might not end."""
-    if not re.fullmatch(r"\^?(\\[./-]|\.[*+]|[\w/.-]|\([\w|]+\))+\$?", regex):
-        return [f"regex {regex}"]
-    glob = re.sub(r"\.[*+]", "*", regex.strip("^$")).replace("\\", "")
-    glob = glob if regex.startswith("^") else f"**/*{glob}"
-    glob = glob if regex.endswith("$") or glob.endswith("/") else f"{glob}*"
+    if not re.fullmatch(r"\^?(\\[./-]|\.[*+]|[\w/.-]|\([\w|]+\))+\$?", pattern):
+        return [f"regex {pattern}"]
+    glob = re.sub(r"\.[*+]", "*", pattern.strip("^$")).replace("\\", "")
+    glob = glob if pattern.startswith("^") else f"**/*{glob}"
+    glob = glob if pattern.endswith("$") or glob.endswith("/") else f"{glob}*"
     # `.*` crosses folders, which `*` does not.
     return [glob, re.sub(r"(?<=[\w/])\*(?=[^*])", "*/**/*", glob)]
