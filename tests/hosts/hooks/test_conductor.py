@@ -12,6 +12,7 @@ from closeout.cli.slash import answer
 from closeout.domain.events import ModelUsed, ShellEnded
 from closeout.hosts.claude_code.live import ClaudeCodeAdapter
 from closeout.hosts.codex.live import CodexAdapter
+from closeout.hosts.hooks import conductor as conducting
 from closeout.hosts.hooks.conductor import Conductor
 from closeout.service.context import connect
 from support.desk import Desk
@@ -64,6 +65,17 @@ def test_a_failure_behind_a_refused_event_leaves_no_older_pass_standing(desk, ho
         hook("PreToolUse")
         hook("PostToolUseFailure", error="Exit code 1")
         hook.conductor.close()
+
+    assert desk.json("verify")["status"] == "inconclusive"
+
+
+def test_a_call_that_the_host_may_not_have_held_back_proves_nothing(desk, hook, monkeypatch):
+    monkeypatch.setattr(conducting, "HOOK_TIMEOUT", 0)
+    monkeypatch.setattr(conducting, "BACKLOG_SECONDS", 600)
+    hook("UserPromptSubmit", prompt="/outcome verify")
+
+    assert "checks were running" in hook("PreToolUse")["systemMessage"]
+    hook("PostToolUse", tool_response={"stdout": ""})
 
     assert desk.json("verify")["status"] == "inconclusive"
 

@@ -54,18 +54,9 @@ def config_dir() -> Path:
 
 
 def install(setup: Setup) -> list[Text]:
-    ledger = setup.only != "confirm"
-    with editing_json(_settings()) as settings, editing_json(_servers()) as state:
-        wiring.set_hooks(settings, _hooks(setup))
-        _allow_confirmation(settings, setup.only != "ledger")
-        _show_status(settings, _status_command(setup) if ledger else None)
-        with member(state, "mcpServers", dict) as servers:
-            # Without `alwaysLoad`, the first request may go out early and say "still connecting".
-            entry = wiring.server_entry(HOST, setup)
-            servers[SERVER] = {"type": "stdio", **entry, "alwaysLoad": True}
-    _offer_command(ledger)
+    _wire(setup)
     notes = [say("closeout is set up in {path}. Restart Claude Code.", path=str(config_dir()))]
-    if ledger and not _is_our_status(settings):
+    if setup.only != "confirm" and not _is_our_status(read_json(_settings())):
         text = say(
             "Your status line is kept. To show the verdict in it, pipe its input to: {command}",
             command=_status_command(setup),
@@ -77,13 +68,7 @@ def install(setup: Setup) -> list[Text]:
 def uninstall(setup: Setup) -> list[Text]:
     if not installed(setup):
         return [say("closeout is not set up in Claude Code.")]
-    with editing_json(_settings()) as settings, editing_json(_servers()) as state:
-        wiring.set_hooks(settings, {})
-        _allow_confirmation(settings, False)
-        _show_status(settings, None)
-        with member(state, "mcpServers", dict) as servers:
-            servers.pop(SERVER, None)
-    _offer_command(False)
+    _wire(None)
     return [say("closeout is taken out of Claude Code. The ledger is kept.")]
 
 
@@ -101,6 +86,23 @@ def doctor(setup: Setup) -> list[Diagnosis]:
     found = [Diagnosis(False, text) for text in _switched_off()]
     found = found or [Diagnosis(True, say("Hooks are set in {path}.", path=str(_settings())))]
     return found + probe.server(entry, setup.home, HOST, confirm=chosen.only != "ledger")
+
+
+def _wire(setup: Setup | None) -> None:
+    """Make closeout's entries those of this set-up, or remove them."""
+    ledger = setup is not None and setup.only != "confirm"
+    with editing_json(_settings()) as settings, editing_json(_servers()) as state:
+        wiring.set_hooks(settings, _hooks(setup) if setup else {})
+        _allow_confirmation(settings, setup is not None and setup.only != "ledger")
+        _show_status(settings, _status_command(setup) if setup and ledger else None)
+        with member(state, "mcpServers", dict) as servers:
+            if setup:
+                # Without `alwaysLoad`, an early first request would say "still connecting".
+                entry = wiring.server_entry(HOST, setup)
+                servers[SERVER] = {"type": "stdio", **entry, "alwaysLoad": True}
+            else:
+                servers.pop(SERVER, None)
+    _offer_command(ledger)
 
 
 def _switched_off() -> Iterator[Text]:

@@ -1,7 +1,6 @@
 """The process that the bridge starts: it answers one request after another until DSH ends."""
 
 import signal
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -10,6 +9,7 @@ import msgspec
 
 from closeout.domain.errors import CloseoutError
 from closeout.domain.events import Event
+from closeout.hosts import Answer
 from closeout.hosts.dsh.channel import Channel, Failure, Message, line
 from closeout.hosts.dsh.live import Live
 from closeout.hosts.dsh.methods import METHODS, UNKNOWN, Method, Request
@@ -17,9 +17,6 @@ from closeout.service.context import Context, connect
 
 if TYPE_CHECKING:
     from closeout.hosts.recorder import Recorder
-
-Answer = Callable[[Context, str], tuple[bool, str]]
-"""`cli.slash.answer`, which this layer may not import."""
 
 ASIDE_THREADS = 8
 

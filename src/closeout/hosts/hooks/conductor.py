@@ -4,6 +4,7 @@ Whatever goes wrong here, the agent carries on and the user is told once.
 """
 
 import json
+import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
@@ -12,8 +13,9 @@ import msgspec
 from closeout.domain.errors import CloseoutError
 from closeout.domain.events import Event, TurnEnded
 from closeout.domain.text import Text, say, verbatim
+from closeout.hosts import Answer
 from closeout.hosts.hooks.adapter import Adapter, Heard, UnknownHookError
-from closeout.hosts.hooks.wiring import PROBE
+from closeout.hosts.hooks.wiring import HOOK_TIMEOUT, PROBE
 from closeout.hosts.recorder import Recorder
 from closeout.hosts.settings import Json
 from closeout.service.context import Context
@@ -22,9 +24,8 @@ from closeout.views import outcome
 
 TICK = 0.5
 """Seconds between looks at the host's logs."""
-
-Answer = Callable[..., tuple[bool, str]]
-"""`cli.slash.answer`, which this layer may not import."""
+BACKLOG_SECONDS = 2
+"""Long enough to hear every hook that queued behind a slow command."""
 
 
 class Conductor:
@@ -36,6 +37,7 @@ class Conductor:
         self._answer = answer
         self._show = show
         self._recorder = Recorder(context)
+        self._backlog_until = 0.0
         self._faults: set[str] = set()
         self._untold: list[Text] = []
 
@@ -63,9 +65,13 @@ class Conductor:
         self._recorder.close()
 
     def _reply(self, payload: Json, meta: Json) -> Json:
-        if payload.get("hook_event_name") == PROBE:
+        event = payload.get("hook_event_name")
+        if event == PROBE:
             with self._context.ledger.transaction():
                 return {"home": str(self._context.home)}
+        if event == "PreToolUse" and time.monotonic() < self._backlog_until:
+            # The host may have stopped waiting, and a snapshot taken after the call would be false.
+            raise CloseoutError("host-error", say("A call began while your checks were running."))
         heard = self.adapter.hear(payload, meta, self._context.now())
         stored = self._store(heard.events)
         session = heard.session
@@ -85,11 +91,14 @@ class Conductor:
         if not heard.typed:
             text = self._show(say("The agent scheduled this command, so it was not carried out."))
         else:
+            began = time.monotonic()
             self.tick()
             try:
                 _, text = self._answer(context, line, logged=False, name=self.adapter.command_name)
             except Exception as error:
                 text = self._show(_cause(error))
+            if time.monotonic() - began > HOOK_TIMEOUT - BACKLOG_SECONDS:
+                self._backlog_until = time.monotonic() + BACKLOG_SECONDS
         return {"decision": "block", "reason": text or self._show(say("Done."))}
 
     def _stop(self, context: Context, turn: TurnEnded) -> Json:

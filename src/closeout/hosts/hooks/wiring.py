@@ -18,6 +18,8 @@ HOOK_TOOL = "hook"
 
 PROBE = "CloseoutProbe"
 """The event with which `doctor` asks whether hooks are served."""
+HOOK_TIMEOUT = 30
+"""Seconds after which the host carries on without a hook's answer."""
 
 
 def server_entry(host: str, setup: Setup) -> Json:
@@ -58,7 +60,7 @@ def command_line(argv: Iterable[str]) -> str:
 
 def timeout_of(event: str) -> int:
     """Seconds. A prompt's hook answers `outcome verify --run`, which lasts as its checks do."""
-    return {"UserPromptSubmit": 600, "Interrupt": 3, "SessionEnd": 3}.get(event, 30)
+    return {"UserPromptSubmit": 600, "Interrupt": 3, "SessionEnd": 3}.get(event, HOOK_TIMEOUT)
 
 
 def tool_hook(event: str, fields: Iterable[str]) -> Json:
