@@ -127,7 +127,8 @@ class Namer:
         shell = self.world.shell
         if not (shell.exported or shell.launchers):
             return [], "", ()
-        selecting, rest = list[str](), list[str]()
+        selecting: list[str] = []
+        rest: list[str] = []
         for name, value in sorted(environment(self.world).items()):
             if _NEUTRAL.fullmatch(name):
                 continue
@@ -163,28 +164,28 @@ class Namer:
         project, cwd = self.project, self.world.shell.cwd
         if request.directory:
             cwd = project.absolute(cwd, request.directory)
-        paths = {target: project.inside(cwd, target) for target in request.targets}
-        targets = {
-            path if path is not None and self.is_place(path) else None: raw
-            for raw, path in paths.items()
-        }
-        unreal = [
-            raw if path is None else path for raw, path in paths.items() if path not in targets
-        ]
-        elsewhere = bool(paths) and all(
-            path is None and project.absolute(cwd, raw) for raw, path in paths.items()
-        )
-        directory = None if elsewhere else self.directory(cwd)
-        if paths and None not in targets and cwd and project.relative(cwd) is None:
+        named: set[str] = set()
+        real = outside = 0
+        for target in request.targets:
+            absolute = project.absolute(cwd, target)
+            path = project.relative(absolute)
+            if path is None:
+                outside += absolute is not None
+            elif self.is_place(path):
+                real += 1
+                named.add(path)
+            else:
+                named.add(self.hidden(path))
+        directory = None if 0 < outside == len(request.targets) else self.directory(cwd)
+        if 0 < real == len(request.targets) and cwd and project.relative(cwd) is None:
             directory = self.directory(project.root)  # `cd .. && pytest app`
-        named = sorted({*(path for path in targets if path is not None), *map(self.hidden, unreal)})
+        targets = tuple(sorted(named))
         inside = {project.inside(cwd, path) for path in request.reach if directory is not None}
-        reach = (path for path in inside if path is not None)
+        reach = [path for path in inside if path is not None and self.is_place(path)]
         selecting, setting, variables = self.surroundings(understood=True)
-        flags = [
-            flag for flag in dict.fromkeys(request.shown) if flag not in request.program.split()
-        ]
-        label = [request.program, *flags, *(name or "." for name in named[:_MOST_WORDS])]
+        program = request.program.split()
+        flags = [flag for flag in dict.fromkeys(request.shown) if flag not in program]
+        label = [request.program, *flags, *[name or "." for name in targets[:_MOST_WORDS]]]
         return Check(
             digest("runner", request.program, salt=project.salt),
             " ".join(label),
@@ -193,9 +194,9 @@ class Namer:
             runner.LANGUAGE,
             directory,
             self.digests(request.options),
-            tuple(named),
+            targets,
             self.digests([*request.filters, *selecting]),
-            tuple(sorted(filter(self.is_place, reach))),
+            tuple(sorted(reach)),
             setting,
             variables=variables,
         )

@@ -2,6 +2,7 @@
 
 import posixpath
 from collections.abc import Container, Iterable
+from functools import lru_cache
 from typing import Protocol
 
 from closeout.domain.evidence import Check, Kind, Reading
@@ -51,6 +52,7 @@ class NoFiles:
         return path[len(self._prefix) : -1] if path.startswith(self._prefix) else None
 
 
+@lru_cache(maxsize=1024)
 def _as_folder(path: str) -> str:
     return posixpath.normpath(path.replace("\\", "/")) + "/"
 

@@ -50,7 +50,7 @@ class Plan(Record, frozen=True):
 
     @property
     def writes(self) -> Writes:
-        return joined(step.writes for step in self.steps)
+        return joined([ran.step.writes for world in self.worlds for ran in world.trace])
 
     @property
     def reads_only(self) -> bool:
@@ -146,10 +146,8 @@ def _follow(node: syntax.Node, start: Shell, project: Project) -> Plan:
     ends = machine.run(node, World(start, Code((-1,)), ()), scope)
     whole = Step((), "statement", node=node, cwd=start.cwd)
     worlds = tuple([end.after(whole, end.status) for end in finish(ends, scope)])
-    size = sum(
-        len(world.trace) for world in worlds for ran in world.trace if ran.step.role in CHECKING
-    )
-    if size > limits.COMPARISONS:
+    sizes = [len(world.trace) for world in worlds for r in world.trace if r.step.role in CHECKING]
+    if sum(sizes) > limits.COMPARISONS:
         raise limits.too_long()
     return Plan(project, worlds, tuple([end.shell for end in ends if end.flow != "exit"]))
 

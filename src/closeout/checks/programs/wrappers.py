@@ -78,10 +78,8 @@ _INERT = names("--help --version")
 
 
 def unwrap(words: Sequence[str]) -> Wrapped | None:
-    if PYTHON.fullmatch(words[0]):
-        return _python(words)
     if words[0] not in PROGRAMS:
-        return None
+        return _python(words) if PYTHON.fullmatch(words[0]) else None
     size = next((n for n in (3, 2, 1) if " ".join(words[:n]) in _WRAPPERS), 0)
     if not size:
         return None

@@ -208,8 +208,8 @@ class Attribution:
 
     def _weigh(self, step: Step, found: Found, own: Sequence[Piece], text: str) -> Shown:
         succeeded = self.succeeded(step)
-        failed = [pair for pair in found if pair[1].verdict == "fail"]
         if step.runner and len(found) > 1 and (found[-1][1].closed or len(own) > 2):
+            failed = [pair for pair in found if pair[1].verdict == "fail"]
             # One execution: the others are repeats, or were printed by its tests.
             found = found[-1:] if succeeded or not failed else failed[-1:]
         kinds = {runner.KIND for runner, _ in found}

@@ -167,7 +167,7 @@ def _no_result(step: Step, codes: Codes, shown: Shown, attribution: Attribution)
     transcript, trace = attribution.transcript, attribution.world.trace
     openings = [ran.step for ran in trace if ran.step.sink]
     logs = [each for each in openings if any(map(step.holds, logged(each, attribution.world)))]
-    if transcript.complains_of([log.names[0] for log in logs]):
+    if logs and transcript.complains_of([log.names[0] for log in logs]):
         return say("it could not be started")
     if shown.kind:
         return None
@@ -182,10 +182,9 @@ def _no_result(step: Step, codes: Codes, shown: Shown, attribution: Attribution)
 
 def _with_parts(step: Step, own: Reading, parts: Parts) -> Reading:
     """A task or a compound statement says what the checks that it ran say."""
-    checks = [(kind, reading) for kind, reading in parts if kind in CHECK_KINDS]
     if isinstance(step.node, Not):
         return replace(own, summary=None, counts=None)
-    if not checks:
+    if not (checks := [(kind, reading) for kind, reading in parts if kind in CHECK_KINDS]):
         return own
     tests = [reading for kind, reading in checks if kind == "test"]
     if own.exit_code == 0 and any(reading.doubt == _ENDED_EARLY for reading in tests):

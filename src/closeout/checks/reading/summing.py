@@ -15,8 +15,8 @@ def counts(parts: Iterable[Counts | None], *, partial: bool = False) -> Counts |
     """A part that is missing makes the sum partial."""
     every = list(parts)
     some = [part for part in every if part]
-    if not some:
-        return None
+    if not some or (len(every) == 1 and not partial):
+        return some[0] if some else None
     return Counts(
         sum(part.passed for part in some),
         sum(part.failed for part in some),

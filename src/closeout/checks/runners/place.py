@@ -66,6 +66,8 @@ class Place(Record, frozen=True):
         inside = self.inside(path)
         if inside is None or self.directory is None:
             return path
+        if not self.directory:
+            return inside or "."
         return posixpath.relpath(f"/{inside}", f"/{self.directory}")
 
     def targets(self, words: Iterable[str], default: Iterable[str] = ()) -> list[str]:

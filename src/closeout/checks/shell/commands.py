@@ -1,6 +1,5 @@
 """A simple command: assignments, then a function, a builtin or a program."""
 
-import re
 from collections.abc import Sequence
 
 from msgspec.structs import replace
@@ -22,7 +21,11 @@ _ACTIVATION = regex(
     r"|\.?(bash_|z)?profile)$"
 )
 _VERSION_MANAGERS = ("pyenv", "rbenv", "fnm", "mise", "conda", "micromamba", "direnv", "brew")
-_SHELL_WORDS = ("coproc", "enable", "!")
+_UNFOLLOWED = {
+    **dict.fromkeys(["coproc", "enable", "!"], regex("")),
+    "hash": regex(r" -\w*p"),  # redefines a program
+    "shopt": regex(r" -\w*o"),  # sets the options of `set`
+}
 
 
 def run(node: s.Command, world: World, scope: Scope) -> list[World]:
@@ -87,17 +90,11 @@ def _dispatch(node: s.Command, values: Sequence[Value], world: World, scope: Sco
             return _eval(node, args, world, scope)
         case "test" | "[" | "[[" | "((" if decided := conditions.decide(name, args, world):
             return decided
-        case _ if name in _SHELL_WORDS or _reconfigures(name, args):
+        case _ if name in _UNFOLLOWED and _UNFOLLOWED[name].search(" ".join(map(spelt, values))):
             return [_lose(world, scope)]
         case _ if name in BUILTINS:
             return BUILTINS[name](name, args, world, scope)
     return launching.launch(list(map(word_of, values)), world, scope)
-
-
-def _reconfigures(name: str, args: Sequence[Value]) -> bool:
-    """`hash -p` redefines a program, and `shopt -o` sets the options of `set`."""
-    letter = {"hash": "p", "shopt": "o"}.get(name)
-    return bool(letter and any(re.match(rf"-\w*{letter}", spelt(arg)) for arg in args))
 
 
 def _call(body: s.Node, args: Sequence[Value], world: World, scope: Scope) -> list[World]:

@@ -125,12 +125,13 @@ def _chain(node: s.Chain, world: World, scope: Scope) -> list[World]:
 
 def _pipeline(stages: Sequence[s.Node], world: World, scope: Scope) -> list[World]:
     states: list[tuple[World, tuple[Status, ...]]] = [(world, ())]
+    pipe = f"<{scope.site}|"
     for index, stage in enumerate(stages):
         descriptors = dict(world.shell.descriptors)
         if index:
-            descriptors[0] = f"<{scope.site}|{index}>"
+            descriptors[0] = f"{pipe}{index}>"
         if index + 1 < len(stages):
-            descriptors[1] = f"<{scope.site}|{index + 1}>"
+            descriptors[1] = f"{pipe}{index + 1}>"
         shell = replace(world.shell, descriptors=descriptors)
         states = [
             (end, (*statuses, end.status))

@@ -3,12 +3,12 @@
 import os
 import posixpath
 import re
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection
 from fnmatch import fnmatchcase
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TypeVar, cast
 
-from closeout.checks.model import Files, NoFiles, Writes
+from closeout.checks.model import NO_WRITES, Files, NoFiles, Writes
 from closeout.checks.shell.steps import Site
 from closeout.checks.shell.syntax import Node
 from closeout.checks.shell.world import World
@@ -19,7 +19,17 @@ TEMPORARY = "/<temporary>"
 """Where `mktemp` is taken to put things: a folder that no workspace can be in."""
 T = TypeVar("T")
 _WHOLESALE = frozenset({"git", "patch", "tar", "unzip", "rsync"})
+_LONGEST_PATH = 4096
 _ABSOLUTE = regex(r"/|[A-Za-z]:/")
+
+
+@lru_cache(maxsize=1024)
+def _absolute(cwd: str | None, path: str, windows: bool) -> str | None:
+    if windows:  # Git Bash spells D:\app as /d/app
+        path = re.sub(r"^/([a-z])(?:/|$)", lambda m: f"{m[1].upper()}:/", path.replace("\\", "/"))
+    if _ABSOLUTE.match(path):
+        return posixpath.normpath(path)
+    return None if cwd is None else posixpath.normpath(f"{cwd.rstrip('/')}/{path}")
 
 
 class _Answers(dict[str, T]):
@@ -73,17 +83,9 @@ class Project:
 
     def absolute(self, cwd: str | None, path: str, *, literal: bool = False) -> str | None:
         """None if the path, or the directory that it starts from, is not known."""
-        if ("$" in path and not literal) or "\0" in path:
+        if ("$" in path and not literal) or "\0" in path or len(path) > _LONGEST_PATH:
             return None
-        if path == ".":
-            return cwd
-        if self.root[1:2] == ":":  # Git Bash spells D:\app as /d/app
-            path = re.sub(
-                r"^/([a-z])(?:/|$)", lambda m: f"{m[1].upper()}:/", path.replace("\\", "/")
-            )
-        if _ABSOLUTE.match(path):
-            return posixpath.normpath(path)
-        return None if cwd is None else posixpath.normpath(f"{cwd.rstrip('/')}/{path}")
+        return _absolute(cwd, path, self.root[1:2] == ":")
 
     def relative(self, absolute: str | None) -> str | None:
         if absolute is None or absolute.startswith(TEMPORARY):
@@ -105,8 +107,10 @@ class Project:
             return None
         return [posixpath.join(folder, name) for name in found]
 
-    def writes(self, cwd: str | None, paths: Iterable[str]) -> Writes:
+    def writes(self, cwd: str | None, paths: Collection[str]) -> Writes:
         """A pattern counts as the folder that it is in, and the root as anywhere."""
+        if not paths:
+            return NO_WRITES
         inside, anywhere = set(), False
         for path in paths:
             if found := re.search(r"[*?\[$]", path):

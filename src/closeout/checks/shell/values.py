@@ -32,10 +32,12 @@ def value_of(word: str) -> Value:
 
 
 def known(value: Value) -> str | None:
+    text = ""
     for part in value:
         if type(part) is not str:
             return None
-    return spelt(value)
+        text += part
+    return text
 
 
 def spelt(value: Value) -> str:
