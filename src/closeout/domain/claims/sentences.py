@@ -66,9 +66,11 @@ def _own_lines(text: str) -> Iterator[str]:
         if not (bullet := _BULLET.match(line)):
             heading = line.rstrip()[:_LONGEST_SENTENCE] or heading
             yield line
-        elif not any(language.PLAN.search(heading) for language in languages(heading)):
-            if "local" in heading + line or not _CI_HEADING.search(heading):
-                yield line[bullet.end() :]
+            continue
+        planned = any(language.PLAN.search(heading) for language in languages(heading))
+        of_ci = _CI_HEADING.search(heading) and "local" not in heading + line
+        if not (planned or of_ci):
+            yield line[bullet.end() :]
 
 
 def _named(code: re.Match[str]) -> str:
