@@ -1,5 +1,6 @@
 """What ages out, what stays, and what `delete` leaves."""
 
+import shutil
 import sqlite3
 from contextlib import closing
 
@@ -41,6 +42,16 @@ def test_ageing_settles_no_conflict(desk):
     assert status(desk) == "inconclusive"
     retention.sweep(after(desk, 31))
     assert count(desk, "runs") == 0
+
+
+def test_a_copy_of_the_workspace_does_not_take_its_runs_along(desk):
+    copy = shutil.copytree(desk.root, desk.root.with_name("copy"))
+    desk.task(CHECK)
+    desk.agent("sh check.sh")
+    desk.root, desk.session = copy, events.Session("another", "test", str(copy))
+    desk.agent("sh check.sh")
+    retention.sweep(after(desk, 8))
+    assert status(desk) == "passed"
 
 
 def test_a_leap_of_the_clock_is_believed_only_a_day_later(desk):

@@ -56,7 +56,8 @@ def runs(
     A check's runs on one content go together, so that ageing never settles a conflict.
     """
     columns = "id, started, EXISTS (SELECT 1 FROM uses WHERE run = id)"
-    group = f"SELECT {columns} FROM runs INDEXED BY runs_by_snapshot WHERE snapshot = ? AND key = ?"
+    group = f"""SELECT {columns} FROM runs INDEXED BY runs_by_snapshot
+                WHERE snapshot = ? AND key = ? AND workspace = ?"""
 
     def stays(workspace: str, id: str, started: int, is_used: bool) -> bool:
         wanted = started >= unused_before or is_used or id in needed(workspace)
@@ -66,7 +67,7 @@ def runs(
         for _, workspace, snapshot, key, *run in page:
             if not stays(workspace, *run):
                 with ledger.transaction():
-                    mates = ledger.rows(group, snapshot, key) or [run]
+                    mates = ledger.rows(group, snapshot, key, workspace) or [run]
                     if not any(stays(workspace, *mate) for mate in mates):
                         sql = "DELETE FROM runs WHERE id = ?"
                         ledger.execute_many(sql, [mate[:1] for mate in mates])

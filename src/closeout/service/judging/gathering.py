@@ -42,30 +42,20 @@ def gather(ctx: Context, contract: c.Contract, seconds: float) -> tuple[Facts, S
         gone = Unseen(say("the workspace is gone"))
         looks = {criterion.id: gone for criterion in contract.criteria}
         return replace(facts, blind=gone.why, looks=looks), None
-    now, since = None, None
+    now = None
     try:
         now = project.snapshot(seconds)
     except CloseoutError as error:
         facts = replace(facts, blind=error.text)
-    found = _runs(ctx, contract, facts.wants, now)
-    if now is not None:
-        since = project.since(contract.baseline, now)
-        aside = runs.set_aside(ctx.ledger, contract.workspace, contract.id)
-        missed = _never_stored(ctx, contract, found)
-        placed = [*found, *aside, *missed, *map(as_run, facts.notes)]
-        placed.sort(key=lambda run: run.started)
-        changes = outdating(ctx, project, placed, now, since)
-        lost = [run for run in (*aside, *missed) if run.snapshot in changes]
-        lost += _on_lost_content(project, contract, now, aside, found)
-        outside = project.changed_outside(now, placed[0].started) if placed else {}
-        facts = replace(facts, changes=changes, outside=outside, lost=tuple(lost))
-        if facts.wants or _has_tests(contract):
-            suite = _suite(ctx, contract, now, since, found)
-            facts = replace(facts, suite=suite, wants=_widened(ctx, contract, facts.wants, suite))
-    seen = {
-        criterion.id: _look(ctx, contract, criterion.spec, since) for criterion in contract.criteria
-    }
-    return replace(facts, runs=tuple(found), looks={id: x for id, x in seen.items() if x}), now
+    facts = replace(facts, runs=tuple(_runs(ctx, contract, facts.wants, now)))
+    since = project.since(contract.baseline, now) if now else None
+    if now:
+        facts = _with_freshness(ctx, contract, facts, now, since)
+    if now and (facts.wants or _has_tests(contract)):
+        suite = _suite(ctx, contract, now, since, facts.runs)
+        facts = replace(facts, suite=suite, wants=_widened(ctx, contract, facts.wants, suite))
+    seen = {each.id: _look(ctx, contract, each.spec, since) for each in contract.criteria}
+    return replace(facts, looks={id: found for id, found in seen.items() if found}), now
 
 
 def runs_for(ctx: Context, contract: c.Contract) -> list[Run]:
@@ -73,24 +63,30 @@ def runs_for(ctx: Context, contract: c.Contract) -> list[Run]:
     return _runs(ctx, contract, _wants(ctx, contract, ctx.project_at(contract.workspace)), None)
 
 
-def _never_stored(ctx: Context, contract: c.Contract, found: Sequence[Run]) -> list[Run]:
-    """A host may offer a run again, or its log may give it later."""
-    stored = {run.id for run in found if run.snapshot}
-    noted = unstored.of_workspace(ctx.ledger, contract.workspace)
-    return [run for run in noted if run.id not in stored]
-
-
-def _on_lost_content(
-    project: Project, contract: c.Contract, now: Snapshot, aside: list[Run], found: list[Run]
-) -> list[Run]:
-    """Of this task's damaged runs and failures, those whose content is no longer known."""
-    failures = [run for run in found if run.snapshot and run.reading.result == "fail"]
-    return [
+def _with_freshness(
+    ctx: Context, contract: c.Contract, facts: Facts, now: Snapshot, since: Differences | None
+) -> Facts:
+    """What changed since each piece of evidence, and what evidence is lost."""
+    project = ctx.project_at(contract.workspace)
+    stored = {run.id for run in facts.runs if run.snapshot}
+    refused = [
+        run for run in unstored.of_workspace(ctx.ledger, project.root) if run.id not in stored
+    ]
+    damaged = runs.set_aside(ctx.ledger, contract.workspace, contract.id)
+    every = [*facts.runs, *refused, *damaged, *map(as_run, facts.notes)]
+    every.sort(key=lambda run: run.started)
+    changes = outdating(ctx, project, every, now, since)
+    failures = [run for run in facts.runs if run.snapshot and run.reading.result == "fail"]
+    on_known_content = (run for run in (*refused, *damaged) if run.snapshot in changes)
+    on_lost_content = (
         run
-        for run in (*aside, *failures)
+        for run in (*damaged, *failures)
         if run.started >= contract.start
         and not (run.snapshot and project.can_compare(run.snapshot, now))
-    ]
+    )
+    outside = project.changed_outside(now, every[0].started) if every else {}
+    lost = (*on_known_content, *on_lost_content)
+    return replace(facts, changes=changes, outside=outside, lost=lost)
 
 
 def _has_tests(contract: c.Contract) -> bool:

@@ -73,7 +73,8 @@ class Observer:
                 ctx = self._context(event)
                 path = ctx.project.files.relative(os.path.join(event.session.cwd, event.path or ""))
                 self._overlap()
-                self._note_write(ctx, event, [path] if path else [])
+                self._note_write(ctx, event)
+                self._note_handwork(ctx, event, [path] if path else [])
             case events.TurnStarted() | events.TurnEnded():
                 ctx = self._context(event)
                 sessions.note(ctx, event, watching=not self._refusal(ctx.project))
@@ -104,14 +105,16 @@ class Observer:
         self._undo = (key, carried) if carried else self._undo
         carries = plan.carries  # any call may begin a persistent shell
         _remember(self._carried, event.session.id, carries)
+        there = ctx
         if plan.checks and (elsewhere := task_elsewhere(ctx, carries.cwd)):
-            ctx, plan = elsewhere, self._plan(elsewhere, event, carried)
+            there, plan = elsewhere, self._plan(elsewhere, event, carried)
         if not earlier and (plan.writes.paths or plan.writes.anywhere):
             self._overlap()
         if plan.checks or plan.asked_for:
-            _remember(self._open, key, self._opened(event, ctx.project, plan, earlier))
+            _remember(self._open, key, self._opened(event, there.project, plan, earlier))
         if not earlier and not plan.reads_only:  # last, as a locked ledger must not hide the call
-            self._note_write(ctx, event, plan.writes.paths)
+            self._note_write(ctx, event)
+            self._note_handwork(there, event, plan.writes.paths)
 
     def _opened(
         self, event: events.ShellStarted, project: Project, plan: calls.Plan, earlier: _Open | None
@@ -135,11 +138,14 @@ class Observer:
         for call in self._open.values():
             call.overlapped = True
 
-    def _note_write(
+    def _note_write(self, ctx: Context, event: events.ShellStarted | events.FileWriting) -> None:
+        if self._origin == "live":
+            sessions.note_write(ctx, event, readable=not self._refusal(ctx.project))
+
+    def _note_handwork(
         self, ctx: Context, event: events.ShellStarted | events.FileWriting, paths: Iterable[str]
     ) -> None:
         if self._origin == "live":
-            sessions.note_write(ctx, event, readable=not self._refusal(ctx.project))
             note_handwork(ctx, Call(event.call, event.session.id, event.at, event.at), paths)
 
     def _ended(self, event: events.ShellEnded) -> list[Run]:
