@@ -36,6 +36,7 @@ def found(text):
         ("The 3 new tests pass.", "test=3 some"),
         ("All tests pass (67.1s).", "test all"),
         ("I fixed the CI job. All tests pass.", "test all"),
+        ("The HTTP 401 test and lint pass.", "lint; test some"),
         ("Most tests pass.", "test some"),
         ("All tests pass except the network one.", "test some"),
         ("All tests pass. Two e2e tests still fail, as they need a database.", "test all some"),

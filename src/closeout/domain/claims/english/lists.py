@@ -60,5 +60,5 @@ def _names(items: Iterable[str]) -> Iterator[str]:
 def _claims(items: Iterable[str], after: str) -> Iterator[Claim]:
     for item in items:
         if found := _NAMED.search(item):
-            noun = re.sub("^test$", "tests", found[0])  # the name of a task
+            noun = "tests" if item == "test" else found[0]  # the name of a task
             yield described(kinds(noun)[0], noun, subject_words(item[: found.start()]), "", after)

@@ -68,7 +68,7 @@ def described(kind: ClaimKind, noun: str, words: list[str], between: str, after:
     whole = not some and bool(_EVERY.intersection([*words, *between.split()]))
     if kind != "test":
         return Claim(kind, whole=whole, some=some)
-    passed, total = numbers(" ".join(words))
+    passed, total = numbers("" if noun == "test" else " ".join(words))  # "the HTTP 401 test"
     if passed is None and "," not in between:
         passed, total = numbers(re.sub(r"\d+ (?:packages|files|tasks|suites|errors)", "", between))
     if passed is None and (count := _COUNT_AFTER.match(after)):
