@@ -20,6 +20,11 @@ def test_nodes_report_has_nested_suites_loose_cases_and_a_failing_todo():
     assert (counts.passed, counts.failed, counts.skipped) == (2, 1, 1)
 
 
+def test_ctests_report_calls_a_test_skipped_that_could_not_start():
+    counts = junit.counts((FIXTURES / "junit/ctest.xml").read_bytes())
+    assert (counts.passed, counts.failed, counts.skipped) == (1, 4, 2)
+
+
 @pytest.mark.parametrize(
     ("xml", "counts"),
     [

@@ -67,6 +67,7 @@ class Request(Record, frozen=True):
     single: bool = False
     """It runs one project of a runner that sums up each apart, so its summary is `closed`."""
     threshold: Threshold | None = None
+    """Set if this run measures coverage against one."""
 
 
 class Summary(Record, frozen=True):

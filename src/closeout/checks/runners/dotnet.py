@@ -55,12 +55,13 @@ _CLOSING = Lines(
     "Test run summary: ",
 )
 _BROKEN = [line for words in LANGUAGES for line in (words.run_failed, words.run_aborted)]
-_TESTS = [f"  {words.failed_totals.partition('!')[0]} " for words in LANGUAGES]
+_TESTS = [f"  {words.failed_test} " for words in LANGUAGES]
 _FAILURE = Lines(
     rf"{pattern(_TESTS)}([\w.]+).* \[.*s\]$|{pattern(_BROKEN)}$|{dotnet_build.ERROR}"
     r"|The active test run was aborted|Test run summary: Failed|Build failed with \d+ error"
     r"|Test run completed with non-success exit code: (?!8 )",
-    *_TESTS,
+    " ms]",
+    " s]",
     *_BROKEN,
     ": error ",
     "est run ",

@@ -18,6 +18,11 @@ class Words(Record, frozen=True):
     build_failed: str
     errors: str
 
+    @property
+    def failed_test(self) -> str:
+        """The word before a failed test's name."""
+        return self.failed_totals.partition("!")[0]
+
 
 LANGUAGES = (
     Words("Failed!  - Failed:", "Test Run Failed.", "Test Run Aborted.", "Total tests: #",

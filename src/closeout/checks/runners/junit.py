@@ -8,6 +8,8 @@ from closeout.domain.evidence import Counts
 from closeout.domain.text import say
 
 MOST_BYTES = 32 * 1024 * 1024
+_UNSTARTED = ("Unable to find executable", "Required Files Missing", "Fixture dependency failed")
+"""CTest fails a test for these reasons, yet reports it as skipped."""
 
 
 def counts(data: bytes) -> Counts:
@@ -21,7 +23,9 @@ def counts(data: bytes) -> Counts:
     for element in cases:
         case = TestCase.fromelem(element)  # type: ignore[no-untyped-call]
         results = case.result
-        excuses = [result.type for result in results if isinstance(result, Skipped)]
+        excuses = [
+            r.type for r in results if isinstance(r, Skipped) and r.message not in _UNSTARTED
+        ]
         if len(results) > len(excuses) and "todo" not in excuses:
             failures.append(".".join(filter(None, (case.classname, case.name))))
         elif excuses or element.get("status") in ("notrun", "disabled"):  # GoogleTest, CTest

@@ -45,12 +45,13 @@ class Lines:
         for word in self._literals:
             since = start
             while (at := text.find(word, since, end)) >= 0:
-                starts.add(max(text.rfind("\n", since, at) + 1, since))
+                starts.add(text.rfind("\n", since, at) + 1 or since)
                 since = text.find("\n", at, end) + 1 or end
         if not starts:
             return []
-        tries = (self._pattern.match(text, at, min(at + WINDOW, end)) for at in sorted(starts))
-        return [match for match in tries if match]
+        match = self._pattern.match
+        tries = [match(text, at, min(at + WINDOW, end)) for at in sorted(starts)]
+        return list(filter(None, tries))
 
     def any(self, text: str, start: int = 0, end: int | None = None) -> bool:
         return bool(self.all(text, start, end))

@@ -8,18 +8,8 @@ from closeout.checks.identity import kind_of
 from closeout.checks.programs.wrappers import Wrapped
 from closeout.checks.shell.scope import Project
 from closeout.checks.shell.world import World
-from closeout.checks.tasks.task import (
-    FILES,
-    Task,
-    lines_of,
-    locate,
-    strings,
-    table,
-    toml,
-    undashed,
-    unknown,
-    variables,
-)
+from closeout.checks.tasks.tables import strings, table, toml, variables
+from closeout.checks.tasks.task import FILES, Task, lines_of, locate, undashed, unknown
 
 _MOST_COMMANDS = 50
 

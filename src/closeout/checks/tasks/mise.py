@@ -13,6 +13,7 @@ from closeout.checks.programs.wrappers import Wrapped
 from closeout.checks.shell.scope import Project
 from closeout.checks.shell.world import World
 from closeout.checks.tasks import scripts
+from closeout.checks.tasks.tables import strings, table, toml, variables
 from closeout.checks.tasks.task import (
     FILES,
     POSIX,
@@ -22,12 +23,8 @@ from closeout.checks.tasks.task import (
     locate,
     quoted,
     several,
-    strings,
-    table,
-    toml,
     undashed,
     unknown,
-    variables,
 )
 
 _FOLDERS = ("mise-tasks", ".mise-tasks", ".mise/tasks", "mise/tasks", ".config/mise/tasks")

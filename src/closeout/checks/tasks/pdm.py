@@ -9,19 +9,8 @@ from closeout.checks.programs.arguments import leading, names
 from closeout.checks.programs.wrappers import Wrapped
 from closeout.checks.shell.scope import Project
 from closeout.checks.shell.world import World
-from closeout.checks.tasks.task import (
-    FILES,
-    Task,
-    lines_of,
-    locate,
-    quoted,
-    strings,
-    table,
-    toml,
-    undashed,
-    unknown,
-    variables,
-)
+from closeout.checks.tasks.tables import strings, table, toml, variables
+from closeout.checks.tasks.task import FILES, Task, lines_of, locate, quoted, undashed, unknown
 
 _PLAIN_KEYS = names("cmd shell composite help env")
 

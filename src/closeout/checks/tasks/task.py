@@ -1,10 +1,9 @@
-"""A task as its tool would run it, and the search for the file that defines it."""
+"""A task as its tool would run it, and what the tools' modules share to make one."""
 
 import posixpath
 import re
 import shlex
 from collections.abc import Callable, Container, Iterable, Sequence
-from functools import lru_cache
 
 from msgspec.structs import replace
 
@@ -145,7 +144,7 @@ def unknown(
 def shell_options(invocation: str) -> frozenset[str]:
     """The options of a shell that is started like this: `bash -eo pipefail`."""
     options = set() if "bash" in invocation else {"zsh"} if "zsh" in invocation else set(POSIX)
-    if re.search(r"""[ '"]-[a-z]*e|errexit""", invocation):
+    if re.search(r"""[ '"]-\w*e|errexit""", invocation):
         options.add("errexit")
     if "pipefail" in invocation:
         options.add("pipefail")
@@ -186,32 +185,3 @@ def several(
     lines = tuple(Line(quoted([*command, *words])) for words in tasks)
     name = " ".join(word for words in tasks for word in words)
     return Task(command[0], (command[0],), "", name, cwd, lines, together)
-
-
-def table(data: object, *keys: str) -> dict[str, object]:
-    """The mapping at these keys in a parsed file; empty if the file has something else there."""
-    for key in keys:
-        data = data.get(key) if isinstance(data, dict) else None
-    return data if isinstance(data, dict) else {}
-
-
-def variables(data: object, *keys: str) -> tuple[tuple[str, str], ...]:
-    """The environment that a table in a parsed file sets."""
-    return tuple((name, str(value)) for name, value in table(data, *keys).items() if name != "_")
-
-
-def strings(data: object) -> list[str] | None:
-    """A string or a list of them, as a list."""
-    items = data if isinstance(data, list) else [data]
-    texts = [item for item in items if isinstance(item, str)]
-    return texts if len(texts) == len(items) else None
-
-
-@lru_cache(maxsize=8)
-def toml(text: str | None) -> dict[str, object]:
-    import tomllib
-
-    try:
-        return tomllib.loads(text or "")
-    except (ValueError, RecursionError):
-        return {}

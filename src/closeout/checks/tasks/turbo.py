@@ -8,17 +8,8 @@ from closeout.checks.programs.arguments import anywhere, names, values
 from closeout.checks.shell.scope import Project
 from closeout.checks.shell.world import World
 from closeout.checks.tasks import workspaces
-from closeout.checks.tasks.task import (
-    FILES,
-    Source,
-    Task,
-    at_dashes,
-    locate,
-    several,
-    strings,
-    table,
-    unknown,
-)
+from closeout.checks.tasks.tables import strings, table
+from closeout.checks.tasks.task import FILES, Source, Task, at_dashes, locate, several, unknown
 
 _VALUED = names("-F --filter --concurrency --output-logs --log-order --log-prefix --ui")
 _UNDERSTOOD = _VALUED | names("--force --no-cache --continue --no-daemon --no-color")

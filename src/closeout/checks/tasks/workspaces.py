@@ -10,7 +10,8 @@ from functools import lru_cache
 from msgspec.structs import replace
 
 from closeout.checks.shell.scope import Project
-from closeout.checks.tasks.task import Line, Source, Task, quoted, strings, table
+from closeout.checks.tasks.tables import strings, table
+from closeout.checks.tasks.task import Line, Source, Task, quoted
 
 _MOST_PACKAGES = 200
 
