@@ -85,6 +85,8 @@ def proven(reading):
         (f"x=$({QUIET}) y=${{z:+$(true)}}", 0, "", None),
         ("pytest && echo OK; ls", 0, f"{GREEN}OK\ncalc.py\n", 0),
         ("pytest -s && echo OK; ls", 0, f"OK\n{GREEN}calc.py\n", None),
+        ("pytest && echo OK; python -c 'print(\"OK\")'", 0, f"{GREEN}OK\n", None),
+        ("pytest && echo 1; ls | wc -l", 0, f"{GREEN}1\n", None),
         ("pytest && echo OK; ./other", 0, f"{GREEN}OK\n", None),
     ],
 )
@@ -97,7 +99,10 @@ def test_printed_codes_go_to_their_runs_in_order():
     assert [proven(r) for r in readings(command, 0, "rc=1\nrc=0\n")] == [1, 0]
 
 
-@pytest.mark.parametrize("prelude", ["trap 'exit 0' err", "shopt -uo pipefail", "set -C"])
+@pytest.mark.parametrize(
+    "prelude",
+    ["trap 'exit 0' err", "shopt -uo pipefail", "set -C", "set +$X", "f() { local -; }; f"],
+)
 def test_nothing_is_proven_in_a_shell_that_was_set_up_otherwise(prelude):
     findings = report(f"{prelude}; pytest", 0, GREEN).findings
     assert [finding.reading.result for finding in findings][-1:] == ["unknown"]

@@ -65,6 +65,7 @@ def test_the_same_check(command):
         "SKIP_SLOW=1 pytest",
         "PYTHONPATH=/tmp/copy pytest",
         "PYTHONPATH=$PYTHONPATH:/tmp/copy:. pytest",
+        "PYTHONPATH=tests:/tmp/copy pytest",
         "PYTHONOPTIMIZE=1 pytest",
         "python -OO -m pytest",
         "python -V -m pytest",

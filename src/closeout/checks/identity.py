@@ -141,10 +141,14 @@ class Namer:
         return selecting, setting, self.digests(selecting + rest)
 
     def imports_other_code(self, value: str) -> bool:
-        """Whether a folder outside comes first, where a copy of the project could stand in."""
-        entries = _INHERITED.sub(":", value).split(":")
-        first = next((entry for entry in entries if entry and "-packages" not in entry), None)
-        return first is not None and self.project.inside(self.world.shell.cwd, first) is None
+        """Whether a folder outside comes before the project's code, for which it could stand in."""
+        own = "src" if self.project.files.is_dir("src") else ""
+        for entry in _INHERITED.sub(":", value).split(":"):
+            if entry and "-packages" not in entry:
+                folder = self.project.inside(self.world.shell.cwd, entry)
+                if folder in (own, None):
+                    return folder is None
+        return False
 
     def of_program(
         self, words: Sequence[str], kind: Kind = "other", given: str = "", *, labelled: bool = True

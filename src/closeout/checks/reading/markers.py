@@ -164,7 +164,7 @@ def _judge(
             and (
                 not (others and _COMMONPLACE.fullmatch(template))
                 or (codes and line.end == end)
-                or _follows_the_summary(line, others, transcript)
+                or (template.isalpha() and _follows_the_summary(line, world, others, transcript))
             )
             for template, (whole, codes) in line.matches.items()
         )
@@ -192,12 +192,16 @@ def _judge(
     return Fit(bound, tuple(printed)), None if anything else cost // _UNEXPLAINED
 
 
-def _follows_the_summary(line: _Line, others: Sequence[Piece], transcript: Transcript) -> bool:
+def _follows_the_summary(
+    line: _Line, world: World, others: Sequence[Piece], transcript: Transcript
+) -> bool:
     """An `OK` right after the closing words of the only program is not that program's."""
     steps = {piece.step for piece in others if piece.kind != "harmless"}
     programs = [step for step in steps if not (step and step.followed)]
     runner = programs[0].runner if len(programs) == 1 and programs[0] else None
     if runner is None or runner.STREAM != "stdout":
+        return False
+    if any(ran.step.role == "unknown" for ran in world.trace):  # `python -c 'print("OK")'`
         return False
     text = transcript.stdout
     return any(

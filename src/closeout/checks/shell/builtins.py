@@ -116,9 +116,10 @@ def set_options(words: Sequence[str], options: frozenset[str]) -> tuple[frozense
 
 def _set(name: str, args: Sequence[Value], world: World, scope: Scope) -> list[World]:
     options, used = set_options([spelt(arg) for arg in args], world.shell.options)
-    if options is None:
+    rest = args[used:]
+    if options is None or (rest and known(rest[0]) is None):  # that word may be a flag
         return [world.with_shell(lost=True)]
-    if rest := args[used:]:
+    if rest:
         world = world.with_shell(arguments=tuple(rest[1:] if spelt(rest[0]) == "--" else rest))
     return [world.with_shell(options=options).ending(0)]
 
@@ -133,6 +134,8 @@ def _shift(name: str, args: Sequence[Value], world: World, scope: Scope) -> list
 
 
 def _declare(name: str, args: Sequence[Value], world: World, scope: Scope) -> list[World]:
+    if ("-",) in args:  # `local -` undoes every `set` when the function returns
+        return [world.with_shell(lost=True)]
     flags = "".join(spelt(arg) for arg in args if spelt(arg).startswith("-"))
     for arg in args:
         variable, equals, text = spelt(arg[:1]).partition("=")
