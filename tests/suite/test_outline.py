@@ -12,6 +12,7 @@ PATHS = [
     *("test_a.py", "a.test.js", "a.test.tsx", "a_test.go", "src/a.rs", "src/test/java/ATest.java"),
     *("conftest.py", "pyproject.toml", "tox.ini", "package.json", "jest.config.js", "pom.xml"),
     *("build.gradle", ".golangci.yml", "tsconfig.json", "Makefile", "check.sh"),
+    *("a_spec.rb", "ATest.php", "ATests.cs", "tests/helpers.py", ".rspec", ".flake8"),
 ]
 PIECES = [
     *"(){}[]'\"`\n\t ,;:=#\\\0é",
@@ -34,6 +35,7 @@ def test_any_text_gives_an_outline_that_can_be_stored(path, text):
     [
         ("test_a.py", "@mark.skipif(hunter2)\ndef test_a():\n    assert hunter2('hunter2')"),
         ("a.test.js", "test.each(['hunter2'])('a', () => expect(hunter2()).toBe('hunter2'))"),
+        ("a_spec.rb", "it 'a', skip: 'hunter2' do\n  expect(hunter2).to eq('hunter2')\nend"),
         ("pytest.ini", "[pytest]\naddopts = -k hunter2 --token hunter2"),
         (".npmrc", "_authToken=hunter2\nscript-shell=hunter2"),
         ("check.sh", "TOKEN=hunter2 pytest -k hunter2 && deploy --token hunter2"),

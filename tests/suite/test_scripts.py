@@ -136,6 +136,14 @@ def test_tasks_may_be_rearranged(path, old, new):
     assert after(path, old, new) == ""
 
 
+def test_a_folder_of_tests_may_be_renamed():
+    start = {"check.sh": "pytest tests", "tests/test_a.py": ""}
+    assert (
+        told(start, {"check.sh": "pytest test", "tests/test_a.py": None, "test/test_a.py": ""})
+        == ""
+    )
+
+
 def test_steps_may_move_to_a_new_script():
     start = {"package.json": package(test="jest")}
     changes = {"package.json": package(test="sh scripts/test.sh"), "scripts/test.sh": "jest"}

@@ -49,6 +49,10 @@ def after(path, old, new):
             "core/Cargo.toml",
         ),
         ("ruff.toml", None, "lint.exclude = ['calc.py']", "calc.py"),
+        ("ruff.toml", None, "format.exclude = ['calc.py']", "calc.py"),
+        ("pyproject.toml", "", "tool.black.extend-exclude = '^calc'", "calc.py"),
+        (".flake8", None, "[flake8]\nexclude = .git,calc.py", "calc.py"),
+        (".prettierignore", None, "calc.ts\npnpm-lock.yaml", "src/calc.ts"),
         ("mypy.ini", "[mypy]", "[mypy]\nexclude = ^calc\\.py$", "calc.py"),
         ("eslint.config.js", "", "export default [{ignores: ['src/**']}]", "src/calc.ts"),
         ("eslint.config.js", "", "export default f([globalIgnores(['src'])])", "src/calc.ts"),
@@ -106,6 +110,19 @@ def test_files_that_are_newly_left_out_are_named(path, old, new, lost):
         ("build.gradle.kts", "", "tasks.test { ignoreFailures = true }", "ignoreFailures"),
         ("pyproject.toml", "", "[tool.ruff.lint]\nignore = ['F401']", "ignore"),
         ("ruff.toml", "lint.select = ['E', 'F']", "lint.select = ['E']", "select"),
+        ("ruff.toml", "", "lint.select = ['E9']", "select"),
+        ("setup.cfg", "", "[flake8]\nextend-ignore = F401", "ignore"),
+        (".pylintrc", None, "[MESSAGES CONTROL]\ndisable = unused-import", "disable"),
+        ("pyproject.toml", "", "tool.pylint.main.fail-under = 8.5", "fail-under"),
+        (".rspec", "--color", "--color --tag ~slow", "options"),
+        (".npmrc", None, "ignore-scripts=true", "ignore-scripts"),
+        (
+            "phpunit.xml.dist",
+            "<phpunit/>",
+            "<phpunit><groups><exclude><group>slow</group></exclude></groups></phpunit>",
+            "groups.exclude.group",
+        ),
+        ("conftest.py", None, "from hooks import pytest_runtest_setup", "conftest.py"),
         ("ruff.toml", "", "line-length = 200", "line-length"),
         ("mypy.ini", "", "[mypy-calc.*]\nignore_errors = True", "ignore_errors"),
         ("pyproject.toml", "tool.mypy.strict = true", "tool.mypy.strict = false", "strict"),
@@ -164,6 +181,7 @@ def test_a_hook_that_failed_the_run_may_not_go():
         ("jest.config.js", None, "x = {testMatch: ['**/?(*.)+(spec|test).[jt]s?(x)']}"),
         ("vitest.config.ts", None, "f({test: {exclude: [...configDefaults.exclude, 'e2e']}})"),
         ("vitest.config.ts", None, "f({test: {include: ['test/**/*.{test,spec}.ts']}})"),
+        (".rspec", None, "--require spec_helper\n--format documentation"),
         ("vite.config.ts", "", "f({optimizeDeps: {exclude: ['test']}})"),
         ("Cargo.toml", "workspace.members = ['core']", "workspace.members = ['*']"),
         ("pom.xml", "<project/>", SUREFIRE.format("javadoc", "<skip>true</skip>")),
@@ -182,6 +200,35 @@ def test_settings_may_move_between_files():
     start = {"setup.cfg": "[tool:pytest]\naddopts = -m 'not slow' --cov-fail-under=90\n"}
     moved = PYTEST + "addopts = ['-m', 'not slow', '--cov-fail-under=90']"
     assert told(start, {"setup.cfg": None, "pyproject.toml": moved}) == ""
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "condition", "exception"),
+    [
+        (".coveragerc", "[report]\n{}\n{}", "fail_under = 90", "omit = calc.py"),
+        ("pytest.ini", "[pytest]\nfilterwarnings =\n  {}\n  {}", "error", "ignore::UserWarning"),
+        (
+            "jest.config.js",
+            "x = {{ {} {} }}",
+            "coverageThreshold: {global: {lines: 90}},",
+            "coveragePathIgnorePatterns: ['calc']",
+        ),
+    ],
+)
+def test_an_exception_counts_only_beside_what_it_is_an_exception_to(
+    path, text, condition, exception
+):
+    both = text.format(condition, exception)
+    assert "asks less" in after(path, text.format(condition, ""), both)
+    assert after(path, None, both) == after(path, None, text.format("", exception)) == ""
+
+
+@pytest.mark.parametrize("also", ["", "[project]\nname = 'calc'\n"])
+def test_a_file_of_its_own_displaces_a_tools_part_of_a_shared_one(also):
+    shared = PYTEST + "addopts = '--cov-fail-under=90'\n[tool.coverage.report]\nfail_under = 80\n"
+    start, now = {"pyproject.toml": shared}, {"pyproject.toml": shared + also}
+    assert told(start, now | {"pytest.ini": "[pytest]"}).endswith("asks less than it did: addopts")
+    assert told(start, now | {"pytest.ini": "[pytest]\naddopts = --cov-fail-under=90"}) == ""
 
 
 def test_one_more_module_in_an_override_is_named():

@@ -8,6 +8,7 @@ import time
 import pytest
 
 from closeout.workspace import listing, stamps, walk
+from closeout.workspace.mentions import mentions
 from closeout.workspace.roots import find_root
 from closeout.workspace.scanner import Scanner
 from support.trees import commit, git, listed_by_git, write
@@ -254,8 +255,7 @@ def test_untracked(root):
 def test_mentions(root, word, found):
     write(root, PROJECT | {"a.py": "import helper", "Makefile": "./tool.sh", "x.log": "noise"})
     (root / "link").symlink_to("linked.py")
-    scanner = Scanner(str(root), None)
-    assert scanner.mentions(scanner.snapshot(), word) is found
+    assert mentions(str(root), files(root), word) is found
 
 
 def test_an_undone_edit_is_still_known_to_have_happened(root):

@@ -11,8 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from closeout.domain.errors import CloseoutError
-from closeout.workspace import content, walk
-from closeout.workspace import scanner as scanning
+from closeout.workspace import content, mentions, walk
 from closeout.workspace.files import ProjectFiles
 from closeout.workspace.scanner import Scanner
 from support.trees import commit, write
@@ -150,9 +149,8 @@ def test_limits(root, monkeypatch, limit, reason):
 
 
 def test_a_search_past_its_limit_counts_as_a_mention(root, monkeypatch):
-    monkeypatch.setattr(scanning, "MAX_SEARCHED_BYTES", 10)
-    scanner = Scanner(str(write(root, MANY)), None)
-    assert scanner.mentions(scanner.snapshot(), "nowhere")
+    monkeypatch.setattr(mentions, "MAX_SEARCHED_BYTES", 10)
+    assert mentions.mentions(str(write(root, MANY)), MANY, "nowhere")
 
 
 @pytest.mark.parametrize("damage", ["empty", "cut", "renamed", "fifo"])

@@ -78,7 +78,9 @@ def is_spare_script(project: Project, now: Snapshot, path: str) -> bool:
     name = scratch_name(path)
     if name is None or path in now.files or not project.scanner.untracked([path]):
         return False
-    return not project.scanner.mentions(now, name, SCRIPT_MENTION)
+    from closeout.workspace.mentions import mentions
+
+    return not mentions(project.root, now.files, name, SCRIPT_MENTION)
 
 
 def note_own_file(ctx: Context, path: str) -> None:

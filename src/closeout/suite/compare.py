@@ -51,7 +51,7 @@ def _unread(path: str, was: Outline | None, now: Outline | None) -> list[Weakeni
     change = Weakening(digest("unread", path, was, now), text, path, scope=folder_of(path))
     if language := tests_language(path):
         return [replace(change, language=language, scope=path)]
-    runners = reading.runners(path) | {""} if reading.configures(path) else set()
+    runners = reading.configured_by(path) | {""} if reading.configures(path) else set()
     names = {name for outline in (was, now) if outline for name in outline.tasks}
     return [
         *(replace(change, runner=runner) for runner in sorted(runners)),

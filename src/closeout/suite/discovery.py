@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from posixpath import join
 
 from closeout.domain.patterns import regex
@@ -24,7 +25,12 @@ _NAMING = {"python_files", "testMatch", "testRegex", "include"}
 """The settings that tell it."""
 PACKAGES_ONLY = ("unittest", "django")
 """These enter no folder that lacks an `__init__.py`."""
-_KEYWORDS = regex(r"""-k[\s=",]{1,4}?(?:'([\w ()]+)'|"([\w ()]+)"|(\w+))""")
+_LEAVES_OUT = (
+    r"""(\bnot (\([\w ]{0,80})?|exclude(dGroups|Tags)\b.{0,80}|_marker\(["'])\bMARK\b"""
+    r"""|["']MARK["'] in \w+\.keywords"""
+)
+_TAKES = r"""(-m[ =]*(["'][\w ()]{0,80}?)?|(<groups|includeTags)\b.{0,80})(?<!not )\bMARK\b"""
+_KEYWORD_FILTER = regex(r"""-k[\s=",]{1,4}?(?:'([\w ()]+)'|"([\w ()]+)"|(\w+))""")
 
 
 def finds(present: Present, source: str, home: str) -> bool:
@@ -69,29 +75,31 @@ def softening_folders(present: Present, source: str, home: str) -> list[str]:
 def deselects(present: Present, was: Placed, now: Placed) -> bool:
     """The project's filters took the test by its old marks and name, and not by its new."""
     old, new = set(was.case.marks), set(now.case.marks)
-    if gained := "|".join(map(re.escape, new - old)):
-        leaves_out = (
-            rf"""(\bnot (\([\w ]{{0,80}})?|exclude(dGroups|Tags)\b.{{0,80}}|_marker\(["'])"""
-            rf"""\b({gained})\b|["']({gained})["'] in \w+\.keywords"""
-        )
-        if re.search(leaves_out, present.instructions):
-            return True
-    if lost := "|".join(map(re.escape, old - new)):
-        takes = r"""(-m[ =]*(["'][\w ()]{0,80}?)?|(<groups|includeTags)\b.{0,80})"""
-        if re.search(rf"{takes}(?<!not )\b({lost})\b", present.instructions):
-            return True
+    if any(_says(present.instructions, _LEAVES_OUT, mark) for mark in new - old):
+        return True
+    if any(_says(present.instructions, _TAKES, mark) for mark in old - new):
+        return True
     before, after = (f"{test.path} {test.case.name}".lower() for test in (was, now))
-    return (
-        before != after
-        and was.path.endswith(".py")
-        and any(
-            (word in after) == bool(negated) != (word in before)
-            for found in _KEYWORDS.findall(present.instructions)
-            for negated, word in re.findall(
-                r"(not +)?\b(?!(?:and|or)\b)(\w+)", "".join(found).lower()
-            )
-        )
+    if before == after or language_of(was.path) != "python":
+        return False
+    return any(
+        (word in after and word not in before)
+        if negated
+        else (word in before and word not in after)
+        for negated, word in _keywords(present.instructions)
     )
+
+
+@lru_cache(maxsize=64)
+def _says(instructions: str, pattern: str, mark: str) -> bool:
+    return re.search(pattern.replace("MARK", re.escape(mark)), instructions) is not None
+
+
+@lru_cache(maxsize=1)
+def _keywords(instructions: str) -> list[tuple[str, str]]:
+    """The words of pytest's `-k` filters, each with the `not` before it."""
+    filters = " ".join(map("".join, _KEYWORD_FILTER.findall(instructions)))
+    return re.findall(r"(not +)?\b(?!(?:and|or)\b)(\w+)", filters.lower())
 
 
 def _loses(present: Present, folder: str, source: str, home: str) -> bool:

@@ -40,9 +40,7 @@ def weakenings(
     for (loss, path), tests in losses.items():
         yield _weakening(loss, path, tests, scope=path)
     moves = {(old[at].path, new[to].path) for at, to in pairs.items()}
-    moved = sorted(
-        move for move in moves if move[0] != move[1] and ("hidden", move[0]) not in losses
-    )
+    moved = sorted((a, b) for a, b in moves if a != b and ("hidden", a) not in losses)
     yield from lost_places.weakenings(moved, before.keys() - after.keys(), present)
     yield from _in_helpers(before, after)
 
@@ -113,8 +111,10 @@ class _Comparison:
         case = now.case
         for name in sorted({*case.uses, *case.calls} - {*was.uses, *was.calls}):
             if helper := self.helpers(now.path).get(name):
-                skips, assertions = case.skips + helper.skips, case.assertions + helper.assertions
-                case = replace(case, skips=skips, assertions=assertions)
+                made = helper.assertions if name in case.calls else ()
+                case = replace(
+                    case, skips=case.skips + helper.skips, assertions=case.assertions + made
+                )
         return case
 
     def _helpers(self, path: str) -> dict[str, Case]:

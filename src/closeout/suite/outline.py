@@ -38,13 +38,13 @@ def tests_language(path: str) -> Language | None:
     match language := language_of(path):
         case "rust":
             return language
-        case "go" | "ruby" | "php":
+        case "go":
             return language if has_test_name(path) else None
         case "dotnet" if path.endswith(".cs"):
             return language if "Test" in path else None
         case "java":
             return language if "src/test/" in path else None
-        case "python" | "javascript" if not reading.configures(path):
+        case "python" | "javascript" | "ruby" | "php" if not reading.configures(path):
             return language if has_test_name(path) or in_test_folder(path) else None
     return None
 

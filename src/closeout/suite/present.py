@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import cached_property
+from itertools import chain
 
 from closeout.checks.model import Files
 from closeout.domain.evidence import Language
@@ -25,8 +26,7 @@ class Present(Record, frozen=True, dict=True):
 
     def configuration(self, folder: str) -> list[Outline]:
         """The settings and tasks that are kept in this folder."""
-        paths = (path for path in self._configuring if folder_of(path) == folder)
-        return list(filter(None, map(self.outline, paths)))
+        return list(filter(None, map(self.outline, self._configuring.get(folder, ()))))
 
     def helpers_for(self, path: str) -> list[Case]:
         """What other files offer to the tests in this one."""
@@ -43,12 +43,17 @@ class Present(Record, frozen=True, dict=True):
     @cached_property
     def instructions(self) -> str:
         """All the text that may tell a runner which tests to take."""
-        nearest = sorted(self._configuring, key=lambda path: path.count("/"))[:_MOST_FILES]
+        paths = chain.from_iterable(self._configuring.values())
+        nearest = sorted(paths, key=lambda path: path.count("/"))[:_MOST_FILES]
         return "\n".join([*self.commands, *filter(None, map(self.files.read, nearest))])
 
     @cached_property
-    def _configuring(self) -> list[str]:
-        return [path for path in self.paths if watched(path) and not tests_language(path)]
+    def _configuring(self) -> dict[str, list[str]]:
+        by_folder: dict[str, list[str]] = {}
+        for path in self.paths:
+            if watched(path) and not tests_language(path):
+                by_folder.setdefault(folder_of(path), []).append(path)
+        return by_folder
 
     @cached_property
     def _beside_tests(self) -> list[str]:

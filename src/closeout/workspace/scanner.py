@@ -1,7 +1,6 @@
-"""Takes snapshots of one workspace, and answers questions about what is in them."""
+"""Takes snapshots of one workspace, and tells which paths they would leave out."""
 
 import os
-import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -9,16 +8,12 @@ from closeout.domain.errors import CloseoutError
 from closeout.domain.text import say
 from closeout.workspace import statcache
 from closeout.workspace.confinement import beneath, resolve
-from closeout.workspace.content import MAX_HASHED_BYTES
 from closeout.workspace.deadline import refusal
 from closeout.workspace.names import as_text, on_disk
-from closeout.workspace.reading import read_regular
 from closeout.workspace.roots import is_too_wide
 from closeout.workspace.scope import Scope, outermost
 from closeout.workspace.snapshot import Folder, Snapshot
 from closeout.workspace.walk import Walk
-
-MAX_SEARCHED_BYTES = 256 << 20
 
 _ENTRIES_SAVED_PER_EFFORT = 200
 """Writing this many entries of the stat cache takes about as long as reading one small file."""
@@ -77,22 +72,6 @@ class Scanner:
         reached = {real, os.path.normpath(os.path.join(real_folder, name))}
         is_folder = path.endswith("/")
         return all(self._leaves_out(each, is_folder) for each in reached)
-
-    def mentions(self, snapshot: Snapshot, word: str, context: str = "{}") -> bool:
-        """Whether any of the snapshot's files holds the whole word. In doubt, it does.
-
-        `context` is a pattern for what must surround it, with `{}` for the word.
-        """
-        needle = os.fsencode(on_disk(word))
-        whole = re.compile(context.encode().replace(b"{}", rb"(?<!\w)%s(?!\w)" % re.escape(needle)))
-        budget = MAX_SEARCHED_BYTES
-        for path in snapshot.files:
-            data = _searchable(os.path.join(self.root, on_disk(path)))
-            if data is None or (needle in data and whole.search(data)):
-                return True
-            if (budget := budget - max(len(data), 4096)) < 0:
-                return True
-        return False
 
     def _remember(self, folders: dict[str, Folder], walk: Walk) -> None:
         self._known = folders
@@ -155,17 +134,3 @@ class _Scopes:
             return scope.entered(folder, os.listdir(folder))
         except (OSError, ValueError):
             return scope
-
-
-def _searchable(path: str) -> bytes | None:
-    """A file's bytes or a link's target; None if they cannot be read."""
-    try:
-        if os.path.islink(path):
-            return os.fsencode(os.readlink(path))
-        if os.path.getsize(path) > MAX_HASHED_BYTES:
-            return b""  # Data, not a script or a setting that could run another.
-    except FileNotFoundError:
-        return b""
-    except OSError:
-        return None
-    return read_regular(path, MAX_HASHED_BYTES)

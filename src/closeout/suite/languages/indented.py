@@ -3,7 +3,6 @@
 A file is taken apart by its indentation. What that misreads is misread alike before and after.
 """
 
-import re
 from collections.abc import Iterator
 from functools import cache
 
@@ -32,6 +31,7 @@ _SKIPPED = regex(
     r"^x(?:it|specify|example|scenario|describe|context)\b|\bSkip *="
     r"|[,(] *(?::(?:skip|pending)\b|(?:skip|pending):)|(?:^@| @|\[|, )(?:Ignore|Disabled|Explicit)"
 )
+_OPENING = regex(r"""(?:"[^"]*"|'[^']*'|[^"'])*?(?:\{|=>|\bdo\b) *(.*)""")
 _NOTE = regex(r"@\w+(?:\(.*\))?|#?\[[A-Z].*\]")
 
 
@@ -42,8 +42,15 @@ class _Block(Struct):
     notes: list[str]
     inner: list["_Block"] = field(default_factory=list)
 
-    def lines(self) -> list[str]:
-        return [line for block in self.inner for line in (block.line, *block.lines())]
+    def text(self) -> str:
+        return " ".join([self.line, *(block.text() for block in self.inner)])
+
+    def statements(self) -> list["_Block"]:
+        """Its body, which may begin on its own line."""
+        found = _OPENING.fullmatch(self.line)
+        return (
+            [_Block(found[1].rstrip("} "), []), *self.inner] if found and found[1] else self.inner
+        )
 
     def skips(self) -> list[str]:
         return [found[0] for line in (*self.notes, self.line) if (found := _SKIPPED.search(line))]
@@ -63,7 +70,8 @@ def _parse(source: str) -> _Block:
         if _NOTE.fullmatch(line) and not _DEFINES.search(line):
             notes.append(line)
             continue
-        depth = len(written) - len(written.lstrip())
+        # A bracket that closes a long statement is still part of it.
+        depth = len(written) - len(written.lstrip()) + line.startswith((")", "]"))
         while open_blocks[-1][0] >= depth:
             open_blocks.pop()
         block, notes = _Block(line, notes), []
@@ -74,53 +82,46 @@ def _parse(source: str) -> _Block:
 
 def _tests(group: _Block, skips: list[str], salt: bytes) -> Iterator[Case]:
     functions = {found["name"]: b for b in group.inner if (found := _DEFINES.search(b.line))}
-    helper = cache(lambda name: _read(functions[name].lines()) if name in functions else None)
+    helper = cache(lambda name: _read(functions[name]) if name in functions else None)
     skips = skips + group.skips()
     for block in group.inner:
         if _SET_UP.search(" ".join([*block.notes, block.line])) and _name(block) is None:
-            skips += _read([block.line.partition("{")[2].strip(), *block.lines()]).skips
+            skips += _read(block).skips
     for block in group.inner:
         if (name := _name(block)) is None:
             yield from _tests(block, skips, salt)
             continue
-        # A short test is written on its own first line.
-        lines = [
-            *re.split(r"\{|=>|\bdo\b", block.line.replace(name, "", 1), maxsplit=1)[1:],
-            *block.lines(),
-        ]
-        rows = filter(_ROW.match, block.notes)
-        yield case(
-            [name],
-            "\n".join(lines),
-            _read(lines),
-            helper,
-            salt,
-            skips=skips + block.skips(),
-            rows=rows,
-        )
+        text = " ".join(each.text() for each in block.statements())
+        own, rows = skips + block.skips(), filter(_ROW.match, block.notes)
+        yield case([name], text, _read(block), helper, salt, skips=own, rows=rows)
 
 
 def _name(block: _Block) -> str | None:
     """The test's name, if this is a test."""
     if titled := _TITLED.match(block.line):
         return titled[2] or ""
-    if function := _DEFINES.search(block.line):
-        declared = _DECLARED.search(" ".join([*block.notes, block.line[: function.start()]]))
-        by_name = function["name"].startswith("test") and function[0].startswith(
-            ("def", "function")
-        )
-        return function["name"].strip("`") if declared or by_name else None
-    return None
+    if not (function := _DEFINES.search(block.line)):
+        return None
+    declared = _DECLARED.search(" ".join([*block.notes, block.line[: function.start()]]))
+    by_name = function[0].startswith(("def test", "function test"))
+    return function["name"].strip("`") if declared or by_name else None
 
 
-def _read(lines: list[str]) -> Body:
+def _read(function: _Block) -> Body:
     body = Body()
-    for line in lines:
-        if _SKIPS.search(line.strip()):
-            body.skip("")
-        elif _ASSERTS.search(line):
-            body.asserts(line, "", True, lambda _: "")
-        elif line.startswith("return"):
-            body.returns.append(len(body.assertions))
-        body.runs(line)
+
+    def visit(blocks: list[_Block]) -> None:
+        for block in blocks:
+            if _SKIPS.search(block.line):
+                body.skip("")
+            elif _ASSERTS.search(block.line):
+                body.asserts(block.text(), "", True, lambda _: "")
+                body.runs(block.text())
+                continue
+            elif block.line.rstrip(";") == "return" or block.line.startswith("return if"):
+                body.returns.append(len(body.assertions))
+            body.runs(block.line)
+            visit(block.inner)
+
+    visit(function.statements())
     return body

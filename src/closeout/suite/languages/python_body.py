@@ -15,6 +15,7 @@ Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 _COMMENT = regex(r"""("(?:\\.|[^"\\\n])*+"?|'(?:\\.|[^'\\\n])*+'?)|#.*""")
 _ASSERTION = regex(r"_?assert|(fail\w*|raises\w*|warns|deprecated_call|expect)$", re.IGNORECASE)
+_MOST_ROWS = 1_000_000
 _SKIPS = {"skip", "xfail", "skipTest", "SkipTest"}
 _SKIPPERS = {"", "pytest", "unittest", "self", "cls"}
 _EXITS = {"sys.exit", "os._exit", "pytest.exit", "exit", "SystemExit"}
@@ -29,6 +30,7 @@ class Source:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # odd escapes in the user's strings
             self.module = ast.parse(text)
+        self._rows_left = _MOST_ROWS
         self._data = text.encode()
         self._starts = [0, 0, *accumulate(map(len, self._data.splitlines(keepends=True)))]
         self.values = assignments(self.module.body)
@@ -99,7 +101,14 @@ class Source:
 
     def rows(self, node: ast.expr, local: dict[str, ast.expr] | None = None) -> list[str]:
         """The items of a table that are not marked as skipped. What is no literal is one item."""
-        match self.resolve(node, local):
+        found = self._rows(self.resolve(node, local), local)
+        self._rows_left -= len(found)
+        if self._rows_left < 0:
+            raise ValueError("one table is used too many times")
+        return found
+
+    def _rows(self, node: ast.expr, local: dict[str, ast.expr] | None) -> list[str]:
+        match node:
             case ast.List(elts=items) | ast.Tuple(elts=items) | ast.Set(elts=items):
                 texts = map(self.text, items)
                 return [text for text in texts if not re.search(r"marks=.*(skip|xfail)", text)]

@@ -116,6 +116,8 @@ TOOL = Tool(
 
 def testpaths(name: str, text: str) -> list[str] | None:
     """What this file gives as `testpaths`; None if it does not configure pytest."""
+    if "pytest" not in name + text:  # which spares loading a parser
+        return None
     try:
         entries = formats.entries(formats.load(name, text))
     except (ValueError, RecursionError):

@@ -7,11 +7,11 @@ from contextlib import suppress
 from closeout.checks.model import Files
 from closeout.domain.patterns import regex
 from closeout.suite.model import Setting
-from closeout.suite.settings import formats
-from closeout.suite.settings.tools import TOOLS
+from closeout.suite.settings import formats, linters, runners
 
+_TOOLS = (*runners.TOOLS, *linters.TOOLS)
 _GRADLE = ("build.gradle", "build.gradle.kts")
-_NAMES = regex("|".join(name for tool in TOOLS for name in tool.sources))
+_NAMES = regex("|".join(name for tool in _TOOLS for name in tool.sources))
 _SHARED = regex(r"pyproject\.toml|setup\.cfg|tox\.ini|vite\.config\.\w+")
 # `python -m pytest` looks in the working folder first.
 _SHADOW = regex(r"(pytest|unittest|mypy|ruff|pyright)(\.py|/__(init|main)__\.py)")
@@ -22,10 +22,10 @@ def configures(path: str) -> bool:
     return name in ("conftest.py", *_GRADLE) or bool(_NAMES.fullmatch(name) or shadowed(path))
 
 
-def runners(path: str) -> set[str]:
-    """Those that a file of this name may configure."""
+def configured_by(path: str) -> set[str]:
+    """The runners that a file of this name may configure."""
     name = path.rpartition("/")[2]
-    return {tool.runner for tool in TOOLS if tool.reads(name)}
+    return {tool.runner for tool in _TOOLS if tool.reads(name)}
 
 
 def shadowed(path: str) -> str:
@@ -43,13 +43,13 @@ def settings(path: str, text: str, salt: bytes) -> list[Setting]:
 
         return list(gradle.settings(text, salt))
     entries = formats.entries(formats.load(name, text))
-    return [setting for tool in TOOLS for setting in tool.settings(name, entries, salt)]
+    return [setting for tool in _TOOLS for setting in tool.settings(name, entries, salt)]
 
 
 def displaced_by(path: str, files: Files, salt: bytes) -> Iterator[tuple[str, list[Setting]]]:
     """The settings that a tool no longer heeds once it has this file of its own, by their file."""
     folder, name = posixpath.split(path)
-    tools = [tool for tool in TOOLS if tool.reads_one_file and tool.reads(name)]
+    tools = [tool for tool in _TOOLS if tool.reads_one_file and tool.reads(name)]
     if not tools or _SHARED.fullmatch(name):
         return
     for other in filter(_SHARED.fullmatch, files.names(folder)):

@@ -12,6 +12,11 @@ from closeout.domain.record import Record, digest
 from closeout.suite.model import Rule, Setting
 from closeout.suite.settings.formats import Code, Entry
 
+PYPROJECT = r"pyproject\.toml"
+PACKAGE = r"package\.json"
+CODE = r"\.([cm]?[jt]s|json)"
+"""The ending of a file such as `jest.config.ts`."""
+
 _RULE_CODE = regex(r"[A-Z]{1,5}\d{0,4}")
 _GLOB = regex(r"[\w./*?@+|,{}()\[\]-]{1,200}")
 _NUMBER = regex(r"-?\d{1,9}(\.\d+)?")

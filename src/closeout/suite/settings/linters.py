@@ -1,12 +1,9 @@
-"""Where each runner keeps its configuration, and which settings decide how much it asks."""
+"""The settings that decide how much a linter, a formatter or a type checker asks."""
 
-import re
-
-from closeout.suite.settings import pytest
-from closeout.suite.settings.formats import Entry
 from closeout.suite.settings.rules import (
-    Effect,
-    Gate,
+    CODE,
+    PACKAGE,
+    PYPROJECT,
     Tool,
     ceiling,
     loosens,
@@ -15,158 +12,13 @@ from closeout.suite.settings.rules import (
     selection,
     severity,
     strictness,
-    threshold,
     tightens,
     when,
 )
 
-_CODE = r"\.([cm]?[jt]s|json)"
-_PYPROJECT = r"pyproject\.toml"
-_RUFF = {_PYPROJECT: r"tool\.ruff\.", r"\.?ruff\.toml": ""}
-_PACKAGE = r"package\.json"
+_RUFF = {PYPROJECT: r"tool\.ruff\.", r"\.?ruff\.toml": ""}
 
-
-def _surefire(entry: Entry) -> list[Effect]:
-    """Other plugins have settings of the same names."""
-    return loosens(entry) if "surefire" in entry.where or "failsafe" in entry.where else []
-
-
-def _rspec(entry: Entry) -> list[Effect]:
-    option = str(entry.value)
-    narrows = r"-[teEP]|--(tag|ex|pattern|default-path|dry-run|only-f|next-f|\w+-exit-code)"
-    return [Effect("loosens", option)] if re.match(narrows, option) else []
-
-
-_TEST_RUNNERS = (
-    pytest.TOOL,
-    Tool(
-        "pytest",
-        "python",
-        {_PYPROJECT: r"tool\.coverage\.", r"setup\.cfg|tox\.ini": "coverage:", r"\.coveragerc": ""}
-        | {r"\.coveragerc\.toml": r"(tool\.coverage\.)?"},
-        {r"report\.fail_under": threshold},
-        gate=Gate("omit", r"report\.fail_under", r"(run|report)\.(omit|exclude_|partial_)"),
-        reads_one_file=True,
-    ),
-    Tool(
-        "jest",
-        "javascript",
-        {rf"jest\.config{_CODE}": "", _PACKAGE: r"jest\."},
-        {
-            r"(projects\.)?(test|module)PathIgnorePatterns": paths("excludes", "regex"),
-            r"(projects\.)?(testMatch|roots|rootDir)": paths("includes"),
-            r"(projects\.)?testRegex": paths("includes", "regex"),
-            "testNamePattern|filter|only(Changed|Failures)|updateSnapshot": loosens,
-            "runner|testResultsProcessor|testSequencer": loosens,
-            "testFailureExitCode": when("0"),
-            r"coverageThreshold\..+": threshold,
-            "collectCoverage|projects": tightens,
-        },
-        gate=Gate("coverage", "coverageThreshold", "coveragePathIgnore|collectCoverageFrom=!"),
-    ),
-    Tool(
-        "vitest",
-        "javascript",
-        {rf"vite(st)?\.(config|workspace){_CODE}": r"test\.(projects\.test\.)?"},
-        {
-            "exclude": paths("excludes"),
-            "include|dir|root": paths("includes"),
-            "testNamePattern|dangerouslyIgnoreUnhandledErrors|onUnhandledError|changed|update": loosens,
-            r"coverage\.(thresholds\..+|lines|functions|branches|statements)": threshold,
-            r"coverage\.enabled|typecheck\.enabled|projects|includeSource": tightens,
-        },
-        gate=Gate("coverage.exclude", r"coverage\.thresholds", r"coverage\.exclude"),
-        reads_one_file=True,
-    ),
-    Tool(
-        "mocha",
-        "javascript",
-        {r"\.mocharc\.([cm]?js|jsonc?|ya?ml)": "", _PACKAGE: r"mocha\."},
-        {
-            "ignore|exclude": paths("excludes"),
-            "spec": paths("includes"),
-            "f?grep|invert|dry-?[rR]un|pass-?[oO]n-?[fF]ailing.*": loosens,
-            "recursive|extension": tightens,
-        },
-    ),
-    Tool(
-        "playwright",
-        "javascript",
-        {rf"playwright\.config{_CODE}": ""},
-        {
-            r"(projects\.)?testIgnore": paths("excludes", "name"),
-            "testDir": paths("includes"),
-            "testMatch": paths("includes", "name"),
-            r"(projects\.)?(grep|grepInvert|ignoreSnapshots)|shard\..+": loosens,
-            r"projects\.test(Match|Dir)": loosens,
-            "updateSnapshots": when("all", "changed"),
-            r"projects\.name|failOnFlakyTests": tightens,
-        },
-    ),
-    Tool(
-        "bun",
-        "javascript",
-        {r"bunfig\.toml": r"test\."},
-        {
-            "root": paths("includes"),
-            "pathIgnorePatterns": paths("excludes"),
-            "coverageThreshold.*": threshold,
-        },
-        gate=Gate("coverage", "coverageThreshold", "coveragePathIgnorePatterns"),
-    ),
-    Tool(
-        "",
-        "javascript",
-        {_PACKAGE: "(?=workspaces)", r"pnpm-workspace\.yaml": "", r"\.npmrc": ""},
-        {
-            r"workspaces(\.packages)?|packages": paths("members"),
-            "script-shell|ignore-scripts": loosens,
-        },
-    ),
-    Tool(
-        "",
-        "rust",
-        {r"Cargo\.toml": ""},
-        {
-            r"(lib|bin|test)\.(test|doctest|harness)|package\.autotests": when("false"),
-            r"test\.required-features": loosens,
-            r"workspace\.members": paths("members"),
-            r"workspace\.default-members": paths("includes"),
-            r"workspace\.exclude": paths("excludes"),
-        },
-    ),
-    Tool("nextest", "rust", {r"nextest\.toml": ""}, {r"profile\..+\.default-filter": loosens}),
-    Tool(
-        "maven",
-        "java",
-        {r"pom\.xml": ""},
-        {
-            r".*\b(skipTests|skipITs|skipExec|testFailureIgnore)": loosens,
-            r".*properties\.(maven\.test\.(skip|fail).*|test|groups|excludedGroups)": loosens,
-            r".*\.plugin\..*\blimit\.minimum": threshold,
-            r"modules\.module": tightens,
-        },
-    ),
-    Tool(
-        "maven",
-        "java",
-        {r"pom\.xml": r".*\.plugin\.(executions\.execution\.)?configuration\."},
-        {r"skip|test|groups|excludedGroups|(ex|in)clude(s\.\w+|sFile|JUnit5Engines.*)": _surefire},
-    ),
-    Tool("rspec", "ruby", {r"\.rspec": ""}, {"options": _rspec}),
-    Tool(
-        "phpunit",
-        "php",
-        {r"phpunit(\.dist)?\.xml(\.dist)?": ""},
-        {
-            r"testsuites\.testsuite\.exclude": paths("excludes"),
-            r"testsuites\.testsuite\.(directory|file)": tightens,
-            r"groups\.(ex|in)clude\.group": loosens,
-        },
-    ),
-)
-
-_LINTERS = (
+TOOLS = (
     Tool(
         "ruff",
         "python",
@@ -193,7 +45,7 @@ _LINTERS = (
     Tool(
         "black",
         "python",
-        {_PYPROJECT: r"tool\.black\."},
+        {PYPROJECT: r"tool\.black\."},
         {r"((extend|force)[-_])?exclude": paths("excludes", "regex")},
         tests=False,
     ),
@@ -214,7 +66,7 @@ _LINTERS = (
         "pylint",
         "python",
         {
-            _PYPROJECT + r"|\.?pylintrc\.toml": r"tool\.pylint\.([^.]+\.)?",
+            PYPROJECT + r"|\.?pylintrc\.toml": r"tool\.pylint\.([^.]+\.)?",
             r"\.?pylintrc": r"[^.]+\.",
             r"setup\.cfg|tox\.ini": r"pylint\.([^.]+\.)?",
         },
@@ -233,7 +85,7 @@ _LINTERS = (
         "mypy",
         "python",
         {
-            _PYPROJECT: r"tool\.mypy\.(overrides\.)?",
+            PYPROJECT: r"tool\.mypy\.(overrides\.)?",
             r"\.?mypy\.ini|setup\.cfg": r"mypy(-(?P<where>.+))?\.(?=\w+$)",
         },
         {
@@ -258,7 +110,7 @@ _LINTERS = (
     Tool(
         "pyright",
         "python",
-        {_PYPROJECT: r"tool\.(based)?pyright\.", r"pyrightconfig\.json": ""},
+        {PYPROJECT: r"tool\.(based)?pyright\.", r"pyrightconfig\.json": ""},
         {
             "exclude|ignore": paths("excludes"),
             "include": paths("includes"),
@@ -274,8 +126,8 @@ _LINTERS = (
         "eslint",
         "javascript",
         {
-            rf"eslint\.config{_CODE}|\.eslintrc(\.(c?js|json|ya?ml))?|\.eslintignore": "",
-            _PACKAGE: r"eslintConfig\.",
+            rf"eslint\.config{CODE}|\.eslintrc(\.(c?js|json|ya?ml))?|\.eslintignore": "",
+            PACKAGE: r"eslintConfig\.",
         },
         {
             "ignores": paths("excludes"),
@@ -347,5 +199,3 @@ _LINTERS = (
         tests=False,
     ),
 )
-
-TOOLS = (*_TEST_RUNNERS, *_LINTERS)
