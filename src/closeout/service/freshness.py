@@ -68,9 +68,11 @@ def outdating(
 
 def note_tracked_scripts(ctx: Context, project: Project, at: int) -> None:
     """Once `git rm` has removed one, nothing else tells that it was more than a scratch script."""
-    if scripts := set(filter(scratch_name, project.files.names(""))):
-        tracked = dict.fromkeys(scripts - project.scanner.untracked(scripts), _TRACKED)
-        content.put_artifacts(ctx.ledger, project.root, tracked, at)
+    scripts = set(filter(scratch_name, project.files.names("")))
+    if new := scripts - project.tracked_scripts:  # to ask is to read git's index
+        scripts -= project.scanner.untracked(new)
+    project.tracked_scripts = scripts
+    content.put_artifacts(ctx.ledger, project.root, dict.fromkeys(scripts, _TRACKED), at)
 
 
 def is_spare_script(project: Project, now: Snapshot, path: str) -> bool:

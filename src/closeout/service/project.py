@@ -34,6 +34,8 @@ class Project:
         """The last snapshot whose test files were outlined, and how many outlines there were."""
         self.sized: dict[tuple[str, str], int | None] = {}
         """By path and digest, how many tests the ledger knows a file to hold."""
+        self.tracked_scripts: set[str] = set()
+        """Those at the root, as of the last check."""
         self._home = home
         self._compared: WeakKeyDictionary[Snapshot, dict[str, Differences]] = WeakKeyDictionary()
         self._layout: tuple[str, dict[str, str]] = "", {}

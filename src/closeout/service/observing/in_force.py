@@ -25,20 +25,27 @@ def named_keys(ctx: Context) -> frozenset[str]:
     )
     if not commands:
         return frozenset()
-    if _keys(ctx.root, commands, ctx.ledger.salt)[0].changed():
+    files, keys = _keys(ctx.root, commands, ctx.ledger.salt)
+    if files.changed():
         _keys.cache_clear()
-    return _keys(ctx.root, commands, ctx.ledger.salt)[1]
+        _, keys = _keys(ctx.root, commands, ctx.ledger.salt)
+    return keys
 
 
 def task_elsewhere(ctx: Context, folder: str | None) -> Context | None:
     """The other workspace whose task a call's checks are for, if the call ends in `folder`."""
-    inside = None if folder is None else ctx.project.files.relative(folder)
-    has_own = _has_contract(ctx)
-    if folder and inside != "" and (inside is None or not has_own) and os.path.isdir(folder):
-        there = ctx.acting(cwd=folder)  # `cd app && pytest`
-        if there.root != ctx.root and _has_contract(there):
-            return there
-    return None if has_own else _task_above(ctx)
+    if folder and (there := _task_entered(ctx, folder)):
+        return there
+    return None if contracts.exist_in(ctx.ledger, ctx.root) else _task_above(ctx)
+
+
+def _task_entered(ctx: Context, folder: str) -> Context | None:
+    """`cd app && pytest`."""
+    inside = ctx.project.files.relative(folder)
+    if inside == "" or (inside and _has_contract(ctx)) or not os.path.isdir(folder):
+        return None
+    there = ctx.acting(cwd=folder)
+    return there if there.root != ctx.root and _has_contract(there) else None
 
 
 def _task_above(ctx: Context) -> Context | None:
