@@ -201,7 +201,7 @@ def test_no_output_can_hide_dshs_exit_marker(printed, code):
 
 
 def test_an_unmarked_end_of_the_persistent_shell_is_no_success():
-    assert dsh_results.persistent("Continue?", marks_success=True).ending == "lost"
+    assert dsh_results.persistent("Continue?", "bash", 4).ending == "lost"
 
 
 @pytest.mark.parametrize("source", [ROLLOUT, TRANSCRIPT])

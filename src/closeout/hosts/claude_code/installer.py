@@ -1,13 +1,13 @@
 """Wiring closeout into Claude Code: an MCP server, hooks that call it, /outcome, a status line."""
 
-import os
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from closeout.confirm.prompt import TOOL
 from closeout.domain.text import Text, say
-from closeout.hosts.claude_code import HOST
+from closeout.hosts import folder
+from closeout.hosts.claude_code import HOST, claude_home
 from closeout.hosts.hooks import probe, wiring
 from closeout.hosts.hooks.wiring import SERVER
 from closeout.hosts.settings import (
@@ -49,13 +49,9 @@ user to run `closeout doctor` in a terminal.
 """
 
 
-def config_dir() -> Path:
-    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
-
-
 def install(setup: Setup) -> list[Text]:
     _wire(setup)
-    notes = [say("closeout is set up in {path}. Restart Claude Code.", path=str(config_dir()))]
+    notes = [say("closeout is set up in {path}. Restart Claude Code.", path=str(claude_home()))]
     if setup.only != "confirm" and not _is_our_status(read_json(_settings())):
         text = say(
             "Your status line is kept. To show the verdict in it, pipe its input to: {command}",
@@ -118,12 +114,12 @@ def _switched_off() -> Iterator[Text]:
 
 
 def _settings() -> Path:
-    return config_dir() / "settings.json"
+    return claude_home() / "settings.json"
 
 
 def _servers() -> Path:
     """Where `claude mcp add --scope user` writes."""
-    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home()) / ".claude.json"
+    return folder("CLAUDE_CONFIG_DIR", "~") / ".claude.json"
 
 
 def _server() -> Json | None:
@@ -176,7 +172,7 @@ def _show_status(settings: Json, command: str | None) -> None:
 
 def _offer_command(wanted: bool) -> None:
     """A command of this name that the user wrote is left as it is."""
-    path = config_dir() / "commands" / "outcome.md"
+    path = claude_home() / "commands" / "outcome.md"
     present = read_text(path)
     if not present or "a command for closeout" in present:
         write_text(path, COMMAND if wanted else "")

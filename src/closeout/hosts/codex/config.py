@@ -1,6 +1,5 @@
 """closeout's table in Codex's config.toml. Every other line stays as it is, comments too."""
 
-import os
 import re
 import tomllib
 from contextlib import suppress
@@ -10,15 +9,12 @@ import tomlkit
 
 from closeout.domain.errors import CloseoutError
 from closeout.domain.text import say
+from closeout.hosts.codex import codex_home
 from closeout.hosts.hooks.wiring import SERVER
 from closeout.hosts.settings import Json, member, read_text, unusable
 
 SERVERS = "mcp_servers"
 HEADER = f"[{SERVERS}.{SERVER}]"
-
-
-def codex_home() -> Path:
-    return Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex")
 
 
 def path() -> Path:

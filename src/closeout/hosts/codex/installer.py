@@ -7,7 +7,7 @@ its hooks are commands that relay to a resident process.
 from pathlib import Path
 
 from closeout.domain.text import Text, say
-from closeout.hosts.codex import HOST, config, trust
+from closeout.hosts.codex import HOST, codex_home, config, trust
 from closeout.hosts.hooks import probe, wiring
 from closeout.hosts.settings import Json, editing_json, read_json, read_text, write_text
 from closeout.hosts.setup import PROGRAM, Diagnosis, Setup
@@ -32,7 +32,7 @@ def install(setup: Setup) -> list[Text]:
         "default_tools_approval_mode": "approve",
     }
     _wire(_hooks(setup), None if setup.only == "ledger" else entry)
-    done = say("closeout is set up in {path}. Restart Codex.", path=str(config.codex_home()))
+    done = say("closeout is set up in {path}. Restart Codex.", path=str(codex_home()))
     return [done] if setup.only == "confirm" else [done, trust.STEP]
 
 
@@ -65,7 +65,7 @@ def doctor(setup: Setup) -> list[Diagnosis]:
 
 
 def _hooks_file() -> Path:
-    return config.codex_home() / "hooks.json"
+    return codex_home() / "hooks.json"
 
 
 def _wire(hooks: dict[str, Json], server: Json | None) -> None:

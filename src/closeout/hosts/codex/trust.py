@@ -7,7 +7,7 @@ import threading
 from pathlib import Path
 
 from closeout.domain.text import say
-from closeout.hosts.codex.config import codex_home
+from closeout.hosts.codex import codex_home
 from closeout.hosts.hooks import probe, wiring
 from closeout.hosts.settings import Json
 from closeout.hosts.setup import DOCTOR_SECONDS, Diagnosis

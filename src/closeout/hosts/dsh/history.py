@@ -4,7 +4,7 @@ import glob
 from pathlib import Path
 
 from closeout.domain.events import Session
-from closeout.hosts.dsh.layout import dsh_home
+from closeout.hosts.dsh import dsh_home
 from closeout.hosts.dsh.log import DshReader
 from closeout.hosts.logs import finding
 from closeout.hosts.logs.lines import Tail

@@ -1,13 +1,12 @@
 """Where DSH keeps its settings, and what they hold."""
 
-import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar
 
 from closeout.domain.errors import CloseoutError
 from closeout.domain.text import Text, say
-from closeout.hosts.dsh import patch
+from closeout.hosts.dsh import dsh_home, patch
 from closeout.hosts.settings import read_json, read_text, unusable
 
 T = TypeVar("T")
@@ -20,10 +19,6 @@ ORIGINALS = {
     "ledger": ("dsh-outcome-loop", "outcome-loop"),
     "confirm": ("dsh-plugin-confirmation-resolution", "confirmation-resolution"),
 }
-
-
-def dsh_home() -> Path:
-    return Path(os.environ.get("DSH_HOME", "").strip() or "~/.dsh").expanduser().absolute()
 
 
 def bridge_copy() -> Path:

@@ -97,8 +97,7 @@ class Live:
             case str() if call.cancelled:
                 result = Result("killed")
             case str():
-                marks_success = call.tool == "bash" and call.format >= 3
-                result = results.persistent(call.value, marks_success=marks_success)
+                result = results.persistent(call.value, call.tool, call.format)
             case None:
                 result = results.failed(call.failure)
         if result.reset or (call.cancelled and result.ending == "killed"):

@@ -198,9 +198,7 @@ class _Calls:
 
     def _result(self, id: str, call: _Open, text: str) -> Result:
         if _is_persistent(call):
-            result = results.persistent(
-                text, marks_success=call.name == "bash" and self._version > 0
-            )
+            result = results.persistent(text, call.name, self._version)
             self._reset = result.reset
         else:
             result = results.rendered(text, call.arguments.command)

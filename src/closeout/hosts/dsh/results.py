@@ -55,7 +55,7 @@ def rendered(text: str, command: str = "") -> Result:
     return Result(ending, code if ending == "exited" else None, streams(text))
 
 
-def persistent(text: str, *, marks_success: bool = False) -> Result:
+def persistent(text: str, tool: str, log_format: int) -> Result:
     """The text of a result from the persistent shell, which merges the streams.
 
     Since format 3, bash marks every end; it returns no mark when a command waits for input.
@@ -70,7 +70,7 @@ def persistent(text: str, *, marks_success: bool = False) -> Result:
         return Result("timed-out" if timed_out else "killed", output=output, reset=True)
     plain = rendered(_CLIPPED.sub(GAP, text))
     output = Output(plain.output.text, plain.output.stderr or None)
-    if marks_success and plain.exit_code == 0:
+    if tool == "bash" and log_format >= 3 and plain.exit_code == 0:
         return Result("lost", output=output)
     return Result(plain.ending, plain.exit_code, output)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from closeout.domain.errors import CloseoutError
 from closeout.domain.patterns import regex
 from closeout.domain.text import Text, say
-from closeout.hosts import claude_code, codex
+from closeout.hosts import claude_code, codex, dsh
 from closeout.hosts.logs.reading import LogFile, SessionLog, identify, problem, sessions
 from closeout.workspace.roots import find_root
 
@@ -16,16 +16,11 @@ _DSH_FILE = regex(r"session(?:\.v(\d+))?\.jsonl(?:\.zstd)?")
 
 def homes() -> list[Path]:
     """The folders in which the hosts keep their logs."""
-
-    def home(variable: str, default: str) -> Path:
-        return Path(os.environ.get(variable) or Path.home() / default).expanduser()
-
-    codex_home = home("CODEX_HOME", ".codex")
     return [
-        home("DSH_HOME", ".dsh") / "sessions",
-        home("CLAUDE_CONFIG_DIR", ".claude") / "projects",
-        codex_home / "sessions",
-        codex_home / "archived_sessions",
+        dsh.dsh_home() / "sessions",
+        claude_code.claude_home() / "projects",
+        codex.codex_home() / "sessions",
+        codex.codex_home() / "archived_sessions",
     ]
 
 

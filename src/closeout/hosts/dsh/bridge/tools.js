@@ -20,9 +20,7 @@ export function observeTools(ctx, resident) {
     const at = path => (typeof path === 'string' ? resolve(here, path) : null)
     function report(method, facts) {
       const answer = resident.hook(method, { ...about, ...facts }, signal)
-      // Before it runs a call, DSH waits for its log to reach the disk. Begun now, that overlaps
-      // with our wait. If it fails, DSH's own attempt does too.
-      if (!exec.parent) ctx.get('sessions').flush(session).catch(() => {})
+      if (!exec.parent) flushEarly(ctx, session)
       return answer
     }
 
@@ -62,6 +60,15 @@ export function observeTools(ctx, resident) {
     if (awaited.delete(exec)) await after(exec, result)
     return next()
   })
+}
+
+/** DSH syncs its log to disk before it runs a top-level call. Begun now, that overlaps our wait. */
+async function flushEarly(ctx, session) {
+  try {
+    await ctx.get('sessions').flush(session)
+  } catch {
+    // DSH's own attempt meets the same fault, and reports it.
+  }
 }
 
 /** Gives a function that reports a job's end, whether that is still to come or already past. */
