@@ -38,7 +38,9 @@ def project_checks(files: Files) -> list[tuple[Kind, str]]:
 
 def _tasks(files: Files, paths: tuple[str, ...], tool: str) -> Iterator[tuple[Kind, str]]:
     for path in paths:
-        defined = tasks.definitions(path, files.read(path) or "")
+        if not (text := files.read(path)):  # and so the tool's reader is not loaded
+            continue
+        defined = tasks.definitions(path, text)
         for kind, names in _NAMES.items():
             name = next((name for name in names if name in defined), None)
             if name and "no test specified" not in defined[name]:  # what `npm init` writes

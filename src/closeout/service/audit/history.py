@@ -16,7 +16,7 @@ from closeout.service.audit.inferences.call import Finished
 from closeout.service.audit.inferences.powershell import in_bash
 from closeout.service.audit.places import Place, Places
 from closeout.service.audit.triage import may_edit, may_hold_check, sounds_like_edit
-from closeout.service.observing.recording import Call, runs_of
+from closeout.service.observing.calls import Call, runs_of
 
 Key = tuple[str, str]
 """A session's id and a call's."""

@@ -16,8 +16,9 @@ from closeout.domain.text import Text, say
 from closeout.ledger import runs
 from closeout.service.context import Context
 from closeout.service.observing import sessions
+from closeout.service.observing.calls import Call, runs_of
 from closeout.service.observing.in_force import named_keys, task_elsewhere
-from closeout.service.observing.recording import Call, note_handwork, note_unstored, record, runs_of
+from closeout.service.observing.recording import note_handwork, note_unstored, record
 from closeout.service.project import HOOK_SECONDS, USER_SECONDS, Project
 from closeout.workspace.snapshot import Snapshot
 

@@ -1,11 +1,10 @@
 """From a finished call and the snapshots around it to stored runs."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable
 from functools import cache
-from typing import NamedTuple
 
 from closeout.checks.model import Finding, Report, Writes
-from closeout.domain.evidence import CHECK_KINDS, Check, Origin, Reading, Run
+from closeout.domain.evidence import CHECK_KINDS, Check, Reading, Run
 from closeout.domain.harmless import (
     is_lock_file,
     is_log,
@@ -21,46 +20,10 @@ from closeout.domain.text import Text
 from closeout.ledger import content, runs, unstored
 from closeout.service.context import Context
 from closeout.service.freshness import is_spare_script, note_tracked_scripts
+from closeout.service.observing.calls import Call, runs_of
 from closeout.service.project import Project
 from closeout.suite.outline import watched
 from closeout.workspace.snapshot import Snapshot
-
-
-class Call(NamedTuple):
-    id: str
-    session: str | None
-    started: int
-    ended: int
-    origin: Origin = "live"
-
-
-def runs_of(
-    call: Call, report: Report, places: Sequence[str | Text | None], running: bool = False
-) -> list[Run]:
-    """Each finding as a run, on the snapshot given for it or with the reason why it has none.
-
-    The ids depend on the call alone, so that one seen twice is stored once.
-    """
-    made, repeats = [], dict[str, int]()
-    for index, (finding, where) in enumerate(zip(report.findings, places, strict=True)):
-        key = finding.check.key
-        repeats[key] = repeats.get(key, 0) + 1
-        run = Run(
-            id=digest(call.session, call.id, key, repeats[key]),
-            check=finding.check,
-            reading=finding.reading,
-            started=call.started + index,  # keeps their order within the call
-            ended=max(call.ended, call.started + index),
-            snapshot=where if isinstance(where, str) else None,
-            unplaced=where if isinstance(where, Text) else None,
-            within=finding.within,
-            origin=call.origin,
-            session=call.session,
-            call=digest(call.session, call.id),
-            running=running,
-        )
-        made.append(run)
-    return made
 
 
 def note_handwork(ctx: Context, call: Call, paths: Iterable[str]) -> None:
