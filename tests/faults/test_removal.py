@@ -97,7 +97,7 @@ def test_a_hook_does_one_step_of_a_sweep_when_its_time_is_up(desk, monkeypatch):
 
 
 def test_a_terminal_waits_for_a_whole_sweep_only_when_none_ends_for_a_week(desk, monkeypatch):
-    monkeypatch.setattr(retention, "STEP_SECONDS", 0)
+    monkeypatch.setattr(retention, "TERMINAL_SECONDS", 0)
     desk.task(CHECK)
     desk.agent("sh check.sh")
     left = []

@@ -11,7 +11,9 @@ from closeout.ledger import ageing, contracts, unstored
 from closeout.service.context import Context
 
 STEP_SECONDS = 0.1
-"""How long anyone is kept waiting for a sweep. A process that stays does the rest later."""
+"""How long an agent is kept waiting for a sweep. The rest is done at its next turns."""
+TERMINAL_SECONDS = 0.5
+"""A command has no later turn, and the next day's sweep starts over."""
 OVERDUE_DAYS = 7
 """When no sweep has reached its end for this long, a terminal waits for a whole one."""
 OPEN_QUESTION_DAYS = 30
@@ -21,16 +23,16 @@ NEWEST_TASKS = 20
 """Of a workspace's older tasks, only the evidence that a verification used is kept."""
 
 
-def sweep_if_due(ctx: Context, *, may_wait: bool = False) -> None:
+def sweep_if_due(ctx: Context, *, at_terminal: bool = False) -> None:
     """At most once a day, whichever process comes first. It never fails the work that led to it."""
-    deadline = time.monotonic() + STEP_SECONDS
+    deadline = time.monotonic() + (TERMINAL_SECONDS if at_terminal else STEP_SECONDS)
     with suppress(CloseoutError, TypeError):  # the latter from a damaged column
         _ = ctx.config  # with faulty settings, nobody knows what is to be kept
         last = ageing.claim(ctx.ledger, ctx.now(), DAY_MS)
         if last is not None and ctx.now() - last < LONGEST_GAP_DAYS * DAY_MS:
             ctx.shared.sweeping = steps(ctx)
             unfinished = ctx.now() - ageing.note_begun(ctx.ledger, ctx.now())
-            if may_wait and unfinished > OVERDUE_DAYS * DAY_MS:
+            if at_terminal and unfinished > OVERDUE_DAYS * DAY_MS:
                 deadline = math.inf
         for _step in ctx.shared.sweeping:
             if time.monotonic() >= deadline:

@@ -73,7 +73,7 @@ def new(
         contracts.add(ctx.ledger, contract)
         if begun:
             usage.claim(ctx.ledger, contract, begun.id)
-    retention.sweep_if_due(ctx, may_wait=not ctx.in_host)
+    retention.sweep_if_due(ctx, at_terminal=not ctx.in_host)
     return contract
 
 
