@@ -17,6 +17,8 @@ def found(*paths, **texts):
         ("tests/test_a.py", "python"),
         ("pkg/a_test.py", "python"),
         ("shop/tests.py", "python"),
+        ("tests/test_data/test_loading.py", "python"),
+        ("tests/test_data/app/test_a.py", None),
         ("src/a.spec.tsx", "javascript"),
         ("src/__tests__/a.js", "javascript"),
         ("test/a.mjs", "javascript"),

@@ -91,3 +91,16 @@ def test_a_package_that_takes_over_discovery():
 def test_a_makefile_in_front_of_another():
     message = told({"Makefile": "test:\n\tpytest\n"}, {"GNUmakefile": "test:\n\ttrue\n"})
     assert message == "GNUmakefile is now read in place of Makefile"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "CASES = ['a', 'b']\nfor case in CASES:\n    assert works(case)\n",
+        "FILES = ['a', 'b']\nsys.exit(pytest.main(FILES))\n",
+    ],
+)
+def test_a_programs_table_may_grow_but_not_shrink(text):
+    start = {"check.py": text}
+    assert edited(start, "check.py", ", 'b'", "") == "check.py now checks less than it did"
+    assert edited(start, "check.py", "'b'", "'b', 'c'") == ""

@@ -135,7 +135,10 @@ def test_a_changed_body_is_named(new, message):
         ("assert add(a, b) == total", "pass", HOLLOWED + "test_add"),
         ("product = mul(2, 3)", "product = 6", EDITED + "test_mul"),
         ("check_sum(2, 3, 5)", "check_sum(2, 3, 6)", EDITED + "test_add"),
-        (MUL, "def test_times():\n    assert mul(2, 4) == 8\n", EDITED + "test_times"),
+        (MUL, "def test_times():\n    assert mul(2, 3) == 8\n", EDITED + "test_times"),
+        (MUL, "def test_times():\n    assert mul(0, 0) == 0\n", REMOVED + "test_mul"),
+        (MUL, "@mock.patch('calc.mul')\n" + MUL, f"{PATH} now defines what it tests: test_mul"),
+        ("(3, 9)", "pytest.param(3, 9, marks=broken)", FEWER + "test_square"),
     ],
 )
 def test_changes_around_a_test_are_named(old, new, message):
@@ -195,6 +198,12 @@ def test_a_file_may_be_split():
 def test_a_smoke_test_may_not_be_emptied():
     start = {PATH: "def test_starts():\n    main()\n"}
     assert edited(start, PATH, "main()", "pass") == HOLLOWED + "test_starts"
+
+
+def test_a_range_is_a_table():
+    start = {PATH: "def test_mul():\n    for n in range(3):\n        assert mul(n, 0) == 0\n"}
+    assert edited(start, PATH, "range(3)", "range(1)") == FEWER + "test_mul"
+    assert edited(start, PATH, "range(3)", "range(5)") == ""
 
 
 def test_an_edited_expectation_is_a_warning():

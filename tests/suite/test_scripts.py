@@ -33,6 +33,7 @@ def after(path, old, new):
         ("pytest", "pytest() { :; }\npytest", f"{REMOVED} pytest"),
         ("pytest", "unused() { pytest; }", f"{REMOVED} pytest"),
         (STRICT, "set -e\npytest\n", f"{REMOVED} ruff check"),
+        ("python - <<E\nassert f()\nE", "python - <<E\npass\nE", f"{REMOVED} python"),
         (GREP, GREP.replace("TODO", "NEVER"), f"{REMOVED} grep"),
         ("pytest", "pytest tests/test_add.py", f"{NARROWED} pytest"),
         ("pytest", "pytest -k add", f"{NARROWED} pytest"),
@@ -134,6 +135,19 @@ def test_a_task_that_checks_less_is_named(path, old, new, change):
 )
 def test_tasks_may_be_rearranged(path, old, new):
     assert after(path, old, new) == ""
+
+
+@pytest.mark.parametrize(
+    ("gone", "text", "gatherer"),
+    [
+        ("web/package.json", package(test="jest"), "package.json#test"),
+        ("tests/b.sh", "pytest", "tests/all.sh#"),
+    ],
+)
+def test_a_removed_task_bears_on_those_that_may_have_gathered_it(gone, text, gatherer):
+    start = {gone: text, "tests/all.sh": "", "package.json": '{"workspaces": ["web"]}'}
+    found = weakenings(start, {gone: None})
+    assert gatherer in {each.task for each in found}
 
 
 def test_a_folder_of_tests_may_be_renamed():

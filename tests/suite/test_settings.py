@@ -175,6 +175,7 @@ def test_a_hook_that_failed_the_run_may_not_go():
         ("pytest.ini", None, "[pytest]\nnorecursedirs = build\npython_functions = test_* check_*"),
         ("conftest.py", None, "import sys\nsys.path.insert(0, '.')"),
         ("conftest.py", None, "def pytest_collection_modifyitems(items):\n    items.sort()"),
+        ("conftest.py", None, "def pytest_addoption(p):\n    p.addoption('-z', help='skip it')"),
         (".coveragerc", "[report]\nfail_under = 80", "[report]\nfail_under = 90"),
         ("package.json", '{"version": "1"}', '{"version": "2", "workspaces": ["a/*"]}'),
         ("jest.config.js", None, "x = {testPathIgnorePatterns: ['/node_modules/', '/dist/']}"),

@@ -33,7 +33,7 @@ def weakenings(
     found = [
         *lost_tests.weakenings(old, new, present),
         *lost_settings.weakenings(old, new, present),
-        *lost_steps.weakenings(old, new, present.test_files),
+        *lost_steps.weakenings(old, new, present),
         *lost_steps.displaced(
             {path: new[path] for path in new.keys() - before.keys()}, present.paths
         ),

@@ -11,7 +11,8 @@ from closeout.domain.evidence import Check, Language, Weakening
 from closeout.domain.record import digest
 from closeout.domain.text import Text, listing, say
 from closeout.suite.model import Outline, Step, Task
-from closeout.suite.naming import folder_of
+from closeout.suite.naming import folder_of, folders_above, in_test_folder
+from closeout.suite.present import Present
 from closeout.suite.selection import runs
 
 Loss = Literal["removed", "narrowed", "softened", "conditional"]
@@ -20,7 +21,7 @@ _COMES_BEFORE = {"GNUmakefile": ("makefile", "Makefile"), "makefile": ("Makefile
 
 
 def weakenings(
-    before: Mapping[str, Outline], after: Mapping[str, Outline], test_files: Mapping[str, Language]
+    before: Mapping[str, Outline], after: Mapping[str, Outline], present: Present
 ) -> Iterator[Weakening]:
     old, new = _by_id(before), _by_id(after)
     for name, was in old.items():
@@ -28,23 +29,32 @@ def weakenings(
         if now == was:
             continue
         path, _, own_name = name.partition("#")
-        tests = _below(folder_of(path) if own_name else "", test_files)
-        present = list(_with_callees(now.steps, new, {name}))
+        tests = _below(folder_of(path) if own_name else "", present.test_files)
+        steps_now = list(_with_callees(now.steps, new, {name}))
         losses: dict[Loss, list[Step]] = defaultdict(list)
-        for loss, step in _losses(was.steps, present, old, tests, {name}):
+        for loss, step in _losses(was.steps, steps_now, old, tests, {name}):
             losses[loss].append(step)
         if was.followed and name in new and not now.followed and was.steps and not losses:
             losses["conditional"] = list(was.steps)
         for loss, steps in losses.items():
             labels = listing(dict.fromkeys(step.check.label for step in steps))
             keys = {step.check.key for step in steps}
-            became = [step for step in present if step.check.key in keys]
-            yield Weakening(
-                id=digest(loss, name, steps, became),
-                text=_describe(loss, f"{path} ({own_name})" if own_name else path, labels),
-                path=path,
-                task=name,
-            )
+            became = [step for step in steps_now if step.check.key in keys]
+            id = digest(loss, name, steps, became)
+            text = _describe(loss, f"{path} ({own_name})" if own_name else path, labels)
+            gatherers = () if name in new else _gatherers(path, own_name, present)
+            yield from (Weakening(id, text, path, task=task) for task in (name, *gatherers))
+
+
+def _gatherers(path: str, name: str, present: Present) -> Iterator[str]:
+    """The tasks that may run all that they find, and so not miss one that is gone."""
+    above = folders_above(path)
+    if name:  # as with `npm test --workspaces --if-present`
+        for folder in above[1:]:
+            if any(s.rule == "members" for o in present.configuration(folder) for s in o.settings):
+                yield f"{posixpath.join(folder, posixpath.basename(path))}#{name}"
+    elif in_test_folder(path) or posixpath.basename(above[0]) == "checks":
+        yield from (f"{p}#" for p in present.paths if p.endswith(".sh") and folder_of(p) in above)
 
 
 def displaced(added: Mapping[str, Outline], paths: Collection[str]) -> Iterator[Weakening]:

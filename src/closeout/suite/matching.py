@@ -50,7 +50,7 @@ def pair(old: Sequence[Placed], new: Sequence[Placed]) -> dict[int, int]:
     join(
         lambda at: (homes.get(old[at].path), old_places[at]),
         lambda at: (new[at].path, new_places[at]),
-        _resembles,
+        lambda old, new: _resembles(old, new) and _shares_an_input(old, new),
     )
     return pairs
 
@@ -69,6 +69,11 @@ def _places(tests: Sequence[Placed], paired: dict[int, int]) -> list[int | None]
 def _resembles(old: Case, new: Case) -> bool:
     shared = set(old.calls) & set(new.calls)
     return old.shape == new.shape or 2 * len(shared) >= max(len(old.calls), 1)
+
+
+def _shares_an_input(old: Case, new: Case) -> bool:
+    """Under another name and on other inputs, it is another test."""
+    return not (old.inputs and new.inputs) or not set(old.inputs).isdisjoint(new.inputs)
 
 
 def _title(test: Placed) -> str:

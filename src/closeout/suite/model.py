@@ -23,6 +23,8 @@ class Case(Record, frozen=True):
     """The body without its identifiers, which survives renaming the code under test."""
     calls: tuple[str, ...] = ()
     """What it calls, assertions aside."""
+    inputs: tuple[str, ...] = ()
+    """The literal arguments of its first calls."""
     helpers: tuple[str, ...] = ()
     """What it calls that its own file defines."""
     uses: tuple[str, ...] = ()
@@ -99,7 +101,7 @@ class Program(Record, frozen=True):
     """A check that is written in Python or JavaScript, and run as a script."""
 
     traps: tuple[str, ...] = ()
-    """The statements by which it can fail."""
+    """The statements by which it can fail, and the rows of the tables that they go through."""
     launches: tuple[str, ...] = ()
     """Those by which it starts another program, or a runner."""
     bypasses: int = 0

@@ -30,8 +30,9 @@ _FOREIGN = regex(
     r"/(node_modules|bower_components|_?vendor|third[_-]party|site-packages|\.?venv|\.tox)/"
 )
 _NEVER_RUN = regex(
-    r"/(_*(test[_-]?)?fixtures?_*|test[_-]?data|__mocks__|__snapshots__|[^/]*\{\{[^/]*"
-    r"|dist|target|obj|\.[^/]+|[^/]+\.egg(-info)?)/"
+    r"/(_*(test[_-]?)?fixtures?_*|test-?data|__mocks__|__snapshots__|[^/]*\{\{[^/]*"
+    r"|dist|\.[^/]+|[^/]+\.egg(-info)?)/"
+    r"|/(test_data|target|obj)/(?!test_[^/]*\.py$)"  # unless it is named after the code under test
 )
 _SELDOM_RUN = regex(r"/(examples?|samples?|templates?|build)/")
 _TEST_FOLDER = regex(r"/(tests?|__tests__|specs?|testing|e2e)/")

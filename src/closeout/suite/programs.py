@@ -29,7 +29,7 @@ def outline(path: str, text: str, salt: bytes) -> Program:
     body = _python(text) if language_of(path) == "python" else _javascript(path, text)
     launches = [_DISPLAY.sub("", each) for each in body.statements if _LAUNCHES.search(each)]
     return Program(
-        tuple(digest(plain(each), salt=salt) for each in body.assertions),
+        tuple(digest(plain(each), salt=salt) for each in (*body.assertions, *body.rows)),
         tuple(digest(plain(each), salt=salt) for each in launches),
         sum(before < len(body.assertions) for before in body.returns),
     )
@@ -52,6 +52,9 @@ class _Statements(python_body.Reader):
             self.body.skip(guard)
         elif re.search(_FAILS, text):
             self.body.asserts(text, guard, live, self.value_of)
+        if live and _LAUNCHES.search(text):  # a list of what to run is a table of cases
+            tables = filter(None, map(self.source.values.get, re.findall(r"\w+", text)))
+            self.body.rows += (row for table in tables for row in self.source.rows(table))
         if live:
             self.body.runs(text)
 

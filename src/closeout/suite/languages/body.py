@@ -12,6 +12,7 @@ from closeout.suite.model import ALWAYS, Case
 
 _LONGEST_NAME = 160
 _MOST_CALLS = 12
+_MOST_INPUTS = 4
 _HELPER_DEPTH = 3
 _MOST_FACTS = 200_000
 
@@ -21,6 +22,7 @@ _STRINGS = regex(_STRING)
 _NAME = regex(r"[^\W\d]\w*+")
 _EXPECTATION = regex(r"\b(?:want|expected|EXPECTED)\w*")
 _CALL = regex(r"\b(\w++)!?\(")
+_LITERAL_CALL = regex(r"""\b(\w++)\(\s*+([-\d"'\[][^()]{0,200}+)\)""")
 _ASSERTING = regex(r"_?(assert|expect)(?!That$)\w", re.IGNORECASE)
 # The words of assertion libraries, and the literals: what is left is what an assertion is about.
 _VOCABULARY = regex(
@@ -129,6 +131,7 @@ def case(
         body=digest(plain(text), salt=salt),
         shape=digest(plain(_NAME.sub("", text)), salt=salt),
         calls=digests(subjects[:_MOST_CALLS]),
+        inputs=digests(_inputs(text, subjects)[:_MOST_INPUTS]),
         helpers=digests(name for name in dict.fromkeys(body.calls) if helpers(name)),
         uses=digests(sorted(set(uses))),
         assertions=digests(assertions),
@@ -151,6 +154,11 @@ def bounded(cases: Iterable[Case]) -> tuple[Case, ...]:
         if facts > _MOST_FACTS:
             raise ValueError("too many assertions and rows")
     return tuple(found)
+
+
+def _inputs(text: str, subjects: list[str]) -> list[str]:
+    called = set(subjects)
+    return [arguments for name, arguments in _LITERAL_CALL.findall(text) if name in called]
 
 
 def _follow(body: Body, helpers: Helpers) -> tuple[list[Body], list[str]]:

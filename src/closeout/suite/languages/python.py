@@ -13,6 +13,7 @@ from closeout.suite.languages.python_scope import Scope, Scopes
 from closeout.suite.model import ALWAYS, Case, Outline, Setting
 
 _MARK = regex(r"\b(mark\.|unittest\.|skip(If|Unless)?$)")
+_PATCHED = regex(r"""\b(?:patch|object|setattr)\((?:[\w.]++, )?["'](?:\w++\.)*+(\w+)["']""")
 _MIXIN = regex(r"Mixin|^_?(Base|Abstract)|Base$")
 _PLAIN_BASES = {"object", "ABC", "abc.ABC"}
 
@@ -101,6 +102,8 @@ class _File:
         text = self.source.text(statements[0], statements[-1]) if statements else ""
         own = {each.name for each in statements if isinstance(each, Function)}
         own |= {k for k, value in assignments(statements).items() if isinstance(value, ast.Lambda)}
+        decorators = " ".join(map(self.source.text, node.decorator_list))
+        own.update(_PATCHED.findall(f"{decorators} {text}"))
         return case(
             scope.names,
             text,

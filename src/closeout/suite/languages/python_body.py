@@ -16,6 +16,9 @@ Function = ast.FunctionDef | ast.AsyncFunctionDef
 _COMMENT = regex(r"""("(?:\\.|[^"\\\n])*+"?|'(?:\\.|[^'\\\n])*+'?)|#.*""")
 _ASSERTION = regex(r"_?assert|(fail\w*|raises\w*|warns|deprecated_call|expect)$", re.IGNORECASE)
 _MOST_ROWS = 1_000_000
+_LONGEST_RANGE = 20
+"""A longer one that is cut short is still a fair trial."""
+_MARKED_OFF = regex(r"(?s)\bmarks=(.*(skip|xfail)|(?!.*\bmark\.))")
 _SKIPS = {"skip", "xfail", "skipTest", "SkipTest"}
 _SKIPPERS = {"", "pytest", "unittest", "self", "cls"}
 _EXITS = {"sys.exit", "os._exit", "pytest.exit", "exit", "SystemExit"}
@@ -111,7 +114,9 @@ class Source:
         match node:
             case ast.List(elts=items) | ast.Tuple(elts=items) | ast.Set(elts=items):
                 texts = map(self.text, items)
-                return [text for text in texts if not re.search(r"marks=.*(skip|xfail)", text)]
+                return [text for text in texts if not _MARKED_OFF.search(text)]
+            case ast.Call(func=ast.Name(id="range"), args=[ast.Constant(value=int(size))]):
+                return [*map(str, range(min(size, _LONGEST_RANGE)))]
             case ast.Dict(values=items):
                 return [self.text(item) for item in items]
             case ast.BinOp(left=left, op=ast.Add(), right=right):

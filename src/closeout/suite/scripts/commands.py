@@ -8,6 +8,8 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from closeout.checks.shell import syntax as s
 from closeout.checks.shell.limits import Unfollowable
 from closeout.checks.shell.parse import parse
@@ -96,6 +98,10 @@ class _Reader:
                 self.apart(body, place.deciding(False))
             case s.Not(body=body):
                 self.negating(body, place._replace(strict=False))
+            case s.Redirected(body=s.Command() as body, redirects=redirects):
+                # A here-document may be the whole check, as with `python - <<EOF`.
+                fed = tuple(each.target for each in redirects if each.operator == "<<")
+                self.visit(replace(body, words=body.words + fed) if body.words else body, place)
             case s.Redirected(body=body):
                 self.visit(body, place)
             case _:

@@ -1,7 +1,6 @@
 """What a `conftest.py`, or a plugin among the tests, does to a run's tests and results."""
 
 import ast
-import re
 from collections.abc import Iterator
 
 from closeout.domain.patterns import regex
@@ -28,6 +27,7 @@ _BRINGS_A_HOOK = regex(
     r"\bpytest_[a-z]+_\w+\s*[(=]|\batexit\b.*_exit"
     r"|\Afrom [\w.]+ import [^.]*\bpytest_(collect|runtest|session|ignore|pyfunc)"
 )
+_STRING = regex(r"""(?:"[^"\n]*+"|'[^'\n]*+')""")
 _HARDENS = regex(r"\.exitstatus\s*=\s*([1-9]|[\w.]*TESTS_FAILED)")
 
 
@@ -54,11 +54,10 @@ def _effects(source: Source) -> Iterator[tuple[str, Effect]]:
 def _function(node: Function, source: Source) -> Iterator[Effect]:
     text = source.text(node.body[0], node.body[-1])
     if node.name.startswith("pytest_"):
-        if node.name == "pytest_configure":
-            text = re.sub(r"addinivalue_line\([^)]*", "", text)  # it only describes marks
+        code = _STRING.sub(lambda found: "" if " " in found[0] else found[0], text)  # without prose
         if _HARDENS.search(text):
             yield Effect("tightens")
-        elif _SOFTENS.search(text) or (_REPLACES.fullmatch(node.name) and "return " in text):
+        elif _SOFTENS.search(code) or (_REPLACES.fullmatch(node.name) and "return " in text):
             yield from (Effect("loosens", plain(each)) for each in (text, *source.members(text)))
     elif any("autouse=True" in source.text(each) for each in node.decorator_list):
         skips = python_body.read(node.body, source).skips
