@@ -50,6 +50,7 @@ def test_a_summary_that_came_through_whole(command):
         "pytest 2>new.log; cat new.log old.log",
         "pytest >new.log; cp old.log new.log; cat new.log",
         "cat new.log; pytest >new.log; true",
+        "cat old.log >a.log | tee a.log; cat a.log; pytest 2>/dev/null | cat",
         "pytest >new.log & cat new.log",
         f"pytest 2>/dev/null; echo '{LAST.strip()}'",
         f"pytest 2>/dev/null; printf '{LAST.strip()}'",

@@ -48,7 +48,8 @@ def read(plan: Plan, ended: ShellEnded) -> Report:
     if len(attributions) < len(worlds):
         every = executions([attribution.world for attribution in attributions], is_wanted)
     worlds = [attribution.world for attribution in attributions]
-    skipped = [each.step for each in every if _was_skipped(each.step, transcript)]
+    steps = (ran.step for world in worlds for ran in world.trace if ran.step.excuse)
+    skipped = [step for step in steps if _was_skipped(step, transcript)]
     found: Results = {}
     for each in sorted(
         every, key=lambda each: (-len(each.step.site), each.step.role == "statement")
@@ -76,7 +77,7 @@ def read(plan: Plan, ended: ShellEnded) -> Report:
 
 def _was_skipped(step: Step, transcript: Transcript) -> bool:
     """A build that is up to date has passed."""
-    return bool(step.excuse and step.kind != "build" and re.search(step.excuse, transcript.both))
+    return bool(step.kind != "build" and re.search(step.excuse, transcript.both))
 
 
 def _unfinished(ended: ShellEnded) -> Text | None:

@@ -10,7 +10,7 @@ from closeout.checks.shell import syntax as s
 from closeout.checks.shell.blurring import added, blur, unordered
 from closeout.checks.shell.processes import job_name, subshell
 from closeout.checks.shell.scope import Scope
-from closeout.checks.shell.steps import CHECKING, Code, Status, Step
+from closeout.checks.shell.steps import ARBITRARY, CHECKING, Code, Status, Step
 from closeout.checks.shell.values import Unknown, Vague, Value, known, word_of
 from closeout.checks.shell.words import expand
 from closeout.checks.shell.world import NONZERO, ZERO, World, split
@@ -145,7 +145,7 @@ def _pipeline(stages: Sequence[s.Node], world: World, scope: Scope) -> list[Worl
         ]
     ends = []
     for end, statuses in states:
-        rest: World | None = replace(end, pipestatus=statuses)
+        rest: World | None = replace(_raced(world, end, scope), pipestatus=statuses)
         if "pipefail" in world.shell.options:
             for status in reversed(statuses[1:]):
                 if rest and (failed := rest.given(status, NONZERO)):
@@ -154,6 +154,16 @@ def _pipeline(stages: Sequence[s.Node], world: World, scope: Scope) -> list[Worl
             rest = rest and replace(rest, status=statuses[0])
         ends += [rest] if rest else []
     return ends
+
+
+def _raced(before: World, after: World, scope: Scope) -> World:
+    """A file that two stages of a pipeline write may hold anything."""
+    stages: dict[str, int] = {}
+    for ran in after.trace[len(before.trace) :]:
+        sink, stage = ran.step.sink, ran.step.site[len(scope.site)]
+        if sink and stages.setdefault(sink, stage) != stage:
+            after = after.overwriting(sink, (ARBITRARY,))
+    return after
 
 
 def _looping(scope: Scope) -> Scope:
