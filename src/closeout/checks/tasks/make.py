@@ -22,6 +22,7 @@ _UNDERSTOOD = _VALUED | names(
     --output-sync --warn-undefined-variables --no-builtin-rules --no-builtin-variables"""
 )
 _FAILURE = 2
+_UP_TO_DATE = r"make\S*: .* is up to date"
 _INCLUDE = regex(r"^[-s]?include +([\w./-]+) *$", re.MULTILINE)
 _MOST_INCLUDES = 10
 
@@ -90,8 +91,10 @@ def find(words: Sequence[str], project: Project, world: World) -> Task:
     if name not in made.rules or not made.rules[name].sure or unknown or lenient:
         return task
     if name not in phony and "B" not in short and path and project.files.exists(path):
-        # Make may find it up to date, and with no prerequisites it always does.
-        return replace(task, inert=not made.rules[name].prerequisites)
+        # Make may find it up to date. With no prerequisites it always does, whatever it prints.
+        if not made.rules[name].prerequisites:
+            return replace(task, inert=True, excuse="^")
+        return replace(task, excuse=_UP_TO_DATE if project.files.is_dir(path) else "")
     inherited = {
         k: v for k, v in environment(world).items() if "$" not in v and _overridable(text, k)
     }
