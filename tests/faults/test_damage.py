@@ -63,6 +63,15 @@ def test_damage_that_leaves_a_valid_record_is_seen(desk, damage):
     assert status(desk) != "passed"
 
 
+@pytest.mark.parametrize("column", ["workspace", "key"])
+def test_a_failure_is_set_aside_for_its_task_even_if_what_names_it_is_damaged(desk, column):
+    desk.task(CHECK)
+    fail_then_pass(desk)
+    tamper(desk, f"UPDATE runs SET {column} = {column} || 'x' WHERE body LIKE '%nonzero%'")
+    assert repaired(desk)
+    assert status(desk) == "inconclusive"
+
+
 def test_a_damaged_disposition_costs_only_itself(desk):
     desk.task("add looks right")
     desk.closeout("reject")

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from closeout.domain.errors import CloseoutError
 from closeout.ledger import content, standins
-from closeout.ledger.contracts import CONTRACTS, DISPOSITIONS, VERIFICATIONS
+from closeout.ledger.contracts import CONTRACTS, DISPOSITIONS, VERIFICATIONS, exist_in
 from closeout.ledger.database import Ledger
 from closeout.ledger.exports import EXPORTS
 from closeout.ledger.items import ITEMS
@@ -92,13 +92,25 @@ def _row(ledger: Ledger, damage: Damage) -> dict[str, Any]:
 
 
 def _keep(ledger: Ledger, table: str, row: Mapping[str, Any], now: int) -> None:
-    known = {**row, "contract": row["id"]} if table == "contracts" else row
+    known = dict(row)
+    if table == "contracts":
+        known["contract"] = row["id"]
+    elif table == "runs":  # a column may be the damaged part, and must not hide it from its task
+        known |= {
+            name: None for name in ("topic", "key") if f'"{row[name]}"' not in str(row["body"])
+        }
+        if not _is_known_workspace(ledger, row["workspace"]):
+            known["workspace"] = None
     columns = (known.get(name) for name in ("contract", "workspace", "topic", "key", "snapshot"))
     ledger.execute(
         "INSERT INTO set_aside VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
         *(table, now, *(each if str(each).isprintable() else None for each in columns)),
         json.dumps(row, default=bytes.hex),
     )
+
+
+def _is_known_workspace(ledger: Ledger, path: object) -> bool:
+    return isinstance(path, str) and path.isprintable() and exist_in(ledger, path)
 
 
 def _mend(ledger: Ledger, damage: Damage, row: Mapping[str, Any]) -> None:

@@ -83,7 +83,8 @@ def _without_repeats(runs: Sequence[Run]) -> list[Run]:
 def set_aside(ledger: Ledger, workspace: str, contract: str) -> list[Run]:
     """What is known of the damaged runs and recorded facts, dated to when they were set aside."""
     sql = """SELECT row, at, COALESCE(key, ''), topic, snapshot FROM set_aside
-             WHERE (source = 'runs' AND workspace = ?) OR (source = 'notes' AND contract = ?)"""
+             WHERE (source = 'runs' AND COALESCE(workspace, ?1) = ?1)
+                OR (source = 'notes' AND contract = ?2)"""
     return [
         Run(digest(row), Check(key, "", topic or "test"), Reading(), at, at, snapshot)
         for row, at, key, topic, snapshot in ledger.rows(sql, workspace, contract)
