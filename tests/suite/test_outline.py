@@ -3,9 +3,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from closeout.service.judging import outlines
 from closeout.suite.compare import weakenings
-from closeout.suite.model import Outline
+from closeout.suite.model import EARLIER_VERSIONS, Outline
 from closeout.suite.outline import LIMIT, outline, watched
+from support.desk import Desk
 from support.suites import SALT, present, told
 
 PATHS = [
@@ -71,6 +73,17 @@ def test_a_changed_file_that_cannot_be_read_says_so(text):
         told(start, {"test_a.py": text}) == "test_a.py changed, and could not be read to tell how"
     )
     assert told(start, {"test_new.py": text}) == ""
+
+
+def test_a_task_that_an_earlier_release_began_is_still_compared(tmp_path, monkeypatch):
+    desk = Desk(tmp_path)
+    with desk.ctx:
+        with monkeypatch.context() as earlier:
+            earlier.setattr(outlines, "VERSION", EARLIER_VERSIONS[0])
+            desk.task("add-test")
+        desk.person("sed -i /test_add_zero/,+1d tests/test_add.py")
+        desk.agent("pytest -q")
+        assert "removed from tests/test_add.py: test_add_zero" in desk.closeout("verify").text
 
 
 def test_a_missing_outline_counts_as_unread():

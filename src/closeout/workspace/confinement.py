@@ -1,11 +1,14 @@
 """Keeps paths inside the workspace."""
 
 import os
+import stat
 from pathlib import Path
 
 from closeout.domain.errors import CloseoutError
 from closeout.domain.text import say
 from closeout.workspace.names import as_text, on_disk
+
+_UNUSUAL = {"", ".", ".."}
 
 
 def confine(root: str, path: str) -> Path:
@@ -26,15 +29,23 @@ def confine(root: str, path: str) -> Path:
     return Path(real)
 
 
-def is_plain(real_root: str, path: str) -> bool:
-    """Whether a relative path is already real: the usual case, and far cheaper to tell."""
-    if os.sep != "/" or not path.isascii() or "\0" in path:
-        return False
-    for name in path.split("/") if path else ():
+def plain_mode(real_root: str, path: str) -> int | None:
+    """The mode of a relative path that is already real, or 0 if nothing is there; else None.
+
+    That is the usual case, and far cheaper to tell than to resolve.
+    """
+    names = path.split("/")
+    if os.sep != "/" or not path.isascii() or "\0" in path or not _UNUSUAL.isdisjoint(names):
+        return None
+    for name in names:
         real_root = f"{real_root}/{name}"
-        if name in ("", ".", "..") or os.path.islink(real_root):
-            return False
-    return True
+        try:
+            mode = os.lstat(real_root).st_mode
+        except OSError:
+            return 0
+        if stat.S_ISLNK(mode):
+            return None
+    return mode
 
 
 def resolve(path: str) -> str | None:

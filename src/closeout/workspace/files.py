@@ -1,9 +1,10 @@
 """The project's files, for code that must never read outside them."""
 
 import os
+import stat
 
 from closeout.domain.errors import CloseoutError
-from closeout.workspace.confinement import beneath, confine, is_plain, resolve
+from closeout.workspace.confinement import beneath, confine, plain_mode, resolve
 from closeout.workspace.names import as_text, on_disk
 from closeout.workspace.reading import read_regular
 
@@ -22,38 +23,40 @@ class ProjectFiles:
 
     def read_bytes(self, path: str, limit: int) -> bytes | None:
         """None if it is missing, outside, not a regular file or over `limit` bytes."""
-        real = self._locate(path)
-        return None if real is None else read_regular(real, limit)
+        real, mode = self._locate(path)
+        return read_regular(real, limit) if mode else None
 
     def exists(self, path: str) -> bool:
-        real = self._locate(path)
-        return real is not None and os.path.exists(real)
+        return bool(self._locate(path)[1])
 
     def is_dir(self, path: str) -> bool:
-        real = self._locate(path)
-        return real is not None and os.path.isdir(real)
+        return stat.S_ISDIR(self._locate(path)[1])
 
     def names(self, folder: str) -> list[str]:
-        real = self._locate(folder)
+        real, mode = self._locate(folder)
         try:
-            return [] if real is None else sorted(map(as_text, os.listdir(real)))
+            return sorted(map(as_text, os.listdir(real))) if mode else []
         except OSError:
             return []
 
     def relative(self, absolute: str) -> str | None:
         written = os.path.join(self.root, on_disk(absolute))
         below = written.removeprefix(f"{self.root}/")
-        real = written if is_plain(self.root, below) else resolve(written)
+        real = resolve(written) if plain_mode(self.root, below) is None else written
         inside = None if real is None else beneath(self.root, real)
         return None if inside is None else as_text(inside)
 
-    def _locate(self, path: str) -> str | None:
-        if is_plain(self.root, path):
-            return os.path.join(self.root, path)
+    def _locate(self, path: str) -> tuple[str, int]:
+        """Its real path and its mode, which is 0 if it is missing."""
+        if not path:
+            return self.root, stat.S_IFDIR if os.path.isdir(self.root) else 0
+        if (mode := plain_mode(self.root, path)) is not None:
+            return f"{self.root}/{path}", mode
         try:
-            return str(confine(self.root, path))
-        except CloseoutError:
-            return None
+            real = confine(self.root, path)
+            return str(real), real.stat().st_mode
+        except (CloseoutError, OSError):
+            return "", 0
 
 
 class RecordingFiles(ProjectFiles):
