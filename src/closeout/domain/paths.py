@@ -17,6 +17,9 @@ def within_any(path: str, places: Iterable[str]) -> bool:
 
 def all_within(paths: Iterable[str], places: Collection[str]) -> list[str]:
     """The paths that are `within_any` of the places; for thousands of either."""
+    if len(places) == 1 and not (place := next(iter(places))).endswith("*"):  # the usual case
+        folder = place and f"{place}/"
+        return [path for path in paths if path.startswith(folder) or path == place]
     named, folders, found = set(places), dict[str, bool](), []
     for path in paths:
         folder = path.rpartition("/")[0]

@@ -88,6 +88,7 @@ class Project:
         if key not in self._derived or self._derived[key][0].changed():
             files = RecordingFiles(self.root)
             self._derived[key] = files, work(files)
+            files.forget_existence(lambda path: path in now.files or f"{path}/" in self._layout[1])
         return cast(T, self._derived[key][1])
 
     def changed_outside(self, now: Snapshot, after: int) -> dict[str, int]:

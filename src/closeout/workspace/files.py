@@ -2,6 +2,7 @@
 
 import os
 import stat
+from collections.abc import Callable
 
 from closeout.domain.errors import CloseoutError
 from closeout.workspace.confinement import beneath, confine, plain_mode, resolve
@@ -72,6 +73,10 @@ class RecordingFiles(ProjectFiles):
 
     def exists(self, path: str) -> bool:
         return self._present.setdefault(path, super().exists(path))
+
+    def forget_existence(self, watched: Callable[[str], bool]) -> None:
+        """Of the paths that the caller will see come and go by other means."""
+        self._present = {path: found for path, found in self._present.items() if not watched(path)}
 
     def changed(self) -> bool:
         read, exists = super().read, super().exists
