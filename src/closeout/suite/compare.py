@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from closeout.domain.evidence import Weakening
 from closeout.domain.record import digest
 from closeout.domain.text import say
-from closeout.suite import lost_settings, lost_steps, lost_tests, lost_traps
+from closeout.suite import lost_programs, lost_settings, lost_steps, lost_tests
 from closeout.suite.model import Outline
 from closeout.suite.naming import folder_of
 from closeout.suite.outline import tests_language
@@ -37,7 +37,7 @@ def weakenings(
         *lost_steps.displaced(
             {path: new[path] for path in new.keys() - before.keys()}, present.paths
         ),
-        *lost_traps.weakenings(old, new),
+        *lost_programs.weakenings(old, new),
     ]
     for path in sorted(unread):
         if path in before or not tests_language(path):  # a new test file takes nothing away

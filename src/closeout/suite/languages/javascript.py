@@ -34,6 +34,7 @@ _DIALECT = Dialect(
         r"|\.(throws|rejects)\((async )?\(\) =>[\s{]*(assert|expect)\b"
     ),
 )
+_LONGEST_VALUE = 500
 _TESTS = {"test", "it", "specify"}
 _GROUPS = {"describe", "suite", "context"}
 _HOOKS = {"before", "beforeAll", "beforeEach"}
@@ -144,10 +145,11 @@ class _File:
             return
         name = "" if title == function else text(title).strip("'\"`")
         scope = replace(scope, names=(*scope.names, name))
-        objects = (scope.values.get(text(n), n) if n.type == "identifier" else n for n in rest)
-        listed = " ".join(text(n) for n in objects if n.type == "object")
-        options = {key: value or key for key, value in _OPTION.findall(listed)}
-        if ".skip" in (alias := text(scope.values.get(words[0]))) and "=>" not in alias:
+        listed = (
+            text(n) if n.type == "object" else _value(text(n), scope) for n in rest if n != function
+        )
+        options = {key: value or key for key, value in _OPTION.findall(" ".join(listed))}
+        if ".skip" in (alias := _value(words[0], scope)):
             scope = _skipped(scope, alias)  # `const it = ready ? test : test.skip`
         if options.pop("only", None) or "only" in words or words[0].startswith("f"):
             self.focused.append(digest(name, salt=self.salt))
@@ -247,6 +249,14 @@ def _skips_all(statement: Node) -> list[str]:
         titled = arguments and arguments[0].type in ("string", "template_string")
         return [] if titled else [text(arguments[0]) if arguments else ALWAYS]
     return []
+
+
+def _value(name: str, scope: _Scope) -> str:
+    """What a variable holds, if that is a short expression and no function."""
+    node = scope.values.get(name)
+    if node is None or node.type in _FUNCTIONS or node.end_byte - node.start_byte > _LONGEST_VALUE:
+        return ""
+    return text(node)
 
 
 def _skipped(scope: _Scope, condition: str) -> _Scope:

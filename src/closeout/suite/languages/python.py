@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from msgspec.structs import replace
 
@@ -57,11 +58,13 @@ class _File:
         for name, function in scopes.functions.items():
             body, skips = scopes.read(function), scopes.imposed_by(function)
             yield case([name], "", body, self.helper, self.salt, skips=skips)
-        handed = {name: scopes.class_scope(node, Scope()) for name, node in scopes.classes.items()}
-        for name, value in self.source.values.items():
-            if _MARK.search(self.source.name(value)):
-                handed[name] = scopes.decorated([value], Scope())
-        for name, scope in handed.items():
+        classes = ((k, scopes.class_scope(node, Scope())) for k, node in scopes.classes.items())
+        marks = (
+            (name, scopes.decorated([value], Scope()))
+            for name, value in self.source.values.items()
+            if _MARK.search(self.source.name(value))
+        )
+        for name, scope in chain(classes, marks):
             yield case([name], "", Body(), self.helper, self.salt, skips=scope.skips)
 
     def helper(self, name: str) -> Body | None:
@@ -94,7 +97,7 @@ class _File:
     def running_heirs(self, node: ast.ClassDef) -> list[str]:
         """Each class that derives from this one runs its tests once more, as a table's row does."""
         heirs = self.scopes.heirs.get(node.name, [])
-        return [h.name for h in heirs if ALWAYS not in self.scopes.class_scope(h, Scope()).skips]
+        return [h.name for h in heirs if ALWAYS not in self.scopes.own_scope(h).skips]
 
     def test(self, node: Function, scope: Scope) -> Case:
         scope = self.scopes.with_fixtures([each.arg for each in node.args.args], scope)

@@ -40,6 +40,7 @@ class Scopes:
     def __init__(self, source: Source) -> None:
         self.source = source
         self.read = cache(lambda function: python_body.read(function.body, source))
+        self.own_scope = cache(self._own_scope)
         self.imposed_by = cache(self._imposed_by)
         top = [node for node, _ in self.definitions(source.module.body)]
         self.classes = {node.name: node for node in top if isinstance(node, ast.ClassDef)}
@@ -70,17 +71,27 @@ class Scopes:
 
     def class_scope(self, node: ast.ClassDef, outer: Scope) -> Scope:
         """With what the class, and those in this file that it derives from, hand down."""
-        scope = own = self.prepared(node.body, self.decorated(node.decorator_list, outer))
-        bases, foreign = list(map(self.source.name, node.bases)), []
+        scopes, foreign = [outer, self.own_scope(node)], []
+        bases = list(map(self.source.name, node.bases))
         for name in islice(bases, _MOST_BASES):
             if base := self.classes.get(name):
-                scope = self.prepared(base.body, self.decorated(base.decorator_list, scope))
+                scopes.append(self.own_scope(base))
                 bases += map(self.source.name, base.bases)
             else:
                 foreign.append(name)
         others = [name.rpartition(".")[2] for name in foreign if name not in _TEST_CASES]
-        awaits = bool(others) or not foreign
-        return replace(scope, uses=(*scope.uses, *others), collected=own.collected, awaits=awaits)
+        return Scope(
+            outer.names,
+            skips=sum((scope.skips for scope in scopes), ()),
+            rows=sum((scope.rows for scope in scopes), ()),
+            marks=sum((scope.marks for scope in scopes), ()),
+            uses=sum((scope.uses for scope in scopes), tuple(others)),
+            collected=outer.collected and self.own_scope(node).collected,
+            awaits=bool(others) or not foreign,
+        )
+
+    def _own_scope(self, node: ast.ClassDef) -> Scope:
+        return self.prepared(node.body, self.decorated(node.decorator_list, Scope((node.name,))))
 
     def prepared(self, statements: Sequence[ast.stmt], scope: Scope) -> Scope:
         """With what a module's or class's own statements and set-up do to all of its tests."""
