@@ -1,21 +1,21 @@
 """Code mode in a legacy rollout, which has only each script and what it printed."""
 
-import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from msgspec.json import decode
 
+from closeout.domain.patterns import regex
 from closeout.hosts.codex.log_format import Arguments
 from closeout.hosts.codex.log_printed import replies
 from closeout.hosts.codex.log_processes import Reply
 from closeout.hosts.codex.log_script import Call, Script, follow
 
-_HEADER = re.compile(
+_HEADER = regex(
     r"Script (?:(?P<completed>completed)|running with cell ID (?P<cell>\S+)|failed|terminated)\n"
     r"Wall time (?P<seconds>\d{1,9}\.\d+) seconds\n"
 )
-_COMMAND = re.compile(r'exec_command\(\{\s*"?cmd"?\s*:\s*("(?:[^"\\\x00-\x1f]|\\["\\nt])*+")')
+_COMMAND = regex(r'exec_command\(\{\s*"?cmd"?\s*:\s*("(?:[^"\\\x00-\x1f]|\\["\\nt])*+")')
 _ROUNDING_MS = 50
 
 

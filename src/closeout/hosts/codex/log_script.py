@@ -12,13 +12,14 @@ import msgspec
 import tree_sitter_javascript
 from tree_sitter import Language, Node, Parser
 
+from closeout.domain.patterns import regex
 from closeout.hosts.codex.log_format import Arguments
 
 _LONGEST = 200_000
 _MOST_STEPS = 2000
 _FIELDS = ("output", "exit_code", "session_id")
 _CONSTANTS = {"true": True, "false": False, "null": None}
-_ESCAPE = re.compile(r"\\(?:u\{(\w{1,5})\}|u(\w{4})|x(\w\w)|(.))", re.DOTALL)
+_ESCAPE = regex(r"\\(?:u\{(\w{1,5})\}|u(\w{4})|x(\w\w)|(.))", re.DOTALL)
 _ESCAPED = dict(zip("nrtbfv0\n", [*"\n\r\t\b\f\v\0", ""], strict=True))
 
 
