@@ -236,6 +236,12 @@ def test_a_pattern_names_the_same_files_wherever_it_is_typed(desk, folder, typed
     assert [each["status"] for each in desk.json("verify")["criteria"]] == ["fail", "unknown"]
 
 
+def test_depending_on_what_is_not_there_is_pointed_out(desk):
+    desk.task()
+    added = desk.closeout("criterion add-test --depends-on calc.py --depends-on scr")
+    assert added.text.splitlines()[-1] == "! it depends on scr, where there is no file yet"
+
+
 def test_a_pattern_outside_the_workspace_is_refused(desk):
     desk.task()
     assert "outside" in desk.closeout("criterion add-test --depends-on ../other").refusal

@@ -21,10 +21,11 @@ from closeout.cli.parameters import (
 )
 from closeout.domain import contract as c
 from closeout.domain.errors import CloseoutError
-from closeout.domain.text import say
+from closeout.domain.text import listing, say
 from closeout.service.tasks import criteria
 from closeout.views import contracts as view
 from closeout.views.outcome import labelled
+from closeout.views.page import Page, warning
 
 COMMANDS: list[click.Command] = []
 
@@ -73,7 +74,8 @@ def _adds(
             number = len(contract.criteria)
             name = spec.kind if invocation.brief else labelled(contract.criteria[-1])
             text = say("Criterion {n}: {name}", n=number, name=name)
-            invocation.show(view.contract_data(contract), [text])
+            doubts = [] if invocation.brief else _doubts(contract)
+            invocation.show(view.contract_data(contract), [text, *doubts])
 
         added = click.command(name, cls)(prints(add))
         for option in [*(_FRESHNESS if runs else []), *_SHARED]:
@@ -195,6 +197,15 @@ def _diagnostics(
 def _custom(invocation: Invocation, verifier: str, params: str) -> c.Spec:
     """A verifier that a plugin registered says yes."""
     return c.Custom(verifier, _json(invocation, params))
+
+
+def _doubts(contract: c.Contract) -> Page:
+    """With a slip in `--depends-on`, no edit would ever outdate the newest criterion's runs."""
+    named = (path for path in contract.criteria[-1].depends_on if not set(path) & set("*?["))
+    root = contract.workspace
+    absent = [path for path in named if not os.path.lexists(os.path.join(root, path.lstrip("/")))]
+    text = say("it depends on {paths}, where there is no file yet", paths=listing(absent))
+    return [warning(text)] if absent else []
 
 
 def _here(invocation: Invocation, path: str) -> str:
