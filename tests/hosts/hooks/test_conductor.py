@@ -177,3 +177,23 @@ def test_a_call_is_read_as_the_users_shell_would_run_it(desk, monkeypatch, reque
     hook("PostToolUse", **call, tool_response={"stdout": ""})
 
     assert desk.json("verify")["status"] == status
+
+
+@pytest.mark.parametrize(
+    ("then", "meanwhile", "status"),
+    [
+        ("", "", "passed"),
+        (" && rm calc.py", "", "inconclusive"),
+        ("", "echo '# edited' >> calc.py", "inconclusive"),
+    ],
+)
+def test_a_call_that_turns_out_to_be_a_check_counts_only_if_nothing_changed(
+    desk, hook, then, meanwhile, status
+):
+    hook("PreToolUse", tool_input={"command": "ls"})  # which another hook rewrites
+    command = f"sh lint.sh{then}"
+    subprocess.run(f"sleep 0.05; {command}; {meanwhile}", shell=True, cwd=desk.root, check=True)
+
+    hook("PostToolUse", tool_input={"command": command}, tool_response={"stdout": ""})
+
+    assert desk.json("verify")["status"] == status

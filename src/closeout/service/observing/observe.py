@@ -59,6 +59,8 @@ class Observer:
         self._origin: Origin = origin
         self._seconds = HOOK_SECONDS if origin == "live" else USER_SECONDS
         self._open: dict[tuple[str, str], _Open] = {}
+        self._unwatched: dict[tuple[str, str], bool] = {}
+        """For each call that seemed to prove nothing, whether the agent has written since."""
         self._carried: dict[str, calls.Carried] = {}
         self._undo: tuple[tuple[str, str], calls.Carried] | None = None
         self._refused: dict[str, tuple[float, Text]] = {}
@@ -109,9 +111,12 @@ class Observer:
         there = ctx
         if plan.checks and (elsewhere := task_elsewhere(ctx, carries.cwd)):
             there, plan = elsewhere, self._plan(elsewhere, event, carried)
+        watched = bool(plan.checks or plan.asked_for)
+        if not watched:
+            _remember(self._unwatched, key, self._unwatched.get(key, False))
         if not earlier and (plan.writes.paths or plan.writes.anywhere):
             self._overlap()
-        if plan.checks or plan.asked_for:
+        if watched:
             _remember(self._open, key, self._opened(event, there.project, plan, earlier))
         if not earlier and not plan.reads_only:  # last, as a locked ledger must not hide the call
             self._note_write(ctx, event)
@@ -120,10 +125,15 @@ class Observer:
     def _opened(
         self, event: events.ShellStarted, project: Project, plan: calls.Plan, earlier: _Open | None
     ) -> _Open:
+        unknown = say("the content that it ran on is not known")
         if earlier is None:
-            return _Open(event, project, plan, self._snapshot(project))
-        moved = say("the content that it ran on is not known")
-        start = earlier.start if earlier.project.root == project.root else moved
+            start = self._snapshot(project)
+            written = self._unwatched.pop((event.session.id, event.call), None)
+            # Only a correction showed it to be a check, and by then it had run.
+            if written is not None and isinstance(start, Snapshot):
+                start = unknown if written or start.touched_since(event.at * 1_000_000) else start
+            return _Open(event, project, plan, start)
+        start = earlier.start if earlier.project.root == project.root else unknown
         event = replace(event, at=earlier.event.at)
         return replace(earlier, event=event, project=project, plan=plan, start=start)
 
@@ -138,6 +148,7 @@ class Observer:
     def _overlap(self) -> None:
         for call in self._open.values():
             call.overlapped = True
+        self._unwatched = dict.fromkeys(self._unwatched, True)
 
     def _note_write(self, ctx: Context, event: events.ShellStarted | events.FileWriting) -> None:
         if self._origin == "live":
