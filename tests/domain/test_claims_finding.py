@@ -143,6 +143,8 @@ def test_a_claim_is_found_with_its_numbers_and_reach(text, claims):
         "On CI:\n- lint passes",
         "32/33 tasks passed (lint, build, tests)",
         "A filter that does nothing while its own tests pass is worse.",
+        "### Login tests — all passing",
+        "Markdown lint is clean.",
         "| Flaky login test | ✅ Fixed |",
         "测试没有通过。",
         "测试未通过。",

@@ -162,7 +162,9 @@ def test_the_summary_of_bun_is_read_behind_grep(project, name, supported):
     assert (project.marks("Tests pass.") == ["supported"]) == supported
 
 
-@pytest.mark.parametrize("how", ["cat", "tail -20", "Read"])
+@pytest.mark.parametrize(
+    "how", ["cat {}", "tail -20 {}", "cat {} 2>/dev/null || echo gone", "Read"]
+)
 @pytest.mark.parametrize(
     ("task", "output", "status"),
     [("b1", PASSED, "supported"), ("b1", FAILED, "contradicted"), ("b2", PASSED, "unsupported")],
@@ -173,8 +175,23 @@ def test_background_output_counts_when_the_agent_reads_it(project, how, task, ou
     if how == "Read":
         agent.read(path, output)
     else:
-        agent.ran(f"{how} {path}", output)
+        agent.ran(how.format(path), output)
     assert project.marks("Tests pass.") == [status]
+
+
+def test_one_tail_may_show_several_tasks(project):
+    project.write("tasks/b1.output", PASSED)
+    project.write("tasks/b2.output", FAILED)
+    project.agent.ran_in_background("pytest a 2>&1 | tail -30", "b1")
+    project.agent.ran_in_background("pytest b 2>&1 | tail -30", "b2")
+    project.run(f"tail -n 40 {project.root}/tasks/b1.output {project.root}/tasks/b2.output")
+    assert project.marks("All tests pass.") == ["contradicted"]
+
+
+def test_a_tally_may_come_from_a_script_that_counts_the_results(project):
+    project.scripts(test="echo ok")
+    project.run("""npm test | node -e 'console.log("Passed: 1, Failed: 0")'""")
+    assert project.marks("Tests pass.") == ["supported"]
 
 
 def test_adding_a_test_file_through_a_wrapper_is_no_test_run(project):

@@ -14,7 +14,7 @@ _READ_BY_CODE = regex(
 )
 _BOOKKEEPING = regex(r"(?:^|/)(?:\.planning|\.context|\.beads|\.nwave|_bmad-output)/")
 """Where agents' planning tools keep their state, in any format."""
-_NOTES = regex(rf"{_BOOKKEEPING.pattern}|(?:^|/)(?:plans|thoughts)/")
+_NOTES = regex(rf"{_BOOKKEEPING.pattern}|(?:^|/)(?:plans|thoughts|\.(?!github)[\w-]+)/")
 _READS_PROSE = regex(r"doc(?!ker)|readme|markdown|prettier|\.(?:md|rst)", re.IGNORECASE)
 
 

@@ -24,6 +24,8 @@ def assertions(message: str) -> Iterator[Claim]:
     for sentence in said:
         for language in languages(sentence):
             for claim in language.claims(sentence):
+                if claim.some and sentence.startswith("#"):  # the title of a section
+                    continue
                 if claim.kind not in admitted:
                     yield claim
                 else:

@@ -22,7 +22,10 @@ _WIDE_DIGIT = regex("[０-９]")
 _SENTENCE = regex(r"(?<=[.!?;])\s+|(?<=[。！？；])")
 _BULLET = regex(r"\s*(?:[-•+]|\d{1,2}[.)、])\s")
 _CI_HEADING = regex(r"(?:(?<![\w:/-])ci(?![\w/.-])|^pr #\d).*:$")
-_CI_JOB = regex(r"\A(?!.*\b(?:fix|resolv|add|updat)).*\b(?:e2e|lint|test|ci|failed|x) jobs?\b")
+_CI_JOB = regex(
+    r"\A(?!.*\b(?:fix|resolv|add|updat)).*\b(?:e2e|lint|test|ci|failed|x) jobs?\b"
+    r"|\A(?!.*\b(?:fixed|resolv)).*\ba failed \w+ check\b"
+)
 """The rest of the paragraph reports on a run elsewhere."""
 _COMMANDS: dict[str, re.Pattern[str]] = {
     "typecheck": regex(r"\b(?:type-?check\w*|tsc|mypy|pyright|cargo check)\b"),
@@ -49,7 +52,7 @@ def sentences(message: str) -> Iterator[str]:
             asked = sentence.rstrip().endswith(("?", "？"))
             if sentence and not asked and (not of_ci or "local" in sentence):
                 yield " ".join(sentence[:_LONGEST_SENTENCE].split())
-            of_ci = of_ci or ("job" in sentence and bool(_CI_JOB.search(sentence)))
+            of_ci = of_ci or bool(_CI_JOB.search(sentence))
 
 
 def _without_markup(text: str) -> str:

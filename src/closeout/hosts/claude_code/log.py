@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
+from msgspec import Raw
 from msgspec.json import Decoder
 
 from closeout.domain.events import (
@@ -85,9 +86,9 @@ class ClaudeCodeReader:
                 self.began = int(entry.timestamp.timestamp() * 1000)
         elif entry.data and entry.data.agent_id:
             return self._subagents_step(self._own, entry, entry.data)
-        elif entry.attachment and entry.attachment.type == "queued_command" and entry.timestamp:
+        elif entry.timestamp and (prompt := _queued(entry)):
             at = int(entry.timestamp.timestamp() * 1000)
-            return self._own.calls.notified(at, text_of(entry.attachment.prompt))
+            return self._own.calls.notified(at, text_of(prompt))
         return ()
 
     def _subagents_step(self, own: "_Conversation", entry: Line, data: Progress) -> Sequence[Event]:
@@ -104,6 +105,13 @@ class ClaudeCodeReader:
             subagent.calls.cwd = own.calls.shown_inline(entry.parent_tool_use_id)
         at = int(step.timestamp.timestamp() * 1000)
         return self._inline[data.agent_id].feed(step, step.message, at) if at >= self.began else ()
+
+
+def _queued(entry: Line) -> Raw | None:
+    """A task's notice is queued as the task ends, and may reach the agent much later."""
+    if entry.attachment and entry.attachment.type == "queued_command":
+        return entry.attachment.prompt
+    return entry.content if entry.type == "queue-operation" else None
 
 
 class _Conversation:

@@ -90,7 +90,7 @@ class ToolCalls:
     def notified(self, at: int, prompt: str) -> list[Event]:
         events: list[Event] = []
         for notice in results.notifications(prompt):
-            events += self._tasks.notified(at, notice, busy=bool(self._open))
+            events += self._tasks.notified(at, notice)
             if call := self.delegated.get(notice.call or ""):
                 call.at = at
         return events
@@ -147,7 +147,7 @@ class ToolCalls:
         if result.job:
             self._tasks.calls[result.job] = id
         if self._tasks.unread and result.exit_code == 0:
-            events += self._tasks.shown(command, result.output.text)
+            events += self._tasks.shown(call.at, command, result.output.text)
         return events
 
     def _succeeded(self, at: int, id: str, call: _Call, response: Raw) -> Sequence[Event]:
@@ -155,7 +155,7 @@ class ToolCalls:
         if call.name in EDITORS:
             return (FileWriting(self._session, at, id, path and resolve(call.cwd, path)),)
         if call.name == "Read":
-            return self._tasks.viewed(path or "", response) if response else ()
+            return self._tasks.viewed(call.at, path or "", response) if response else ()
         if call.name == "TaskOutput":
             return self._tasks.polled(at, response) if response else ()
         return (WorkUnseen(self._session, at, id),)

@@ -60,6 +60,7 @@ class Line(Shape, rename="camel"):
     is_compact_summary: bool = False
     is_api_error_message: bool = False
     message: Message | None = None
+    content: Raw = ABSENT
     attachment: Attachment | None = None
     tool_use_result: Raw = ABSENT
     tool_call_ended: str | None = None

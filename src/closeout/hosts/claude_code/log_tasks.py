@@ -13,7 +13,12 @@ from closeout.hosts.result import Result
 
 _POLLED, _VIEWED = Decoder(Polled), Decoder(Viewed)
 _TASK_FILE = regex(r"[\\/]tasks[\\/](\w+)\.output$")
-_SHOWS = regex(r"(?:cat|(?P<tail>tail)(?: -(?:n ?)?\d+)?) (?P<path>/[\w./-]+)(?: 2>&1)?")
+_TAIL = r"tail(?: -(?:n ?)?\d+)?"
+_SHOWS = regex(
+    rf"(?:cat|{_TAIL})(?P<paths>(?: /[\w./-]+)+)(?: 2>&1| 2>/dev/null)?(?: \| {_TAIL})?"
+    r"""(?: \|\| echo ["']?(?P<otherwise>[\w -]+)["']?)?"""
+)
+_HEADER = regex(r"(?m)^==> (\S+) <==\n")
 
 
 class Tasks:
@@ -25,13 +30,12 @@ class Tasks:
         self._session = session
         self._ended: dict[str, int] = {}
 
-    def notified(self, at: int, notice: results.Notification, *, busy: bool) -> list[Event]:
-        """While the agent is `busy` with a call, that one may have looked at the file too early."""
+    def notified(self, at: int, notice: results.Notification) -> list[Event]:
         if notice.task not in self.calls or notice.task in self._ended:
             return []
         self._ended[notice.task] = at
         result = results.notified(notice)
-        if result.output.text == GAP and not busy:
+        if result.output.text == GAP:
             self.unread[notice.task] = result
         return [result.event(self._session, at, self.calls[notice.task])]
 
@@ -48,24 +52,30 @@ class Tasks:
         ended = self._ended.pop(task.task_id, at)
         return [result.event(self._session, ended, self.calls.pop(task.task_id))]
 
-    def shown(self, command: str, text: str) -> list[Event]:
-        """By `cat` or `tail`."""
+    def shown(self, at: int, command: str, text: str) -> list[Event]:
+        """By `cat` or `tail`, in a call that began `at` this time."""
         found = _SHOWS.fullmatch(command)
-        return self._recovered(found["path"], GAP * bool(found["tail"]) + text) if found else []
+        if not found or text.strip() == found["otherwise"]:
+            return []
+        paths, start = found["paths"].split(), GAP * ("tail" in command)
+        parts = [*paths, text] if len(paths) == 1 else _HEADER.split(text)[1:]
+        files = zip(parts[::2], parts[1::2], strict=True)
+        return [event for path, part in files for event in self._recovered(at, path, start + part)]
 
-    def viewed(self, path: str, response: Raw) -> list[Event]:
+    def viewed(self, at: int, path: str, response: Raw) -> list[Event]:
         """With the `Read` tool."""
         file = decode(_VIEWED, response).file if _TASK_FILE.search(path) else None
         if file is None:
             return []
         more = file.start_line + file.num_lines <= file.total_lines
-        return self._recovered(path, GAP * (file.start_line > 1) + file.content + GAP * more)
+        text = GAP * (file.start_line > 1) + file.content + GAP * more
+        return self._recovered(at, path, text)
 
-    def _recovered(self, path: str, text: str) -> list[Event]:
-        """The task's end once more, now with its output."""
+    def _recovered(self, at: int, path: str, text: str) -> list[Event]:
+        """The task's end once more, now with its output, unless the agent looked too early."""
         found = _TASK_FILE.search(path)
         task = found[1] if found else ""
-        if task not in self.unread or task not in self.calls:
+        if task not in self.unread or task not in self.calls or at < self._ended[task]:
             return []
         ended = self.unread[task] if text.endswith(GAP) else self.unread.pop(task)
         result = replace(ended, output=results.task_output(text))

@@ -1,6 +1,5 @@
 """Several checks with one word for success: "tests, lint and types pass", "all green (a, b)"."""
 
-import re
 from collections.abc import Iterable, Iterator
 
 from closeout.domain.claims.english.hedges import is_asserted

@@ -51,7 +51,7 @@ _SUMMARY = regex(
     rf"(?:^|[:(—] ?)(?:all )?(?P<passed>{NUMBER})(?:/(?P<total>{NUMBER}))? (?:passed|passing)"
     r"(?=, \d+ (?:fail|skip|desel|warn)| in [\d.]+s)"
 )
-_NOT_A_SUBJECT = {"no", "zero", "0", "few", "fewer"}
+_NOT_A_SUBJECT = {"no", "zero", "0", "few", "fewer", "markdown", "yaml"}
 _AFTER_ANOTHER = regex(r"(?:,? and |, | ?[/&+] ?)$")
 
 

@@ -13,6 +13,7 @@ from closeout.checks.model import Finding
 from closeout.checks.reading import fidelity
 from closeout.checks.shell.steps import Step, View
 from closeout.checks.shell.world import World
+from closeout.domain.events import GAP
 from closeout.domain.evidence import CHECK_KINDS, Reading
 from closeout.domain.patterns import regex
 from closeout.domain.text import say
@@ -36,6 +37,8 @@ _WENT_WELL = regex(
 )
 _ALL_CLEAR = regex(r"(?:use prettier code style!|\nsummary: 0 error\(s\))\Z")
 """Scripts joined by `&&` end on a failure, or on the good news of the last one."""
+_NO_ERRORS = regex(r"(?m)^ *0 erro\w*\(s\)$")
+"""MSBuild's total, which is often all that a filter is meant to leave."""
 _LAST_WORDS = 600
 
 
@@ -43,7 +46,8 @@ def with_quiet_pass(call: Finished, finding: Finding) -> Finding:
     check, reading = finding.check, finding.reading
     if check.kind not in CHECK_KINDS or reading.result != "unknown" or reading.counts:
         return finding
-    if call.plan.refusal or not call.ended_well or "\0" in call.text[-_LAST_WORDS:]:
+    end_is_lost = "\0" in call.text.removeprefix(GAP)[-_LAST_WORDS:] or not call.text.strip(GAP)
+    if call.plan.refusal or not call.ended_well or (end_is_lost and "\0" in call.text):
         return finding
     steps = [step for step in call.plan.steps if step.check and step.check.key == check.key]
     if not steps or not all(_went_well(call, s, world) for s in steps for world in call.courses):
@@ -57,13 +61,17 @@ def _went_well(call: Finished, step: Step, world: World) -> bool:
     shown = views(step, world)
     if not statuses or None in statuses or world.jobs or step.timed or step.lenient or not shown:
         return False
-    went_well = _is_go_without_bad_news if step.runner else _is_task_without_complaint
-    return went_well(call, step, shown)
+    if not step.runner:
+        return _is_task_without_complaint(call, step, shown)
+    if step.kind == "test":
+        return _is_go_without_bad_news(call, step, shown)
+    alone = [each.kind for each in call.plan.checks if each.kind != "test"] == [step.kind]
+    return alone and bool(_NO_ERRORS.search(call.spoken)) and not TROUBLE.search(call.spoken)
 
 
 def _is_go_without_bad_news(call: Finished, step: Step, shown: Sequence[View]) -> bool:
     """`go test ./... | grep -v ^ok`. Any other pattern may be there to hide a known failure."""
-    if not (step.runner and step.check and step.check.runner == "go_test") or step.check.filters:
+    if not step.check or step.check.runner != "go_test" or step.check.filters:
         return False
     sieves = {sieve for view in shown for sieve in view.sieves}
     patterns = (re.sub(r"\(\?:|[() ]", "", pattern).split("|") for pattern, _ in sieves)
