@@ -209,6 +209,11 @@ def test_a_task_that_did_not_complain_let_the_next_one_run(agent, first, printed
     assert statuses(agent.says("Lint passes.")) == [status]
 
 
+def test_a_background_run_whose_output_is_gone_says_so(agent):
+    (each,) = audited(agent.ran_in_background("pytest | tail", "b1")).runs
+    assert str(each.run.reading.doubt) == "its output is not in the log"
+
+
 def test_silent_tests_back_a_claim_but_are_no_result(agent):
     agent.ran("go test ./... 2>&1 | grep -v ^ok", "", 1).says("Tests pass.")
     assert statuses(agent) == ["supported"]
