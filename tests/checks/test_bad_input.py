@@ -1,6 +1,6 @@
 """No command, project file or output raises; past the limits the answer is unknown."""
 
-from contextlib import suppress
+import random
 
 import pytest
 from hypothesis import given, settings
@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 
 from closeout.checks import calls, tasks
 from closeout.checks.shell import trees
-from closeout.checks.shell.limits import Unfollowable
 from closeout.checks.shell.parse import parse
 from support.shell_calls import GREEN, ended, plan, report, want
 
@@ -74,17 +73,25 @@ def test_branches_that_run_no_check_do_not_count():
     assert report(command, 0, "no\n" * 30 + GREEN).findings[0].reading.exit_code == 0
 
 
-SIMPLE_TOKENS = r"""
-    pytest go ./a.sh time test export in in-x do_it && && || | ; 2>&1 2>/dev/null 2 -q - -- ./...
-    a=b = == -k='a;b' "x" '' "" '$x' "'" a"b"'c' 'é' "a\|b" @a/b 50% +x a,b a:b 0x1F
-"""
-SIMPLE = st.lists(st.sampled_from(SIMPLE_TOKENS.split()), max_size=8).map(" ".join)
+PROGRAMS = ["pytest", "./a.sh", "time", "test", "export", "in", "in-x", "do_it", "2", ".", "0x1F"]
+FRAGMENTS = [*"ab2./:=,@+%-_", "in", "do", "==", "''", "'a b'", "'$x'", "'\\'", "'é\n'"]
+FRAGMENTS += ['""', '"a;b"', '"\'"', '"a\\|b"', '"#\n"']
 
 
-@settings(max_examples=500)
-@given(SIMPLE)
-def test_a_simple_command_is_read_as_the_grammar_reads_it(text):
-    text = text.replace(" ;", ";")
-    with suppress(Unfollowable):
-        expected = trees.parse(text)
-        assert parse(text) == expected
+def simple_command(chance):
+    words = ["".join(chance.choices(FRAGMENTS, k=chance.randint(1, 3))) for _ in range(3)]
+    redirect = chance.choice(["", "", " 2>&1", " 2>/dev/null"])
+    return " ".join([chance.choice(PROGRAMS), *words[: chance.randint(0, 3)]]) + redirect
+
+
+def test_a_simple_call_is_read_as_the_grammar_reads_it(monkeypatch):
+    chance, by_the_grammar = random.Random(0), trees.parse
+    monkeypatch.setattr(trees, "parse", lambda text: None)
+    compared = 0
+    for _ in range(3000):
+        joints = chance.choices([" && ", " || ", " | ", "; ", "\n"], k=chance.randint(0, 3))
+        text = "".join(simple_command(chance) + joint for joint in [*joints, ""])
+        if node := parse.__wrapped__(text):
+            assert node == by_the_grammar(text), text
+            compared += 1
+    assert compared > 1000
