@@ -5,12 +5,14 @@ from collections.abc import Iterator, Mapping
 from closeout.domain.evidence import Weakening
 from closeout.domain.record import digest
 from closeout.domain.text import say
-from closeout.suite.model import Outline
+from closeout.suite.model import Outline, Program
 
 
 def weakenings(before: Mapping[str, Outline], after: Mapping[str, Outline]) -> Iterator[Weakening]:
     for path in sorted(before.keys() & after.keys()):
         was, now = before[path].program, after[path].program
+        if was and not was.traps:  # a module of tests, which may have lost its `__main__`
+            now = now or Program()
         if was is None or now is None or len(after[path].tests) < len(before[path].tests):
             continue  # a lost test is named as such
         edited = not set(was.traps) <= set(now.traps)

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from closeout.domain.evidence import Language
 from closeout.domain.record import digest
-from closeout.suite.model import Outline
+from closeout.suite.model import Outline, Program
 from closeout.suite.naming import (
     has_test_name,
     in_test_folder,
@@ -62,11 +62,13 @@ def outline(path: str, data: bytes, salt: bytes) -> Outline:
 def _outline(path: str, text: str, salt: bytes) -> Outline:
     found = _declared(path, text, salt)
     # A plain script of assertions may have been outlined as one test, named after its file.
-    if not is_check_program(path) or any(not path.endswith(case.name) for case in found.tests):
+    holds_tests = any(not path.endswith(case.name) for case in found.tests)
+    if not is_check_program(path) or (holds_tests and "__main__" not in text):
         return found
     from closeout.suite import programs
 
-    return replace(found, program=programs.outline(path, text, salt))
+    program = programs.outline(path, text, salt)
+    return replace(found, program=Program(launches=program.launches) if holds_tests else program)
 
 
 def _declared(path: str, text: str, salt: bytes) -> Outline:
