@@ -44,7 +44,7 @@ def outdating(
     olds = list(islice(others, SNAPSHOTS_COMPARED))
     if not olds:
         return {now.id: ()}
-    scripts = {check.task.rpartition("#")[0] for run in runs for check in (*run.within, run.check)}
+    scripts = {run.check.task.rpartition("#")[0] for run in runs}
 
     @cache
     def was_scratch(path: str) -> bool:
