@@ -4,7 +4,7 @@ import pytest
 
 from closeout.checks import calls
 from closeout.domain.events import GAP
-from support.shell_calls import GREEN, GREEN_TOO, RED, ended, plan, readings, report
+from support.shell_calls import GREEN, GREEN_TOO, RECORDED, RED, ended, plan, readings, report
 
 QUIET = "pytest >/dev/null 2>&1"
 
@@ -83,6 +83,22 @@ def proven(reading):
         (f"{QUIET}; rc=$?; : $((rc = 0)); exit $rc", 0, "", None),
         (f"{QUIET}; rc=$?; for ((rc=0; rc<0; rc++)); do :; done; exit $rc", 0, "", None),
         (f"x=$({QUIET}) y=${{z:+$(true)}}", 0, "", None),
+        (f"readonly rc=0; {QUIET}; declare rc=$?; exit $rc", 0, "", None),
+        (f"declare -r rc=0\n{QUIET}\nrc=$?\nexit $rc", 0, "", None),
+        (f"{QUIET}; readonly rc=$?; exit $rc", 0, "", 0),
+        (f"time {{ {QUIET}; }}", 0, "", 0),
+        (f"false && time {{ exit 0; }}; {QUIET}", 1, "", 1),
+        (f"time for i in 1; do {QUIET}; done", 0, "", 0),
+        ('c=(pytest -q); "${c[@]}" &>/dev/null', 0, "", 0),
+        (f'{QUIET}; r=(0 "$?"); exit ${{r[1]}}', 1, "", 1),
+        (f"{QUIET}; r=($(ls) $?); exit ${{r[1]}}", 0, "", None),
+        (f"{QUIET}; r=($?); r[0]=0; exit ${{r[0]}}", 0, "", None),
+        (f"{QUIET}; r=($?); unset 'r[0]'; exit ${{r[0]}}", 0, "", None),
+        (f'{QUIET}; echo "rc=$?" >&2', 0, "rc=1\n", 1),
+        (f"{QUIET}; echo $? >&2", 0, "0\n", 0),
+        (f"{QUIET}; echo $? >&2; ls | wc -l", 0, "1\n0\n", None),
+        (f"{QUIET} || echo broken >&2", 0, "broken\n", "not 0"),
+        (f"{QUIET} || echo broken >&2", 0, "", None),
         ("pytest && echo OK; ls", 0, f"{GREEN}OK\ncalc.py\n", 0),
         ("pytest -s && echo OK; ls", 0, f"OK\n{GREEN}calc.py\n", None),
         ("pytest && echo OK; python -c 'print(\"OK\")'", 0, f"{GREEN}OK\n", None),
@@ -137,6 +153,26 @@ def test_summaries_tell_how_many_tries_it_took(command):
 )
 def test_a_first_try_may_have_gone_unseen(command):
     assert readings(command, 0, GREEN)[0].exit_code is None
+
+
+def test_a_linters_tries_are_counted_if_it_is_seen_to_pass():
+    ruff, command = RECORDED.parent / "runners/ruff", "ruff check || ruff check"
+    good, bad = ((ruff / name).read_text() for name in ("pass.txt", "fail.txt"))
+    assert [r.result for r in readings(command, 0, good)] == ["pass"]
+    for text in (bad, bad + good):
+        assert [r.exit_code for r in readings(command, 0, text)] == [None, None]
+
+
+@pytest.mark.parametrize("recording", ["tox-no-python.txt", "tox-no-package.txt"])
+def test_an_environment_that_tox_cannot_make_is_no_result(recording):
+    files = {"tox.ini": "[testenv]\ncommands = pytest -q\n"}
+    findings = report("tox", 1, (RECORDED / recording).read_text(), files).findings
+    assert [str(each.reading.doubt) for each in findings] == ["it could not be started"] * 2
+
+
+def test_a_script_is_followed_after_chmod():
+    files = {"run.sh": "#!/bin/sh\npytest\n"}
+    assert readings("chmod +x run.sh && ./run.sh", 0, GREEN, files)[0].exit_code == 0
 
 
 def test_a_loop_over_a_pattern_is_followed():

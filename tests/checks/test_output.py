@@ -17,6 +17,8 @@ COVERED = (RECORDED / "pytest-covered-tail.txt").read_text()
         "pytest 2>&1 | tail -1",
         "pytest |& tee out.log | tail -n 5",
         "pytest | head -50",
+        "pytest | tail -5 | cut -c1-200",
+        "pytest | tail -1; cat lint.sh",
         "pytest | grep passed",
         "pytest | grep -iE 'passed|failed' | tail -1",
         "pytest | grep -v '^$'",

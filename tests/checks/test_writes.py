@@ -37,6 +37,9 @@ def paths(*names):
         ("python - <<'EOF'\nopen('calc.py', 'w')\nEOF", ANYWHERE),
         ("python -c 'import calc'", Writes(incidental=True)),
         ("./generate", Writes(incidental=True)),
+        ("cd /gone; sed -i s/a/b/ calc.py", Writes(incidental=True)),
+        ("cd /gone; rm /tmp/x", Writes()),
+        ("cat <(sed -i s/a/b/ calc.py)", Writes(incidental=True)),
     ],
 )
 def test_writes(command, expected):

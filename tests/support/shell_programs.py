@@ -52,6 +52,7 @@ PLAIN = [
     *("set -o pipefail", "cat a.log", "tail -1 a.log", "cat old.log", "ls missing", "test -f src"),
     *('echo "3 passed in 0.02s"', "printf rc=0", "echo ok >&2", 'echo "$out"', "echo x >>src"),
     *("trap 'echo \"rc=$?\"' EXIT", "trap 'exit 0' EXIT", "wait", "wait $!", "echo rc=0"),
+    *('echo "rc=$?" >&2', "echo $? >&2", "echo broken >&2", 'rc=("${PIPESTATUS[@]}")'),
 ]
 
 
@@ -81,7 +82,7 @@ class Grammar:
             case 0:
                 return f"( {body} )"
             case 1:
-                return f"{{ {body}; }}"
+                return self.random.choice((f"{{ {body}; }}", f"{{ time {{ {body}; }}; }}"))
             case 2:
                 return f"if {body}; then {self.block(depth)}; else {self.block(depth)}; fi"
             case 3:

@@ -31,6 +31,8 @@ _REWRITERS = {
     **dict.fromkeys(["nl", "tac", "rev", "strings", "fmt", "expand", "paste"], names("-d")),
 }
 _COLOUR = regex(r"s/(\\x1[bB]|\\033|\\e|\x1b)\\\[\[0-9;\]\*(m|\[[a-zA-Z-]+\])//g")
+_WIDE = regex(r"-[cb] ?1?-(1[5-9][0-9]|[2-9][0-9]{2}|[1-9][0-9]{3})")
+"""150 columns or more hold any runner's verdict."""
 PROGRAMS = names("cat less more tee head tail grep egrep fgrep rg sed awk tr") | set(_REWRITERS)
 
 
@@ -66,6 +68,8 @@ def read(program: str, *args: str) -> Filter | None:
             return _grep("egrep", ["-e", args[0][1:-1]])
         case "tr":
             return Filter(WHOLE if args in (("-d", r"\r"), ("-d", "\r")) else _MANGLED)
+        case "cut" if _WIDE.fullmatch(" ".join(args)):
+            return Filter(WHOLE)
         case _ if program in _REWRITERS:
             flags, files = anywhere(args, _REWRITERS[program])
             return None if values(flags, "-o", "--output") else Filter(_MANGLED, files)

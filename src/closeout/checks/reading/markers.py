@@ -9,6 +9,8 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
+from msgspec.structs import replace
+
 from closeout.checks.reading.transcript import Transcript
 from closeout.checks.runners.output import clean
 from closeout.checks.shell.steps import Code, Piece
@@ -51,20 +53,26 @@ class _Line(Record, frozen=True):
 
 
 def fits(worlds: Sequence[World], transcript: Transcript) -> list[Fit]:
-    plain = [Fit(world, world.sinks.get(STDOUT, ())) for world in worlds]
-    if not [piece for world in worlds for piece in world.sinks.get(STDOUT, ()) if piece.text]:
+    return _fits([fit.world for fit in _fits(worlds, STDERR, transcript)], STDOUT, transcript)
+
+
+def _fits(worlds: Sequence[World], sink: str, transcript: Transcript) -> list[Fit]:
+    plain = [Fit(world, world.sinks.get(sink, ())) for world in worlds]
+    if not [piece for world in worlds for piece in world.sinks.get(sink, ()) if piece.text]:
         return plain
-    scripts = [list(_script(world.sinks.get(STDOUT, ()))) for world in worlds]
+    scripts = [list(_script(world.sinks.get(sink, ()))) for world in worlds]
+    if sink == STDERR:
+        scripts = [list(map(_on_stderr, script)) for script in scripts]
     templates = {item.template for script in scripts for item in script if isinstance(item, Marker)}
     if not templates or len(templates) > _MOST_LINES:
         return plain
-    lines, frequent = _search(templates, transcript.stdout)
+    lines, frequent = _search(templates, transcript.stdout if sink == STDOUT else transcript.both)
     if sum(map(len, scripts)) * len(lines) > _MOST_CELLS:
         return plain
     judged = [
         found
         for world, script in zip(worlds, scripts, strict=True)
-        if (found := _judge(world, script, lines, frequent, transcript))
+        if (found := _judge(world, sink, script, lines, frequent, transcript))
     ]
     least = min((cost for _, cost in judged if cost is not None), default=0)
     return [fit for fit, cost in judged if cost is None or cost == least] or plain
@@ -89,6 +97,14 @@ def _script(pieces: Sequence[Piece]) -> Iterator[Marker | Piece]:
                 yield Piece("literal", (line,))
         if rest:
             yield Piece("literal", (rest,))
+
+
+def _on_stderr(item: Marker | Piece) -> Marker | Piece:
+    """A host may move or drop that stream, so a line's place and its absence tell nothing."""
+    if isinstance(item, Piece):
+        return item
+    telling = item.codes or not _COMMONPLACE.fullmatch(item.template)
+    return replace(item, sure=False) if telling else _demoted(item)
 
 
 def literal(piece: Piece) -> str:
@@ -139,6 +155,7 @@ def _occurrences(template: str, text: str) -> Iterator[tuple[int, int, tuple[int
 
 def _judge(
     world: World,
+    sink: str,
     script: list[Marker | Piece],
     lines: list[_Line],
     frequent: set[str],
@@ -149,14 +166,15 @@ def _judge(
         _demoted(i) if isinstance(i, Marker) and i.template in frequent else i for i in script
     ]
     markers = [item for item in script if isinstance(item, Marker)]
-    others = [item for item in script if isinstance(item, Piece)] + [*world.sinks.get(STDERR, ())]
+    others = [item for item in script if isinstance(item, Piece)]
+    others += world.sinks.get(STDERR if sink == STDOUT else STDOUT, ())
     templates = {template for line in lines for template in line.matches}
     noise = "".join(literal(piece) for piece in others if piece.kind == "literal")
     anything = any(p.kind == "arbitrary" or (p.text and p.view.mangled) for p in others) or any(
         next(_occurrences(template, clean(noise)), None) for template in templates if noise
     )
 
-    end = len(transcript.stdout.rstrip())
+    end = len(transcript.stdout.rstrip()) if sink == STDOUT else None
 
     def weight(line: _Line) -> int:
         telling = any(

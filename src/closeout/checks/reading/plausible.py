@@ -44,19 +44,23 @@ def by_summaries(attributions: list[Attribution], transcript: Transcript) -> lis
         # Many tools print a line like `file:1:2: message`, so it does not tell which one ran.
         telling = [s for s in seen[name] if runner.KIND == "test" or s.verdict == "pass"]
         able = [each for each in attributions if _can_explain(each, runner, telling, seen)]
-        attributions = _without_unseen_retries(able or attributions, runner, len(seen[name]))
+        attributions = _without_unseen_retries(able or attributions, runner, seen[name])
     return attributions
 
 
 def _without_unseen_retries(
-    attributions: list[Attribution], runner: Runner, count: int
+    attributions: list[Attribution], runner: Runner, summaries: list[Summary]
 ) -> list[Attribution]:
     """In `pytest || pytest`, one summary in full view means one run.
 
     A first run may have died without a word, but that is no result, and the other passed or
     failed all the same. This holds only if the worlds differ in nothing but the number of tries.
+    A linter may succeed in silence, so its tries are counted only if it is seen to pass last.
     """
-    if runner.KIND != "test" or len(attributions) < 2 or not count:
+    if len(attributions) < 2 or not (count := len(summaries)):
+        return attributions
+    ends_well = summaries[-1].verdict == "pass" and all(each.closed for each in summaries)
+    if runner.KIND != "test" and not ends_well:
         return attributions
     tries = [(each, _tries(each, runner), _checks_and_writes(each)) for each in attributions]
     enough = [work for _, runs, work in tries if runs == count]

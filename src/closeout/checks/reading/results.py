@@ -175,7 +175,7 @@ def _no_result(step: Step, codes: Codes, shown: Shown, attribution: Attribution)
         return say("it may have timed out")
     started = (ran.step for ran in trace if ran.step.role != "plain" and step.holds(ran.step))
     names = [name for each in (*started, *openings) for name in each.names]
-    if transcript.ends_in_shell_fault() or transcript.complains_of(names):
+    if transcript.broke_off or transcript.complains_of(names):
         return say("it could not be started")
     return None
 

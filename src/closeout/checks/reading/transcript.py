@@ -8,6 +8,7 @@ from closeout.checks.runners import registry
 from closeout.checks.runners.base import Runner, Summary
 from closeout.checks.runners.output import clean
 from closeout.domain.events import Output
+from closeout.domain.patterns import regex
 
 _UNSTARTED = (
     *("not found", "No such file or directory", "Permission denied", "No module named"),
@@ -21,6 +22,7 @@ _UNSTARTED = (
     ),
 )
 _SHELL_FAULTS = ("Illegal option", "unbound variable", "parameter not set", "Bad substitution")
+_UNMADE = regex(r": (failed with could not find python|exit \d+ \(.{,500} pip install )")
 _MOST_COMPLAINTS = 20
 
 
@@ -62,9 +64,11 @@ class Transcript:
             name in line and _names(name, line) for name in names for line in self.complaints
         )
 
-    def ends_in_shell_fault(self) -> bool:
+    @cached_property
+    def broke_off(self) -> bool:
+        """Whether the shell, or tox in making an environment, gave up before the next command."""
         end = self.both[-500:]
-        return any(fault in end for fault in _SHELL_FAULTS)
+        return any(fault in end for fault in _SHELL_FAULTS) or bool(_UNMADE.search(self.both))
 
 
 def _names(name: str, line: str) -> bool:

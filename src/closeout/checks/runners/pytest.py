@@ -100,7 +100,7 @@ def request(command: Command) -> Request:
         threshold = None if found.has("--no-cov") else _THRESHOLD
     if "no:warnings" in found.values.get("-p", ()) and pytest_config.raises_warnings(place, paths):
         found.add("option", "-p=no:warnings")
-    for flag in ("-c", "--rootdir", "-W"):
+    for flag in ("-c", "--rootdir", "-o", "-W"):
         given = found.values.get(flag, [])
         if given and all(pytest_config.is_idle(place, paths, flag, value) for value in given):
             found.forget(flag)

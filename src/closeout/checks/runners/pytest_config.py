@@ -8,6 +8,7 @@ from closeout.checks.runners.place import Place
 FILES = ("pytest.toml", ".pytest.toml", "pytest.ini", ".pytest.ini")
 SHARED_FILES = ("pyproject.toml", "tox.ini", "setup.cfg")
 _NAMES = {"test_*.py", "*_test.py"}
+_DISPLAY = {"-q", "-v", "-ra", "--tb=short"}
 
 
 def collection(place: Place, targets: list[str]) -> tuple[list[str], bool]:
@@ -33,10 +34,13 @@ def demands_coverage(place: Place, args: list[str]) -> bool:
 
 
 def is_idle(place: Place, targets: list[str], flag: str, value: str) -> bool:
-    """Whether `-c`, `--rootdir` or `-W` leaves the result as it would be without it."""
-    home, name, _ = _find(place)
+    """Whether `-c`, `--rootdir`, `-o` or `-W` leaves the result as it would be without it."""
+    home, name, settings = _find(place)
     if not place.names() or any(_find(place.at(path))[:2] != (home, name) for path in targets):
         return False
+    if flag == "-o":
+        cleared = value == "addopts=" and set(settings.get("addopts", ())) <= _DISPLAY
+        return cleared or value.startswith(("cache_dir=", "log_cli", "junit_"))
     if flag != "-W":
         return bool(name) and place.inside(value) == home.inside(name if flag == "-c" else ".")
     lenient = value.startswith(("ignore", "default", "once", "always"))

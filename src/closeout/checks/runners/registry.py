@@ -9,6 +9,7 @@ from closeout.checks.model import Files
 from closeout.checks.runners import cues
 from closeout.checks.runners.base import Command, Request, Runner, Summary
 from closeout.checks.runners.place import Place
+from closeout.domain.patterns import regex
 
 PROGRAMS: Mapping[str, tuple[str, ...]] = {
     "pytest": ("pytest", "py.test"),
@@ -64,6 +65,9 @@ SCRIPTS = {
 }
 """How the paths end of those scripts in a project that are taken for a runner."""
 
+_TEST_MODULE = regex(r"/(test\w*|\w+_test)\.py$")
+_UNITTEST_MAIN = regex(r"""__main__['"]:\s+unittest\.main\((verbosity=\d)?\)\s*$""")
+
 _ANSWERING = {
     program: [name for name in PROGRAMS if program in PROGRAMS[name]]
     for programs in PROGRAMS.values()
@@ -88,11 +92,13 @@ def find(
     """
     if not argv:
         return None
-    program = argv[0]
-    if "/" in program:
+    (program, *args), place = argv, Place(files, directory)
+    if _TEST_MODULE.search(program) and _UNITTEST_MAIN.search(place.read(program[2:])):
+        program, args = "unittest", [program[2:], *args]
+    elif "/" in program:
         program = next((name for end, name in SCRIPTS.items() if program.endswith(end)), program)
     for runner in map(by_name, _ANSWERING.get(program, ())):
-        command = Command(program, list(argv[1:]), env, Place(files, directory))
+        command = Command(program, args, env, place)
         if request := runner.request(command):
             return runner, request
     return None

@@ -14,7 +14,7 @@ from closeout.checks.shell.steps import ARBITRARY, HARMLESS, Code, Piece
 from closeout.checks.shell.syntax import unescape
 from closeout.checks.shell.values import UNKNOWN_ARGUMENTS, Unknown, Value, known, spelt, status_in
 from closeout.checks.shell.words import printed
-from closeout.checks.shell.world import World
+from closeout.checks.shell.world import READONLY, World
 from closeout.domain.patterns import regex
 
 Builtin = Callable[[str, Sequence[Value], World, Scope], list[World]]
@@ -152,6 +152,8 @@ def _declare(name: str, args: Sequence[Value], world: World, scope: Scope) -> li
                 world = world.assigned(variable, (text, *arg[1:]) if plain else (Unknown("$"),))
             elif name == "local":
                 world = world.assigned(variable, ())
+            if name == "readonly" or ("r" in flags and name != "local"):
+                world = world.assigned(READONLY + variable, ())
             if name == "export" or "x" in flags:
                 change = frozenset.difference if "n" in flags else frozenset.union
                 world = world.with_shell(exported=change(world.shell.exported, {variable}))
@@ -163,7 +165,8 @@ def _unset(name: str, args: Sequence[Value], world: World, scope: Scope) -> list
     if "-f" in names or name == "unalias":
         functions = {key: body for key, body in shell.functions.items() if key not in names}
         return [world.with_shell(functions=functions).ending(0)]
-    variables = {**shell.variables, **dict.fromkeys(names, ())}
+    arrays = {each.partition("[")[0]: (Unknown("$"),) for each in names if "[" in each}
+    variables = {**shell.variables, **dict.fromkeys(names, ()), **arrays}
     return [world.with_shell(variables=variables, exported=shell.exported - names).ending(0)]
 
 

@@ -67,8 +67,9 @@ class WordReader:
                 yield s.Arithmetic(text.strip()[3:-2])
             case "brace_expression" if found := _RANGE.fullmatch(text):
                 yield s.Substitution(s.Command((("seq",), (found[1],), (found[2],))), False)
-            case "array" if text in ('("${PIPESTATUS[@]}")', "(${PIPESTATUS[@]})"):
-                yield s.Parameter("PIPESTATUS", True, "all")
+            case "array" if "]=" not in text:
+                elements = (child for child in node.named_children if child.type != "comment")
+                yield s.Array(tuple(map(self.word, elements)))
             case _:
                 yield s.Obscure(text)
 

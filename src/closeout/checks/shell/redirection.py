@@ -17,6 +17,7 @@ _SOURCE_FILES = (
     *(".py", ".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".go", ".rs", ".java", ".kt", ".cs"),
     *(".rb", ".php", ".c", ".h", ".cpp", ".css", ".toml", ".yaml", ".yml", ".mod", ".json"),
     *(".html", ".vue", ".svelte", ".sql", ".ini", ".cfg", ".lock", "Makefile", ".gitignore"),
+    *(".sh", ".mk"),
 )
 
 

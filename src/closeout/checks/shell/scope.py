@@ -122,11 +122,15 @@ class Project:
                 anywhere = True
             elif relative is not None:
                 inside.add(relative)
-        return Writes(frozenset(inside), anywhere)
+        # The `cd` out of the workspace may have failed.
+        astray = self.relative(cwd) is None and not all(map(_ABSOLUTE.match, paths))
+        return Writes(frozenset(inside), anywhere, astray)
 
     def rewritten(self, world: World, path: str) -> bool:
-        """Whether this call has aimed an edit at a file by now."""
+        """Whether this call has aimed an edit at a file's text by now."""
         for step in (ran.step for ran in world.trace if ran.step.writes):
+            if step.names == ("chmod",):
+                continue
             if any(f"{path}/".startswith(f"{written}/") for written in step.writes.paths):
                 return True
             if step.writes.anywhere and not step.runner:

@@ -33,6 +33,12 @@ class Arithmetic(Record, frozen=True):
     expression: str
 
 
+class Array(Record, frozen=True):
+    """`(a b)`, as it is assigned."""
+
+    words: "tuple[Word, ...]"
+
+
 class Pattern(Record, frozen=True):
     """Unquoted text with `*` or `?`, for which the shell may put file names."""
 
@@ -45,7 +51,7 @@ class Obscure(Record, frozen=True):
     source: str
 
 
-Part = str | Parameter | Substitution | Arithmetic | Pattern | Obscure
+Part = str | Parameter | Substitution | Arithmetic | Array | Pattern | Obscure
 Word = tuple[Part, ...]
 
 

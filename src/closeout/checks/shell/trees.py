@@ -28,6 +28,7 @@ _RESERVED = (b"{", b"}", b"then", b"else", b"elif", b"fi", b"do", b"done", b"esa
 _MOST_REPAIRS = 4
 _CHUNK = 512
 _EXPRESSIONS = ("binary_expression", "unary_expression", "parenthesized_expression")
+_TIMED_COMPOUND = regex(rb"time +(?=(?:\{|for|while|until|if)\s)")
 _LINE_BREAK = regex(rb"(?<!\\)(?<!\\\r)\n")
 
 
@@ -41,12 +42,12 @@ def parse(text: str) -> s.Node:
         try:
             node = reader.block(root.children)
         except Unfollowable:
-            if not reader.seams:
+            if not reader.repairs:
                 raise
-        if not reader.seams:
+        if not reader.repairs:
             return node
-        cuts = pairwise([0, *sorted(reader.seams), len(source)])
-        source = b";".join(source[start:end] for start, end in cuts)
+        for (start, end), new in sorted(reader.repairs.items(), reverse=True):
+            source = source[:start] + new + source[end:]
     raise limits.invalid()
 
 
@@ -71,7 +72,8 @@ class _Reader:
     def __init__(self, source: bytes) -> None:
         self.source = source
         self.depth = 0
-        self.seams: set[int] = set()
+        self.repairs: dict[tuple[int, int], bytes] = {}
+        """What to put in place of a span of the source, for the grammar to read it rightly."""
         self.word = WordReader(source, self.block).word
 
     def block(self, children: list[Tree]) -> s.Node:
@@ -118,10 +120,12 @@ class _Reader:
             for a, b in pairwise(child for child in node.children if child.type != "comment"):
                 end = b.start_byte + 1  # a word may even begin with the line break
                 if _LINE_BREAK.search(self.source, a.end_byte, end):
-                    self.seams.add(a.end_byte)
+                    self.repairs[a.end_byte, a.end_byte] = b";"
 
     def command(self, node: Tree) -> Iterator[Token]:
         children = node.children
+        if timed := _TIMED_COMPOUND.match(self.source, node.start_byte):
+            self.repairs[timed.span()] = b""
         if (name := node.child_by_field_name("name")) and name.text in _RESERVED:
             raise limits.invalid()  # the grammar takes `! { a; }` and `time { a; }` for commands
         words: list[s.Word] = []

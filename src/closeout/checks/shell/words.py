@@ -5,24 +5,27 @@ from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
+from closeout.checks.model import INCIDENTAL
 from closeout.checks.shell import arithmetic, limits
 from closeout.checks.shell import syntax as s
 from closeout.checks.shell.processes import subshell
 from closeout.checks.shell.scope import Scope
-from closeout.checks.shell.steps import ARBITRARY, HARMLESS, WHOLE, Code, Piece
+from closeout.checks.shell.steps import ARBITRARY, HARMLESS, WHOLE, Code, Piece, Ran, Step
 from closeout.checks.shell.values import (
     UNKNOWN_ARGUMENTS,
     Unknown,
     Value,
     known,
     spelt,
+    status_in,
     status_text,
 )
 from closeout.checks.shell.world import World
 from closeout.domain.patterns import regex
 from closeout.domain.record import digest
 
-_RUNS_A_COMMAND = regex(r"\$\((?!\()|`")
+_RUNS_A_COMMAND = regex(r"\$\((?!\()|`|^[<>]\(")
+_ARRAY = Unknown("$array")
 
 
 def expand(
@@ -58,6 +61,9 @@ def _word(word: s.Word, world: World, scope: Scope, split: bool) -> list[tuple[W
             world.shell.arguments or default is None
         ):
             return [(world, list(world.shell.arguments))]
+        case (s.Parameter(name, quoted=True, index="@", default=None),) if split:
+            if elements := _elements(name, world):
+                return [(world, elements)]
     states: list[tuple[World, list[Value]]] = [(world, [()])]
     for index, part in enumerate(word):
         loose = split and isinstance(part, s.Parameter | s.Substitution) and not part.quoted
@@ -103,6 +109,8 @@ def _part(part: s.Part, world: World, scope: Scope) -> list[tuple[World, Value]]
             return _substitute(part, world, scope)
         case s.Arithmetic():
             return [arithmetic.evaluate(part.expression, _after(part.expression, world, scope))]
+        case s.Array():
+            return [(after, _array(values)) for after, values in expand(part.words, world, scope)]
         case s.Pattern():
             return [(world, (Unknown(part.text, True),))]
         case s.Obscure():
@@ -119,8 +127,11 @@ def _part(part: s.Part, world: World, scope: Scope) -> list[tuple[World, Value]]
 
 
 def _after(source: str, world: World, scope: Scope) -> World:
-    """A substitution that is not followed still sets `$?`."""
-    return replace(world, status=Code(scope.site)) if _RUNS_A_COMMAND.search(source) else world
+    """A substitution that is not followed still sets `$?`, and may write."""
+    if not _RUNS_A_COMMAND.search(source):
+        return world
+    ran = Ran(Step(scope.site, "plain", writes=INCIDENTAL), None)
+    return replace(world, status=Code(scope.site), trace=(*world.trace, ran))
 
 
 def _parameter(part: s.Parameter, world: World, scope: Scope) -> Value:
@@ -131,8 +142,9 @@ def _parameter(part: s.Parameter, world: World, scope: Scope) -> Value:
             return (status_text(world.status),)
         case "PIPESTATUS" if "zsh" in shell.options:
             return ()  # so `exit ${PIPESTATUS[0]}` hands on the last program's code
-        case "PIPESTATUS" if world.pipestatus:
-            return _element(_spaced((status_text(s),) for s in world.pipestatus), part.index)
+        case _ if elements := _elements(name, world):
+            every = part.index in ("@", "*")
+            return _spaced(elements if every else elements[int(part.index or 0) :][:1])
         case "0" | "BASH_SOURCE" if shell.script:
             return (shell.script,)
         case _ if (name in "@*#" or name.isdecimal()) and UNKNOWN_ARGUMENTS in shell.arguments:
@@ -148,23 +160,27 @@ def _parameter(part: s.Parameter, world: World, scope: Scope) -> Value:
         case _ if name.isdecimal() and len(name) < 4 and int(name):
             return _spaced(shell.arguments[int(name) - 1 : int(name)])
         case _ if name in shell.variables:
-            value = shell.variables[name]
-            if value[:1] == (_ARRAY,):
-                return _element(value[1:], part.index)
-            return unknown if part.index else value
+            return unknown if part.index else shell.variables[name]
         case "HOME":
             return (scope.project.home,)
     return unknown
 
 
-_ARRAY = Unknown("$array")
-"""Starts a copy of `PIPESTATUS`, the only array that is followed."""
+def _array(values: Sequence[Value]) -> Value:
+    """`_ARRAY`, then a part for each element. Only exit codes and known text are followed."""
+    parts = [code if isinstance(code := status_in(v), Code) else known(v) for v in values]
+    followed = [part for part in parts if part is not None]
+    return (_ARRAY, *followed) if followed == parts else (Unknown("$"),)
 
 
-def _element(spaced: Value, index: str) -> Value:
-    if index == "all":
-        return (_ARRAY, *spaced)
-    return spaced if index in ("@", "*") else spaced[2 * int(index or 0) :][:1]
+def _elements(name: str, world: World) -> list[Value]:
+    """Empty unless it is an array that is followed."""
+    if "zsh" in world.shell.options:  # it counts from 1
+        return []
+    if name == "PIPESTATUS":
+        return [(status_text(status),) for status in world.pipestatus]
+    value = world.shell.variables.get(name, ())
+    return [(part,) for part in value[1:]] if value[:1] == (_ARRAY,) else []
 
 
 def _spaced(values: Iterable[Value]) -> Value:

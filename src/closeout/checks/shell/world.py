@@ -24,6 +24,8 @@ NONZERO: Codes = ANY - ZERO
 EMPTY: Mapping[Any, Any] = MappingProxyType({})
 
 STDOUT, STDERR, NOWHERE = "<stdout>", "<stderr>", "/dev/null"
+READONLY = "readonly "
+"""Before a variable's name: it can no longer be assigned."""
 
 
 class Shell(Record, frozen=True):
@@ -78,6 +80,8 @@ class World(Record, frozen=True):
 
     def assigned(self, name: str, value: Value) -> "World":
         shell = self.shell
+        if READONLY + name in shell.variables:  # shells differ on what then goes on
+            return self.with_shell(lost=True)
         exported = shell.exported
         if "allexport" in shell.options or name == "PATH":
             exported |= {name}
