@@ -9,6 +9,7 @@ from support.logs import FAILED, FIXTURES, PASSED, Transcript, runner_output
 
 FORMATTED = runner_output("prettier/pass.txt")
 BIOME = "$ biome check\n" + runner_output("biome/pass.txt")
+GO_OK = runner_output("go_test/pass.txt")
 
 
 def bun_tail(name):
@@ -81,6 +82,12 @@ def statuses(agent):
         ([("[ -d a ] && go test ./... | grep -v ^ok; echo e", "e")], "Tests pass.", "unsupported"),
         ([("bun run lint 2>&1 | grep -i error", "$ x --error")], "Lint passes.", "supported"),
         ([("bun run lint 2>&1 | grep a.ts", "$ x a.ts")], "Lint passes.", "unsupported"),
+        ([("go test ./... | grep -E '^(ok|FAIL)'; cat a", GO_OK)], "Tests pass.", "supported"),
+        ([("go test ./... | grep ^ok; cat a", GO_OK)], "Tests pass.", "unsupported"),
+        ([("npm run lint 2>&1 | grep -E 'Checked|Found'", BIOME)], "Lint passes.", "supported"),
+        ([("npm run lint 2>&1 | grep Checked", BIOME)], "Lint passes.", "unsupported"),
+        ([("mise run test", "[test] $ go test ./...\n" + GO_OK)], "It compiles.", "supported"),
+        ([("rtk git add a.test.ts && git commit -m x", BIOME)], "Lint passes.", "supported"),
         ([("bun test 2>&1 | tail -3", bun_tail("pass"))], "Tests pass.", "supported"),
         ([("go build ./a", "", 1), ("go vet ./...", "")], "It compiles.", "supported"),
         ([("npm test 2>&1 | tail -2", FORMATTED)], "Tests pass.", "supported"),
@@ -212,6 +219,12 @@ def test_a_task_that_did_not_complain_let_the_next_one_run(agent, first, printed
 def test_a_background_run_whose_output_is_gone_says_so(agent):
     (each,) = audited(agent.ran_in_background("pytest | tail", "b1")).runs
     assert str(each.run.reading.doubt) == "its output is not in the log"
+
+
+@pytest.mark.parametrize(("body", "status"), [("ruff check", "supported"), ("./lint", "stale")])
+def test_prose_cannot_affect_a_task_that_announced_a_linter_of_code(agent, body, status):
+    agent.ran("bun run lint", f"$ {body}").edited("README.md")
+    assert statuses(agent.says("Lint passes.")) == [status]
 
 
 def test_silent_tests_back_a_claim_but_are_no_result(agent):

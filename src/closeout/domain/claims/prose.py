@@ -28,6 +28,6 @@ def is_prose(path: str) -> bool:
 def cannot_affect(check: Check, paths: Iterable[str]) -> bool:
     """A lint or build task may cover the documents too, though hardly an agent's working notes."""
     of_code = check.kind in ("test", "typecheck") or bool(check.runner)
-    return not _READS_PROSE.search(check.label) and all(
+    return not _READS_PROSE.search(f"{check.label} {check.runner}") and all(
         is_prose(path) and (of_code or _NOTES.search(path)) for path in paths
     )

@@ -21,11 +21,13 @@ def assertions(message: str) -> Iterator[Claim]:
         for kind in language.admissions(sentence)
     }
     failed = _failures(said) if "test" in admitted else None
-    for sentence in said:
+    stated: set[str] = set()
+    for sentence in sorted(said, key=lambda sentence: sentence.startswith("#")):
         for language in languages(sentence):
             for claim in language.claims(sentence):
-                if claim.some and sentence.startswith("#"):  # the title of a section
-                    continue
+                if sentence.startswith("#") and (claim.some or claim.kind in stated):
+                    continue  # a title, which the text spells out
+                stated.add(claim.kind)
                 if claim.kind not in admitted:
                     yield claim
                 else:

@@ -145,7 +145,7 @@ class ToolCalls:
         started = ShellStarted(self._session, call.at, id, command, call.cwd or None, shell)
         events: list[Event] = [started, result.event(self._session, at, id)]
         if result.job:
-            self._tasks.calls[result.job] = id
+            events += self._tasks.started(result.job, id)
         if self._tasks.unread and result.exit_code == 0:
             events += self._tasks.shown(call.at, command, result.output.text)
         return events

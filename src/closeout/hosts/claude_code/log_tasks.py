@@ -29,9 +29,19 @@ class Tasks:
         """How those ended whose output file is gone. The agent may yet look at it."""
         self._session = session
         self._ended: dict[str, int] = {}
+        self._early: dict[str, tuple[int, results.Notification]] = {}
+
+    def started(self, task: str, call: str) -> list[Event]:
+        """A short task's notice may be written before the line that gives its id."""
+        self.calls[task] = call
+        early = self._early.pop(task, None)
+        return self.notified(*early) if early else []
 
     def notified(self, at: int, notice: results.Notification) -> list[Event]:
-        if notice.task not in self.calls or notice.task in self._ended:
+        if notice.task in self._ended:
+            return []
+        if notice.task not in self.calls:
+            self._early.setdefault(notice.task, (at, notice))
             return []
         self._ended[notice.task] = at
         result = results.notified(notice)

@@ -58,7 +58,7 @@ class History:
         self._open: dict[Key, _Started] = {}
         self._background: set[Key] = set()
         self._unfinished: dict[Key, Writes] = {}
-        """What running calls may write. Their output may yet show that they changed nothing."""
+        """What background calls may write. Their output may yet show that they changed nothing."""
         self._last: dict[str, _Started] = {}
         self._first_runs: dict[Place, Moment] = {}
 
@@ -122,7 +122,7 @@ class History:
         running = end.ending == "running"
         anywhere = report.edits.anywhere or any(finding.edits for finding in report.findings)
         writes = replace(report.edits, anywhere=anywhere)
-        if running:
+        if key in self._background:
             self._unfinished[key] = writes
         else:
             self.edits.note(place, writes, moment)

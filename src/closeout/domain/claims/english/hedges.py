@@ -28,7 +28,10 @@ _QUALIFIED = regex(
     r"|on (?:main|master|the base)|without (?:my|the|these|this)"
     r"|untested|unverified|not verified)\b"
 )
-_ELSEWHERE = regex(r"\b(?:ci|github actions|pipeline|manual|manually|smoke)\b[^,:(]{0,20}$")
+_ELSEWHERE = regex(
+    r"\b(?:ci|github actions|pipeline|manual|manually|smoke)\b[^,:(]{0,20}$"
+    r"|\bmacos,? (?:and )?windows\b"
+)
 _OF_CI = regex(r"\bci(?: checks?)?(?: is| are| all| now)* (?:green|pass\w*) ?[—–:(-][^.]{0,60}$")
 _JOINED = regex(r"(?:,? and |, | ?[/&+] ?)(?:(?:all|the|\d+) )*$")
 

@@ -13,7 +13,8 @@ from closeout.domain.events import Output, ShellEnded, ShellStarted
 from closeout.domain.patterns import regex
 from closeout.service.audit.places import Place
 
-_ANNOUNCEMENT = regex(r"(?:\[\S+\] )?[$>] ")
+_ASIDE = regex(r"(?:\[\S+\] )?[$>] |(?:[ MADR][MD ]|\?\?) \S+$")
+"""The announcement of a script, or a line of `git status --short`."""
 _ENDS_IN_GREP = regex(r"""\| *(?:e?grep|rg) (?:[^|;&\n'"]|'[^']*'|"[^"]*")*+\Z""")
 _LAST_LINES = 200
 
@@ -36,9 +37,9 @@ class Finished:
 
     @cached_property
     def spoken(self) -> str:
-        """That in lower case, without scripts' announcements and the call's own words."""
+        """That in lower case, without asides and the call's own words."""
         lines = self.text.strip().rsplit("\n", _LAST_LINES)[-_LAST_LINES:]
-        own = (line for line in lines if not _ANNOUNCEMENT.match(line) and line not in self.command)
+        own = (line for line in lines if not _ASIDE.match(line) and line not in self.command)
         return "\n".join(own).lower()
 
     @property

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from closeout.checks.model import Finding
 from closeout.checks.reading import fidelity
+from closeout.checks.runners import registry
 from closeout.checks.shell.steps import Step, View
 from closeout.checks.shell.world import World
 from closeout.domain.events import GAP
@@ -75,10 +76,11 @@ def _is_go_without_bad_news(call: Finished, step: Step, shown: Sequence[View]) -
         return False
     sieves = {sieve for view in shown for sieve in view.sieves}
     patterns = (re.sub(r"\(\?:|[() ]", "", pattern).split("|") for pattern, _ in sieves)
+    good_news_dropped = {kept for _, kept in sieves} == {False}
+    good_news_shown = {kept for _, kept in sieves} == {True} and "\nok  \t" in "\n" + call.text
     return (
-        {kept for _, kept in sieves} == {False}
-        and all(map(_GO_GOOD_NEWS.issuperset, patterns))
-        and all(fidelity.shows(view, call.text, ("FAIL",), anywhere=True) for view in shown)
+        (good_news_shown or (good_news_dropped and all(map(_GO_GOOD_NEWS.issuperset, patterns))))
+        and all(fidelity.shows(view, call.spoken, ("FAIL",), anywhere=True) for view in shown)
         and not (
             "\0" in call.text or TROUBLE.search(call.spoken) or NEVER_BEGAN.search(call.spoken)
         )
@@ -94,6 +96,22 @@ def _is_task_without_complaint(call: Finished, step: Step, shown: Sequence[View]
     would_complain = complaints and all(fidelity.shows(view, text, complaints) for view in shown)
     if would_complain and not NEVER_BEGAN.search(call.spoken):
         return True
+    if _summed_up_well(call, step, shown):
+        return True
     good_news = _ALL_CLEAR.search(last) or (step.kind != "test" and _WENT_WELL.search(last))
     is_last = call.plan.checks[-1:] == (step.check,)
     return is_last and bool(good_news) and all(fidelity.shows(v, text, ("error",)) for v in shown)
+
+
+def _summed_up_well(call: Finished, step: Step, shown: Sequence[View]) -> bool:
+    """A checker's clean summary came through a `grep` that would let its usual failure through."""
+    sieved = [view for view in shown if view.sieves]
+    alone = [check.kind for check in call.plan.checks].count(step.kind) == 1
+    if step.kind == "test" or not sieved or not alone:
+        return False
+    found = [pair for pair in registry.recognise(call.text) if step.kind == pair[0].KIND]
+    return bool(found) and all(
+        summary.verdict == "pass" and fidelity.shows(view, call.text, runner.FAILURE_LINES[:1])
+        for runner, summary in found
+        for view in sieved
+    )

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from closeout.checks.identity import kind_of
 from closeout.checks.model import Finding
-from closeout.domain.evidence import CHECK_KINDS
+from closeout.domain.evidence import CHECK_KINDS, Check
 from closeout.domain.patterns import regex
 from closeout.service.audit.inferences.call import Finished
 from closeout.service.audit.triage import may_hide_hook_failure, runs_git_hooks
@@ -23,13 +23,17 @@ _WRAPPED_SCRIPT = regex(
 )
 _UMBRELLA = regex(r"(?:run|make|just|pnpm|yarn|bun) (?:verify|check|ci|validate)(?![\w:-])")
 _COMMITTED = regex(r"^\[[^\n]{1,200} [0-9a-f]{7,40}\] ", re.MULTILINE)
+_RTK_GIT = regex(r"(?!.*\brtk (?!git ))rtk git ")
+_ONLY_BODY = regex(r"^(?:\[\S+\] )?(?:\$|>(?! \S+@)) ([^\n]{1,300})$", re.MULTILINE)
+_ENDS = 2000
 _MOST_BODIES = 12
 
 
 def identified(call: Finished, findings: Findings) -> Findings:
     """Mend the kind and the scope of a call's only finding."""
     # `rtk` only shortens git's output: adding a test file through it runs no test.
-    findings = tuple(each for each in findings if not each.check.label.startswith("rtk git "))
+    if _RTK_GIT.match(call.command):
+        findings = tuple(each for each in findings if " git " not in each.check.label)
     if len(findings) != 1 or findings[0].check.runner:
         return findings
     check = findings[0].check
@@ -38,13 +42,21 @@ def identified(call: Finished, findings: Findings) -> Findings:
         script = _WRAPPED_SCRIPT.match(call.command)
         if script and (kind := kind_of(script[1])) != "test":  # tests are known by their summary
             check = replace(check, kind=kind)
-    elif check.kind == "test" and (check.targets or check.filters):
-        # A task's arguments need not narrow it: `go test ./...` takes in any folder that is added.
-        bodies = _BODY.findall(call.text)
-        inner = call.plan_as(bodies[0]).checks if len(bodies) == 1 else ()
-        if len(inner) == 1 and inner[0].runner and inner[0].kind == "test":
-            check = replace(check, targets=inner[0].targets, filters=inner[0].filters)
+    elif inner := _only_runner(call, check.kind):
+        check = replace(check, language=check.language or inner.language)
+        if check.kind != "test":
+            check = replace(check, runner=inner.runner)
+        elif check.targets or check.filters:
+            # A task's arguments need not narrow it: `go test ./...` takes in any added folder.
+            check = replace(check, targets=inner.targets, filters=inner.filters)
     return (replace(findings[0], check=check),)
+
+
+def _only_runner(call: Finished, kind: str) -> Check | None:
+    """What a task ran, if it announced one runner of its own kind and nothing else."""
+    bodies = _ONLY_BODY.findall(call.text[:_ENDS] + "\n" + call.text[_ENDS:][-_ENDS:])
+    inner = call.plan_as(bodies[0]).checks if len(bodies) == 1 else ()
+    return inner[0] if len(inner) == 1 and inner[0].runner and inner[0].kind == kind else None
 
 
 def through_bodies(call: Finished, findings: Findings) -> Findings:
