@@ -179,3 +179,12 @@ def test_diagnostics_of_a_named_unknown_tool():
     whole, cut = (report(c, 1, text, named=named) for c in ("cc a.c b.c", "cc a.c b.c | grep c"))
     assert whole.findings[0].reading.diagnostics == Diagnostics(1, 1)
     assert cut.findings[0].reading.diagnostics is None
+
+
+@pytest.mark.parametrize(
+    ("task", "result"),
+    [("nightly", "unknown"), ("agent", "unknown"), ("fmt", "pass"), ("pkl:gen", "pass")],
+)
+def test_a_task_that_is_not_followed_may_have_printed_the_summary(task, result):
+    (reading,) = readings(f"mise run {task}; pytest 2>&1 | tail -20", 0, GREEN)
+    assert reading.result == result

@@ -16,11 +16,13 @@ from closeout.checks.shell.scope import Project
 from closeout.checks.shell.steps import Piece, Step
 from closeout.checks.shell.world import STDERR, STDOUT, ZERO
 from closeout.domain.evidence import Counts, Diagnostics, Kind
+from closeout.domain.patterns import regex
 from closeout.domain.record import Record
 from closeout.domain.text import Text, say
 
 Found = list[tuple[Runner, Summary]]
 _LAST_WORDS = 1500
+_GENERATING = regex(r"(?<![a-z])(fmt|format|gen|generate|codegen|render|tidy)(?![a-z])")
 
 
 class Shown(Record, frozen=True):
@@ -51,6 +53,11 @@ def carries_summary(piece: Piece, runner: Runner) -> bool:
     """Whether it is the stream on which a run of this runner sums up."""
     ours = piece.step is not None and piece.step.runner is runner and not piece.step.inert
     return ours and runner.STREAM in ("both", piece.stream)
+
+
+def _may_check(step: Step) -> bool:
+    """Whether it is a task whose name does not tell what it runs."""
+    return step.role == "task" and step.kind == "other" and not _GENERATING.search(step.names[-1])
 
 
 class Attribution:
@@ -105,7 +112,7 @@ class Attribution:
                 for ours in found[:1]
                 for other in theirs
             )
-        return piece.step.opaque and piece.step.kind == runner.KIND
+        return piece.step.opaque and (piece.step.kind == runner.KIND or _may_check(piece.step))
 
     def _complained(self, step: Step, text: str) -> bool:
         if not step.complaint or not re.search(f"\n{step.complaint}", "\n" + text[-_LAST_WORDS:]):
