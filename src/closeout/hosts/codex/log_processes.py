@@ -12,10 +12,14 @@ from closeout.hosts.codex.log_format import Arguments
 from closeout.hosts.result import Result
 
 CUT_NOTE = regex(r"(?:Warning: truncated output [^\n]*\n)?Total output lines: \d+\n\n")
-_CUT = regex(
-    r"…\d+ (?:tokens|chars) truncated…|\n\.\.\. (?:command output truncated for persistence"
-    r"|\d+ bytes omitted) \.\.\.\n|\[\.\.\. omitted \d+ of \d+ lines \.\.\.\]"
-)
+_CUTS = {
+    " truncated…": regex(r"…\d+ (?:tokens|chars) truncated…"),
+    " ...\n": regex(
+        r"\n\.\.\. (?:command output truncated for persistence|\d+ bytes omitted) \.\.\.\n"
+    ),
+    "[... omitted": regex(r"\[\.\.\. omitted \d+ of \d+ lines \.\.\.\]"),
+}
+"""Each by a literal that is quicker to look for."""
 _EXITED = regex(r"^(?:Process exited with code|Exit code:) (-?\d{1,10})$", re.MULTILINE)
 _RUNNING = regex(r"^Process running with session ID (\d{1,18})$", re.MULTILINE)
 _KILLED = -1
@@ -43,7 +47,10 @@ class _Process(msgspec.Struct):
 def with_gaps(text: str) -> str:
     """Output with `GAP` where Codex cut it, in a rollout or a hook."""
     text = without_cut_note(text)
-    return _CUT.sub(GAP, text) if "truncated" in text or "omitted" in text else text
+    for literal, cut in _CUTS.items():
+        if literal in text:
+            text = cut.sub(GAP, text)
+    return text
 
 
 def without_cut_note(text: str) -> str:

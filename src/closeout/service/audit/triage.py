@@ -48,9 +48,9 @@ _ENDINGS = (
     *("test", "tests", "spec", "specs", "e2e", "lint", "linter", "check", "checks", "types"),
     *("type", "typing", "build", "compile", "bundle", "verify", "fmt", "format"),
 )
-_MANY_USES = {"node", "tsx", "bun", "go"}
+_MANY_USES = {"node", "tsx", "bun", "go", "cargo"}
 _WORD = regex(r"[a-z0-9]+")
-_WORDS = {"ci", "pre", "prek", "validate", "vet", "t", "tox", "nox"}.union(
+_WORDS = {"ci", "pre", "prek", "validate", "vet", "clippy", "t", "tox", "nox"}.union(
     _WORD.findall(program)[0] for programs in PROGRAMS.values() for program in programs
 ) - {*_MANY_USES, "py", "bin"}
 _TASK = regex(r"\b(?:p?npm|yarn|bun|make|just|mise|task|hatch|pdm|poe|turbo|(?:ba)?sh)\b|\./")

@@ -5,13 +5,15 @@ from collections.abc import Iterator
 from closeout.domain.claims.english import lists, statements
 from closeout.domain.claims.english.admitting import admissions, failures
 from closeout.domain.claims.english.hedges import PLAN
-from closeout.domain.claims.english.words import SUCCESS
+from closeout.domain.claims.english.words import SUBJECTS, SUCCESS
 from closeout.domain.evidence import Claim
 
 __all__ = ["PLAN", "admissions", "claims", "failures"]
 
 
 def claims(sentence: str) -> Iterator[Claim]:
-    if any(word in sentence for word in SUCCESS):  # most sentences are spared the patterns
+    if SUBJECTS.search(sentence) and SUCCESS.search(
+        sentence
+    ):  # most sentences are spared the patterns
         yield from statements.claims(sentence)
         yield from lists.claims(sentence)

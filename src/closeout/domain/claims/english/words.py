@@ -22,11 +22,14 @@ NOUN = "(?:" + "|".join(NOUNS.values()) + r")(?![\w/-]|\.\w)"
 _KINDS = regex(
     r"(?<![\w./-])(?:" + "|".join(f"(?P<{k}>{v})" for k, v in NOUNS.items()) + r")(?![\w-]|\.\w)"
 )
-SUCCESS = (
-    *("pass", "green", "clean", "succe", "ok", "compil", "valid", "happy", "buil", "no ", "zero"),
-    *("0 ", "without", "✅", "✓", "✔"),
+SUBJECTS = regex(
+    "test|spec|suite|lint|type|buil|compil|pass|tsc|mypy|pyright|ruff|clippy|flake8|biome|rubocop"
+    "|vet|jest"
 )
-"""Every claim has one of these in it."""
+SUCCESS = regex(
+    r"pass|green|clean|succe|ok\b|compil|valid|happy|buil|error|issue|fail|problem|[✅✓✔]"
+)
+"""Every claim has both a subject and one of these in it."""
 
 _WORDS = regex(r"(?:[\w@./+-]+ ){0,6}$")
 _STARTS_SUBJECT = {"and", "but", "so", "with", "that", "now", "then", "as", "because", "since", "-"}

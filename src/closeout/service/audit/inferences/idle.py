@@ -37,7 +37,8 @@ def _changed_nothing(call: Finished) -> bool:
         return not sounds_like_edit(call.command)
     editors = (step for step in call.plan.steps if step.writes.anywhere or step.edits)
     labels = [step.check.label if step.check else "" for step in editors]
-    idle = "\0" not in call.text and bool(_FIXED_NOTHING.search(call.text))
+    fixers = any(map(_FIXER.search, labels)) and "\0" not in call.text
+    idle = fixers and bool(_FIXED_NOTHING.search(call.text))
     reads = not has_code_that_writes(call.command)
     harmless = all(
         _FORMATTER.search(label)
