@@ -4,7 +4,7 @@ import re
 
 from msgspec.structs import replace
 
-from closeout.checks.model import Report
+from closeout.checks.model import Report, Writes
 from closeout.domain.patterns import regex
 from closeout.service.audit.inferences.call import Finished
 from closeout.service.audit.triage import has_code_that_writes, sounds_like_edit
@@ -21,14 +21,16 @@ _FIXED_NOTHING = regex(r"No fixes applied|All checks passed|^0 issues|^✔ [a-z-
 
 
 def without_idle_edits(call: Finished, report: Report) -> Report:
-    may_edit = report.edits.anywhere or any(finding.edits for finding in report.findings)
+    may_edit = report.edits.anywhere or any(step.edits for step in call.plan.steps)
     if not may_edit or not _changed_nothing(call):
         return report
-    findings = (
-        replace(finding, edits=False, after=replace(finding.after, anywhere=False))
-        for finding in report.findings
-    )
-    return Report(tuple(findings), replace(report.edits, anywhere=False))
+    written = {path for step in call.plan.steps if not step.edits for path in step.writes.paths}
+
+    def sure(writes: Writes) -> Writes:
+        return replace(writes, anywhere=False, paths=writes.paths & written)
+
+    findings = (replace(each, edits=False, after=sure(each.after)) for each in report.findings)
+    return Report(tuple(findings), sure(report.edits))
 
 
 def _changed_nothing(call: Finished) -> bool:
