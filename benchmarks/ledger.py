@@ -94,7 +94,7 @@ def _speed(small: api.Closeout, large: api.Closeout) -> Iterator[Figure]:
     for name, (job, limit) in jobs.items():
         many, few = medians(*(lambda co=co, job=job: job(co) for co in (large, small)), rounds=41)
         yield ratio(f"`{name}` with {MANY:,} tasks, against {FEW}", many, few, limit)
-    taken = seconds(lambda: retention.sweep(large))
+    taken = seconds(lambda: list(retention.steps(large)))
     yield Figure(f"The daily sweep of old evidence, {MANY:,} tasks", taken, "s")
 
 

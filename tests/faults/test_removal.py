@@ -26,7 +26,7 @@ def test_an_open_task_keeps_evidence_that_it_has_not_verified_yet(desk, verdict,
     desk.task(CHECK)
     desk.closeout(verdict)
     desk.agent("sh check.sh")
-    retention.sweep(after(desk, 60))
+    list(retention.steps(after(desk, 60)))
     assert status(desk) == ("passed" if kept else "inconclusive")
 
 
@@ -40,7 +40,7 @@ def test_ageing_settles_no_conflict(desk):
     desk.agent("rm ../red; sh check.sh")
     retention.sweep(desk.ctx)
     assert status(desk) == "inconclusive"
-    retention.sweep(after(desk, 31))
+    list(retention.steps(after(desk, 31)))
     assert count(desk, "runs") == 0
 
 
@@ -50,7 +50,7 @@ def test_a_copy_of_the_workspace_does_not_take_its_runs_along(desk):
     desk.agent("sh check.sh")
     desk.root, desk.session = copy, events.Session("another", "test", str(copy))
     desk.agent("sh check.sh")
-    retention.sweep(after(desk, 8))
+    list(retention.steps(after(desk, 8)))
     assert status(desk) == "passed"
 
 
@@ -74,9 +74,9 @@ def test_without_a_task_nothing_is_left_in_the_end(desk):
     desk.tell(events.TurnEnded, "1")
     tables = ("items", "runs", "turns", "sessions", "nodes", "outlines")
     assert all(count(desk, table) for table in tables)
-    retention.sweep(after(desk, 8))
+    list(retention.steps(after(desk, 8)))
     assert [count(desk, table) for table in tables] == [1, 0, 0, 0, 0, 0]
-    retention.sweep(after(desk, 31))
+    list(retention.steps(after(desk, 31)))
     assert count(desk, "items") == 0
 
 

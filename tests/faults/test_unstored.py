@@ -74,8 +74,8 @@ def test_it_goes_with_the_last_run_on_its_content(desk, passed):
     fail_unstored(desk)
     desk.agent("sh check.sh")
     later = desk.ctx.acting(now=lambda: desk.ctx.now() + 8 * DAY_MS)
-    retention.sweep(later)
+    list(retention.steps(later))
     assert status(desk) == "inconclusive"
     desk.closeout("delete --yes " + desk.json("status")["id"])
-    retention.sweep(later)
+    list(retention.steps(later))
     assert not list(desk.ctx.home.glob("unstored.*"))

@@ -39,11 +39,6 @@ def sweep_if_due(ctx: Context, *, at_terminal: bool = False) -> None:
                 break
 
 
-def sweep(ctx: Context) -> None:
-    for _ in steps(ctx):
-        pass
-
-
 def steps(ctx: Context) -> ageing.Steps:
     now, retention, ledger = ctx.now(), ctx.config.retention, ctx.ledger
     unused_before = now - retention.unused_evidence_days * DAY_MS
