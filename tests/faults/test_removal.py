@@ -38,7 +38,7 @@ def test_ageing_settles_no_conflict(desk):
     desk.agent("touch ../red; sh check.sh")
     desk.ctx = today
     desk.agent("rm ../red; sh check.sh")
-    retention.sweep(desk.ctx)
+    list(retention.steps(desk.ctx))
     assert status(desk) == "inconclusive"
     list(retention.steps(after(desk, 31)))
     assert count(desk, "runs") == 0

@@ -79,7 +79,7 @@ def test_a_closed_task_gathers_no_more(desk, verb, total):
     use_model(desk)
     use_model(desk, at=early.at)  # reported late
     desk.closeout(verb)
-    retention.sweep(desk.ctx.acting(now=lambda: early.at + 10**10))
+    list(retention.steps(desk.ctx.acting(now=lambda: early.at + 10**10)))
     assert calls(desk) == total
 
 

@@ -84,7 +84,7 @@ def test_unused_evidence_goes_after_a_week_and_used_evidence_stays(desk):
     desk.closeout("verify")
     nodes = len(desk.ctx.ledger.rows("SELECT 1 FROM nodes"))
     later = desk.ctx.now() + 8 * DAY_MS
-    retention.sweep(desk.ctx.acting(now=lambda: later))
+    list(retention.steps(desk.ctx.acting(now=lambda: later)))
     assert desk.ctx.ledger.rows("SELECT topic FROM runs") == [("test",)]
     assert len(desk.ctx.ledger.rows("SELECT 1 FROM nodes")) < nodes
     assert desk.json("verify")["status"] == "passed"
