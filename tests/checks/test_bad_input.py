@@ -95,3 +95,8 @@ def test_a_simple_call_is_read_as_the_grammar_reads_it(monkeypatch):
             assert node == by_the_grammar(text), text
             compared += 1
     assert compared > 1000
+
+
+@pytest.mark.parametrize("word", ["-j4", "-n2", "-2"])
+def test_an_option_that_ends_in_a_digit_is_no_descriptor(word):
+    assert trees.parse(f"make {word}>log") == trees.parse(f"make {word} >log")

@@ -160,7 +160,10 @@ class _Reader:
 
     def redirect(self, node: Tree) -> Iterator[Token]:
         children = node.children
-        descriptor = int(text_of(children.pop(0))[:3]) if children[0].is_named else None
+        number = text_of(children.pop(0)) if children[0].is_named else ""
+        descriptor = int(number[:3]) if number.isascii() and number.isdigit() else None
+        if number and descriptor is None:
+            yield (number,)  # the grammar takes the `-j4` of `make -j4>log` for a descriptor
         operator, *targets = children
         before = node.prev_sibling
         if before and self.source[before.end_byte : node.start_byte].strip() == b"-":
