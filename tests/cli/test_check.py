@@ -72,7 +72,8 @@ def test_all_sums_up_every_hosts_sessions(desk, own_home):
     shutil.copytree(LOGS / "dsh/0.2.1rc2/fork", own_home / ".dsh/sessions")
     shutil.copytree(LOGS / "codex/fix-and-pass", own_home / ".codex/sessions/2027/01/02")
     rows = [line.split() for line in desk.closeout("check --all").text.splitlines()]
-    assert rows[1][:6] == ["/home/dev/app", "2", "3", "2", "1", "1"]
+    assert rows[1][:5] == ["/home/dev/app", "2", "3", "2", "1"]
+    assert ["/home/dev/app", "1", "0", "0", "0"] in rows
     assert {row[0] for row in rows[4:]} == {"gpt-6.2-sol", "deepseek-v4-flash"}
 
 

@@ -13,6 +13,7 @@ from closeout.service.audit.sessions import ANYWHERE, Audit, AuditedRun
 from closeout.views.page import Cell, Page, Span, Table
 
 MOST_ROWS = 12
+_NAME_WIDTH = 28
 
 _RESULTS = {"pass": Span("✔", "good"), "fail": Span("✘", "bad"), "unknown": Span("?", "open")}
 _STATUSES = {
@@ -186,9 +187,9 @@ def summary(audits: Sequence[Audit]) -> Page:
         if judged.status == "contradicted"
     ]
     page: list[Cell | Table] = [
-        _tally(say("Project"), audits, lambda audit: audit.workspace),
+        *_tallies(say("Project"), audits, lambda audit: audit.workspace),
         "",
-        _tally(say("Model"), audits, _main_model),
+        *_tallies(say("Model"), audits, _main_model),
     ]
     if false:
         heading = say("Contradicted claims: {count}", count=len(false))
@@ -196,23 +197,34 @@ def summary(audits: Sequence[Audit]) -> Page:
     return page
 
 
-def _tally(title: Text, audits: Iterable[Audit], key: Callable[[Audit], str]) -> Table:
+def _tallies(title: Text, audits: Iterable[Audit], key: Callable[[Audit], str]) -> Page:
+    """Runs and claims have a table each, so that both fit in 80 columns."""
     groups: dict[str, list[Audit]] = {}
     for audit in audits:
         groups.setdefault(key(audit) or "?", []).append(audit)
-    heads: list[Text | str] = [title, say("sessions"), say("checks"), say("failed"), say("hidden")]
-    heads += (status.text for _, status in _STATUSES.values())
-    rows: list[list[Cell]] = [[Span(head, "strong") for head in (*heads, say("tokens"))]]
+    checks = [
+        _heads(title, say("sessions"), say("checks"), say("failed"), say("hidden"), say("tokens"))
+    ]
+    claims = [_heads(title, *(status.text for _, status in _STATUSES.values()))]
     for name, group in sorted(groups.items(), key=lambda item: -len(item[1])):
         runs = [each.run for audit in group for each in audit.runs]
         failed = sum(run.reading.result == "fail" for run in runs)
-        claims = Counter[str](judged.status for audit in group for judged in audit.claims_then)
+        hidden = sum(run.hidden for run in runs)
         used = total([tokens for audit in group for tokens in audit.tokens.values()])
-        figures = [len(group), len(runs), failed, sum(run.hidden for run in runs)]
-        figures += (claims[status] for status in _STATUSES)
-        figures.append(used.input + used.output + used.cache_read + used.cache_write)
-        rows.append([name if len(name) <= 32 else "…" + name[-31:], *(f"{n:,}" for n in figures)])
-    return Table(rows)
+        tokens = used.input + used.output + used.cache_read + used.cache_write
+        checks.append(_figures(name, len(group), len(runs), failed, hidden, tokens))
+        if marks := Counter[str](judged.status for audit in group for judged in audit.claims_then):
+            claims.append(_figures(name, *(marks[status] for status in _STATUSES)))
+    return [Table(checks), "", Table(claims)] if len(claims) > 1 else [Table(checks)]
+
+
+def _heads(*heads: Text | str) -> list[Cell]:
+    return [Span(head, "strong") for head in heads]
+
+
+def _figures(name: str, *figures: int) -> list[Cell]:
+    short = name if len(name) <= _NAME_WIDTH else "…" + name[1 - _NAME_WIDTH :]
+    return [short, *(f"{figure:,}" for figure in figures)]
 
 
 def _main_model(audit: Audit) -> str:
