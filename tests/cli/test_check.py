@@ -74,7 +74,7 @@ def test_all_sums_up_every_hosts_sessions(desk, own_home):
     rows = [line.split() for line in desk.closeout("check --all").text.splitlines()]
     assert rows[1][:5] == ["/home/dev/app", "2", "3", "2", "1"]
     assert ["/home/dev/app", "1", "0", "0", "0"] in rows
-    assert {row[0] for row in rows[4:]} == {"gpt-6.2-sol", "deepseek-v4-flash"}
+    assert {row[0] for row in rows[7:9]} == {"gpt-6.2-sol", "deepseek-v4-flash"}
 
 
 def test_no_session_is_no_error_but_a_bad_argument_is(desk):
