@@ -11,7 +11,6 @@ from msgspec.structs import replace
 
 from closeout.checks.model import Finding
 from closeout.checks.reading import fidelity
-from closeout.checks.runners import registry
 from closeout.checks.shell.steps import Step, View
 from closeout.checks.shell.world import World
 from closeout.domain.events import GAP
@@ -47,8 +46,8 @@ def with_quiet_pass(call: Finished, finding: Finding) -> Finding:
     check, reading = finding.check, finding.reading
     if check.kind not in CHECK_KINDS or reading.result != "unknown" or reading.counts:
         return finding
-    end_is_lost = "\0" in call.text.removeprefix(GAP)[-_LAST_WORDS:] or not call.text.strip(GAP)
-    if call.plan.refusal or not call.ended_well or (end_is_lost and "\0" in call.text):
+    end_is_lost = call.text == GAP or "\0" in call.text.removeprefix(GAP)[-_LAST_WORDS:]
+    if call.plan.refusal or not call.ended_well or end_is_lost:
         return finding
     steps = [step for step in call.plan.steps if step.check and step.check.key == check.key]
     if not steps or not all(_went_well(call, s, world) for s in steps for world in call.courses):
@@ -90,28 +89,12 @@ def _is_go_without_bad_news(call: Finished, step: Step, shown: Sequence[View]) -
 def _is_task_without_complaint(call: Finished, step: Step, shown: Sequence[View]) -> bool:
     """Its runner would have complained, or else the call ends on its good news."""
     text, last = call.text, call.spoken[-_LAST_WORDS:]
-    if TROUBLE.search(last) or not text.strip() or complained(call, step):
+    if TROUBLE.search(last) or not text.strip(GAP + " ") or complained(call, step):
         return False
     complaints = tuple(x for x in _COMPLAINTS if step.complaint and re.match(step.complaint, x))
     would_complain = complaints and all(fidelity.shows(view, text, complaints) for view in shown)
     if would_complain and not NEVER_BEGAN.search(call.spoken):
         return True
-    if _summed_up_well(call, step, shown):
-        return True
     good_news = _ALL_CLEAR.search(last) or (step.kind != "test" and _WENT_WELL.search(last))
     is_last = call.plan.checks[-1:] == (step.check,)
     return is_last and bool(good_news) and all(fidelity.shows(v, text, ("error",)) for v in shown)
-
-
-def _summed_up_well(call: Finished, step: Step, shown: Sequence[View]) -> bool:
-    """A checker's clean summary came through a `grep` that would let its usual failure through."""
-    sieved = [view for view in shown if view.sieves]
-    alone = [check.kind for check in call.plan.checks].count(step.kind) == 1
-    if step.kind == "test" or not sieved or not alone:
-        return False
-    found = [pair for pair in registry.recognise(call.text) if step.kind == pair[0].KIND]
-    return bool(found) and all(
-        summary.verdict == "pass" and fidelity.shows(view, call.text, runner.FAILURE_LINES[:1])
-        for runner, summary in found
-        for view in sieved
-    )
