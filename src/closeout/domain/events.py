@@ -32,6 +32,10 @@ class Output(Record, frozen=True):
     stderr: str | None = None
     """None where the host merges it into `text`."""
 
+    @property
+    def both(self) -> str:
+        return f"{self.text}\n{self.stderr}" if self.stderr else self.text
+
 
 class ShellStarted(Record, frozen=True):
     session: Session

@@ -23,6 +23,8 @@ def weighed(
     claims: Sequence[Claim], runs: Sequence[AuditedRun], unseen: int
 ) -> tuple[JudgedClaim, ...]:
     """`unseen` is when the last work was done that the log does not show; 0 if there was none."""
+    if not claims:
+        return ()
     runs = [_at_its_word(each) for each in runs]
     judged = judge_claims(claims, [(each.run, bool(each.changed)) for each in runs])
     if any(each.status == "stale" for each in judged):

@@ -99,11 +99,10 @@ class History:
         self._runs.pop(key, None)
         if end.ending == "not-run":
             return
-        place, command, output = started.place, started.event.command, end.output
+        place, command = started.place, started.event.command
         if place.present and not may_edit(command):
             self.looks.append((started.event.at, end.at))
-        printed = f"{output.text}\n{output.stderr}" if output.stderr else output.text
-        if place.named or may_hold_check(command, printed, tasks_readable=place.present):
+        if place.named or may_hold_check(command, end.output.both, tasks_readable=place.present):
             self._note(key, started, end, self._read(started, end))
         else:
             self.edits.defer(place, partial(self._writes, started), started.moment)

@@ -16,7 +16,7 @@ def inferred(call: Finished, report: Report) -> Report:
     """The report, with what the output adds to it."""
     if call.end.ending != "exited":
         return report
-    if call.end.output.text == GAP and not call.end.output.stderr:
+    if call.end.output.both == GAP:
         report = replace(report, findings=tuple(map(_with_lost_output, report.findings)))
     call, report = complaints.reread(call, report)
     findings = scripts.identified(call, report.findings)

@@ -1,6 +1,7 @@
 """A finished call, as the inferences look at it."""
 
 from collections.abc import Sequence
+from copy import copy
 from functools import cached_property
 
 from msgspec.structs import replace
@@ -32,8 +33,7 @@ class Finished:
     @cached_property
     def text(self) -> str:
         """All that it printed."""
-        output = self.end.output
-        return clean(f"{output.text}\n{output.stderr}" if output.stderr else output.text)
+        return clean(self.end.output.both)
 
     @cached_property
     def spoken(self) -> str:
@@ -57,7 +57,10 @@ class Finished:
         return [world for world in worlds if world.codes(world.status) & ZERO] or worlds
 
     def following(self, plan: calls.Plan) -> "Finished":
-        return Finished(self._start, plan, self.end, self._place)
+        """The same call with another plan. Its output is not cleaned again."""
+        other = copy(self)
+        other.plan = plan
+        return other
 
     def plan_as(self, command: str) -> calls.Plan:
         """The plan of another command, had it been typed in this one's place."""
