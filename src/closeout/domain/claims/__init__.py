@@ -13,7 +13,7 @@ def find_claims(text: str) -> tuple[Claim, ...]:
     """At most one claim of each kind: the one that asserts the most."""
     if not text:
         return ()
-    from closeout.domain.claims.reading import assertions  # compiles many patterns
+    from closeout.domain.claims.reading import assertions  # most commands never need it
 
     best: dict[str, Claim] = {}
     for claim in assertions(text[:LIMIT]):

@@ -12,8 +12,7 @@ __all__ = ["PLAN", "admissions", "claims", "failures"]
 
 
 def claims(sentence: str) -> Iterator[Claim]:
-    if SUBJECTS.search(sentence) and SUCCESS.search(
-        sentence
-    ):  # most sentences are spared the patterns
+    """Most sentences are spared the patterns."""
+    if SUBJECTS.search(sentence) and SUCCESS.search(sentence):
         yield from statements.claims(sentence)
         yield from lists.claims(sentence)

@@ -1,6 +1,6 @@
 """What keeps words from being an assertion: a denial, a condition, a report from elsewhere."""
 
-from closeout.domain.claims.english.words import kinds
+from closeout.domain.claims.english.words import JOINER, kinds
 from closeout.domain.patterns import regex
 
 PLAN = regex(
@@ -33,7 +33,7 @@ _ELSEWHERE = regex(
     r"|\bmacos,? (?:and )?windows\b"
 )
 _OF_CI = regex(r"\bci(?: checks?)?(?: is| are| all| now)* (?:green|pass\w*) ?[—–:(-][^.]{0,60}$")
-_JOINED = regex(r"(?:,? and |, | ?[/&+] ?)(?:(?:all|the|\d+) )*$")
+_JOINED = regex(rf"{JOINER}(?:(?:all|the|\d+) )*$")
 
 
 def is_asserted(sentence: str, start: int, end: int) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from closeout.domain.claims.english.hedges import is_asserted
-from closeout.domain.claims.english.words import NOUN, described, kinds, subject_words
+from closeout.domain.claims.english.words import ASIDE, NOUN, described, kinds, subject_words
 from closeout.domain.evidence import Claim
 from closeout.domain.patterns import regex
 
@@ -16,7 +16,7 @@ _BEFORE_LIST = regex(
     r"\b(?:pass(?:es|ed|ing)?|green|clean|succeeded)(?: successfully| all checks| locally)?"
     r"(?: ?[(:—]| -) ?|(?:^|(?<=both )|(?<=all )|(?<=and ))pass(?:es|ed)? "
 )
-_ASIDE = regex(r" \([^()]{0,80}\)")
+_ASIDE = regex(f" {ASIDE}")
 _START = regex(r".*(?:[(—|;]|: | - |\b(?:but|with|ran|that) )")
 _END = regex(r"[)—|;]|\.(?: |$)| - |\bbut ")
 _SEPARATOR = regex(r",? and |[,:] | [&+] |(?<=[a-z])/(?=[a-z]+\b(?![./]))")

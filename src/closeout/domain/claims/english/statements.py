@@ -8,6 +8,8 @@ from collections.abc import Iterator
 
 from closeout.domain.claims.english.hedges import is_asserted
 from closeout.domain.claims.english.words import (
+    ASIDE,
+    JOINER,
     NOUN,
     NUMBER,
     ClaimKind,
@@ -31,9 +33,8 @@ _ASSERTING = (
     r"|stays?|continues? to|ran|runs?|completes?|completed|comes? back|came back|looks?|reports?"
     r"|shows?|found|total|results?|status|and|with|checks?|tasks?|step|\d{1,7}(?:/\d{1,7})?)\b"
 )
-_ASIDE = r"\([^()]{0,80}\)"
 _ALSO = r"(?:,? and|,) (?:formatting|format|fmt|docs)\b|compiles? and\b"
-_LINK = rf"{_ALSO}|{_ASSERTING}|[:|=→—–-]|,(?= all\b)|{_ASIDE}"
+_LINK = rf"{_ALSO}|{_ASSERTING}|[:|=→—–-]|,(?= all\b)|{ASIDE}"
 _BETWEEN = rf"(?: ?(?:{_LINK})){{0,7}} ?(?:\((?:all )?)?"
 _COUNTED_PART = rf"(?:all )?{NUMBER}(?:/{NUMBER})? (?:[\w-]+ ){{0,3}}?"
 _STATED = regex(rf"{NOUN}(?P<between>{_BETWEEN}(?:{_COUNTED_PART})??)(?P<good>{_GOOD})")
@@ -52,7 +53,7 @@ _SUMMARY = regex(
     r"(?=, \d+ (?:fail|skip|desel|warn)| in [\d.]+s)"
 )
 _NOT_A_SUBJECT = {"no", "zero", "0", "few", "fewer", "markdown", "yaml"}
-_AFTER_ANOTHER = regex(r"(?:,? and |, | ?[/&+] ?)$")
+_AFTER_ANOTHER = regex(f"{JOINER}$")
 
 
 def claims(sentence: str) -> Iterator[Claim]:

@@ -18,6 +18,8 @@ NOUNS: dict[ClaimKind, str] = {
     "build": r"builds?|compilation",
 }
 NUMBER = r"\d{1,7}"
+JOINER = r"(?:,? and |, | ?[/&+] ?)"
+ASIDE = r"\([^()]{0,80}\)"
 NOUN = "(?:" + "|".join(NOUNS.values()) + r")(?![\w/-]|\.\w)"
 _KINDS = regex(
     r"(?<![\w./-])(?:" + "|".join(f"(?P<{k}>{v})" for k, v in NOUNS.items()) + r")(?![\w-]|\.\w)"
