@@ -10,7 +10,7 @@ Operand = s.Node | s.Redirect | s.Word
 Token = Operand | str
 """A string is an operator."""
 
-_MERGE_STDERR = s.Redirect(">&", ("1",), 2)
+MERGE_STDERR = s.Redirect(">&", ("1",), 2)
 
 
 def group(tokens: list[Token]) -> s.Node:
@@ -25,7 +25,7 @@ def group(tokens: list[Token]) -> s.Node:
         elif token == "!":
             negated = not negated
         elif token in ("|", "|&", "&&", "||"):
-            stages.append(_stage([*stage, _MERGE_STDERR] if token == "|&" else stage))
+            stages.append(_stage([*stage, MERGE_STDERR] if token == "|&" else stage))
             stage = []
             if token in ("&&", "||"):
                 piped = s.Pipeline(tuple(stages)) if len(stages) > 1 else stages[0]

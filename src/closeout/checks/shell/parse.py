@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from closeout.checks.shell import limits
 from closeout.checks.shell import syntax as s
-from closeout.checks.shell.grouping import Token, group
+from closeout.checks.shell.grouping import MERGE_STDERR, Token, group
 from closeout.domain.patterns import regex
 
 _KEYWORD = (
@@ -15,7 +15,7 @@ _KEYWORD = (
 _WORD = r"""(?!2>|=)(?:[\w./:=,@+%-]++|'[^']*+'|"(?:[^"$`\\]++|\\[^"$`\\\n])*+")++"""
 _OPERATORS: dict[str, Token] = {
     **{operator: operator for operator in ("&&", "||", "|")},
-    "2>&1": s.Redirect(">&", ("1",), 2),
+    "2>&1": MERGE_STDERR,
     "2>/dev/null": s.Redirect(">", ("/dev/null",), 2),
 }
 _COMMAND = rf"(?!(?:{_KEYWORD})\b|-)[\w./-]++(?: {_WORD})*+(?: 2>&1| 2>/dev/null)?"
