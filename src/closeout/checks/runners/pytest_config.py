@@ -74,10 +74,10 @@ def _find(start: Place) -> tuple[Place, str, dict[str, list[str]]]:
 
 @lru_cache(maxsize=32)
 def _settings(name: str, text: str) -> dict[str, list[str]]:
-    import configparser  # reading pytest's output needs neither parser
-
     if "pytest" not in text:
         return {}
+    import configparser  # reading pytest's output needs neither parser
+
     try:
         return {
             key: list(map(str, value)) if isinstance(value, list) else str(value).split()
