@@ -72,8 +72,7 @@ def _relation_by_files(ran: Check, asked: Check, tests: TestFiles) -> Relation |
     wanted = files_run(asked, tests)
     if not asked.targets:
         return "same" if wanted and wanted <= files_run(ran, tests) else None
-    named = all(any(within(path, target) for path in wanted) for target in asked.targets)
-    if not named or len(all_within(wanted, ran.reach)) < len(wanted):
+    if not _reaches_all(ran, asked, wanted):
         return None
     return "same" if wanted == files_run(ran, tests) else "wider"
 
@@ -83,9 +82,13 @@ def _takes_the_same_files(ran: Check, asked: Check, tests: TestFiles) -> bool:
     if ran.kind != "test" or not ran.runner or ran.filters or asked.filters:
         return False
     wanted = files_run(asked, tests)
-    named = all(any(within(path, target) for path in wanted) for target in places(asked))
-    reached = len(all_within(wanted, ran.reach)) == len(wanted)
-    return named and reached and wanted == files_run(ran, tests)
+    return _reaches_all(ran, asked, wanted) and wanted == files_run(ran, tests)
+
+
+def _reaches_all(ran: Check, asked: Check, wanted: frozenset[str]) -> bool:
+    """Each place that was asked for holds some of the `wanted` files, and the run finds all."""
+    named = all(any(within(path, place) for path in wanted) for place in places(asked))
+    return named and len(all_within(wanted, ran.reach)) == len(wanted)
 
 
 def checks_in(want: Want) -> Iterator[Check]:
