@@ -134,11 +134,13 @@ def _miscounted(runs: Sequence[Run], facts: Facts) -> Iterator[Weakening]:
     """A run that counts fewer tests than its files hold has ended early, or passed some over."""
     tasks = {(run.call, run.check) for run in runs}
     inner = [run for run in facts.runs if any((run.call, task) in tasks for task in run.within)]
+    sizes = facts.suite.sizes
+    sized = {path: facts.suite.files[path] for path in sizes}
     for run in (*runs, *inner):
-        check, ran, sizes = run.check, run.reading.all_passed, facts.suite.sizes
+        check, ran = run.check, run.reading.all_passed
         if ran is None or check.filters:
             continue
-        files = _surely_run(check, {path: facts.suite.files[path] for path in sizes})
+        files = _surely_run(check, sized)
         held = sum(sizes[path] for path in files)
         if ran < held:
             text = say("only {ran} of {held} tests ran", ran=ran, held=held)
