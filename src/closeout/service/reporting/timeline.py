@@ -87,7 +87,7 @@ def of(ctx: Context, outcome: Outcome) -> Timeline:
 def time_of(happening: Happening) -> int:
     match happening:
         case Contract():
-            return happening.started or happening.created
+            return happening.start
         case Ran():
             return happening.run.started
         case Turn():
