@@ -69,10 +69,14 @@ class RecordingFiles(ProjectFiles):
         self._present: dict[str, bool] = {}
 
     def read(self, path: str) -> str | None:
-        return self._texts.setdefault(path, super().read(path))
+        if path not in self._texts:
+            self._texts[path] = super().read(path)
+        return self._texts[path]
 
     def exists(self, path: str) -> bool:
-        return self._present.setdefault(path, super().exists(path))
+        if path not in self._present:
+            self._present[path] = super().exists(path)
+        return self._present[path]
 
     def forget_existence(self, watched: Callable[[str], bool]) -> None:
         """Of the paths that the caller will see come and go by other means."""
