@@ -90,6 +90,9 @@ class Source:
             return ""
         return self.text(handler.type) if handler.type else "BaseException"
 
+    def is_autouse(self, node: Function) -> bool:
+        return any("autouse=True" in self.text(each) for each in node.decorator_list)
+
     def is_unused(self, node: Function | ast.ClassDef) -> bool:
         found_otherwise = node.decorator_list or node.name.lower().startswith("test")
         return isinstance(node, Function) and not found_otherwise and self._words[node.name] == 1

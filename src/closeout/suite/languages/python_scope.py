@@ -166,9 +166,7 @@ class Scopes:
         return any(self.source.name(each).endswith("fixture") for each in node.decorator_list)
 
     def runs_first(self, node: Function) -> bool:
-        return bool(_SET_UP.fullmatch(node.name)) or any(
-            "autouse=True" in self.source.text(each) for each in node.decorator_list
-        )
+        return bool(_SET_UP.fullmatch(node.name)) or self.source.is_autouse(node)
 
     def _imposed_by(self, decorator: Function) -> list[str]:
         """The function's text, if it marks another as skipped or hides that one's failure."""

@@ -59,7 +59,7 @@ def _function(node: Function, source: Source) -> Iterator[Effect]:
             yield Effect("tightens")
         elif _SOFTENS.search(code) or (_REPLACES.fullmatch(node.name) and "return " in text):
             yield from (Effect("loosens", plain(each)) for each in (text, *source.members(text)))
-    elif any("autouse=True" in source.text(each) for each in node.decorator_list):
+    elif source.is_autouse(node):
         skips = python_body.read(node.body, source).skips
         yield from (Effect("loosens", plain(condition)) for condition in skips)
 
