@@ -18,7 +18,7 @@ from closeout.domain.events import (
 from closeout.hosts.claude_code import HOST
 from closeout.hosts.claude_code.log_calls import ToolCalls, text_of
 from closeout.hosts.claude_code.log_format import Identity, Line, Message, Progress, Usage
-from closeout.hosts.logs.lines import decode
+from closeout.hosts.logs.lines import decode, milliseconds
 
 _LINE, _IDENTITY = Decoder(Line), Decoder(Identity)
 _LOCAL = ("<command-", "<local-command-", "<bash-input>")
@@ -48,7 +48,7 @@ class ClaudeCodeReader:
             return self._aside(entry)
         if entry.timestamp is None:
             return ()
-        own, at = self._own or self._begin(entry), int(entry.timestamp.timestamp() * 1000)
+        own, at = self._own or self._begin(entry), milliseconds(entry.timestamp)
         events = own.feed(entry, entry.message, at)
         if (self._seen is not None and self._is_copy(line, self._seen)) or at < self.began:
             own.forget()
@@ -83,12 +83,11 @@ class ClaudeCodeReader:
     def _aside(self, entry: Line) -> Sequence[Event]:
         if self._own is None:
             if entry.type == "queue-operation" and entry.timestamp and not self.began:
-                self.began = int(entry.timestamp.timestamp() * 1000)
+                self.began = milliseconds(entry.timestamp)
         elif entry.data and entry.data.agent_id:
             return self._subagents_step(self._own, entry, entry.data)
         elif entry.timestamp and (prompt := _queued(entry)):
-            at = int(entry.timestamp.timestamp() * 1000)
-            return self._own.calls.notified(at, text_of(prompt))
+            return self._own.calls.notified(milliseconds(entry.timestamp), text_of(prompt))
         return ()
 
     def _subagents_step(self, own: "_Conversation", entry: Line, data: Progress) -> Sequence[Event]:
@@ -103,7 +102,7 @@ class ClaudeCodeReader:
             session = Session(data.agent_id, HOST, parent.cwd, parent.parent or parent.id)
             self._inline[data.agent_id] = subagent = _Conversation(session, self._path)
             subagent.calls.cwd = own.calls.shown_inline(entry.parent_tool_use_id)
-        at = int(step.timestamp.timestamp() * 1000)
+        at = milliseconds(step.timestamp)
         return self._inline[data.agent_id].feed(step, step.message, at) if at >= self.began else ()
 
 

@@ -11,7 +11,7 @@ from closeout.domain.text import say
 from closeout.hosts.codex import HOST
 from closeout.hosts.codex.log_calls import ToolCalls, shell_named
 from closeout.hosts.codex.log_format import HISTORY_MODES, Header, Line, Meta, Totals, Usage
-from closeout.hosts.logs.lines import decode
+from closeout.hosts.logs.lines import decode, milliseconds
 
 _PROSE = frozenset({"message", "reasoning", "agent_message"})
 _ENVIRONMENT = regex(rb"</cwd>\\n +<shell>(\w+)</shell>")
@@ -32,7 +32,7 @@ class CodexReader:
         session = self.session
         if session is None:
             header = decode(_HEADER, line)
-            self.began = int(header.timestamp.timestamp() * 1000)
+            self.began = milliseconds(header.timestamp)
             self._begin(header.payload)
             return ()
         entry = decode(_LINE, line)
@@ -41,7 +41,7 @@ class CodexReader:
             self._calls.shell = shell_named(shell[1].decode())
         if payload.type in _PROSE:
             return ()
-        at = int(entry.timestamp.timestamp() * 1000)
+        at = milliseconds(entry.timestamp)
         if entry.type == "turn_context":
             self._model = payload.model or self._model
             self._calls.cwd = payload.cwd or self._calls.cwd

@@ -50,6 +50,10 @@ def decode(decoder: "msgspec.json.Decoder[T]", data: bytes | msgspec.Raw) -> T:
         return decoder.decode(well_formed(bytes(data)))
 
 
+def milliseconds(moment: datetime) -> int:
+    return int(moment.timestamp() * 1000)
+
+
 def well_formed(json: bytes) -> bytes:
     """A JavaScript host that cuts text may cut a surrogate pair, and writes the half."""
     return _ESCAPE.sub(lambda found: found[1] or b"?", json)
