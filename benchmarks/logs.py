@@ -42,8 +42,7 @@ def figures() -> Iterator[Figure]:
     with tempfile.TemporaryDirectory() as scratch:
         home, folder = Path(scratch, "home"), Path(real or Path(scratch, "many"))
         if not real:
-            for number in range(50):
-                write(folder / f"{number}.jsonl", recordings(FIXTURES), 2 * MB, f"s{number}")
+            write_sessions(folder, 50)
         rounds = [(_check(folder, home), _run(["-c", LOADS, folder], home)) for _ in range(3)]
         source = "real transcripts" if real else "repeated fixtures"
         for clock, limit in (("wall", 1 if real else None), ("cpu", None)):
@@ -58,7 +57,7 @@ def figures() -> Iterator[Figure]:
 
         log, costs = Path(scratch, "one.jsonl"), []
         for size in (largest // 4, largest):
-            write(log, recordings(folder if real else FIXTURES), size, "one")
+            _write(log, _recordings(folder if real else FIXTURES), size, "one")
             costs.append(_check(log, home))
         name = f"a log of {largest // MB} MB"
         yield ratio(
@@ -70,7 +69,14 @@ def figures() -> Iterator[Figure]:
         yield Figure(f"Its memory on {name}", costs[1].megabytes, "MB", 150)
 
 
-def recordings(folder: Path) -> list[Path]:
+def write_sessions(folder: Path, count: int) -> None:
+    """Of 2 MB each, made of the fixtures."""
+    sources = _recordings(FIXTURES)
+    for number in range(count):
+        _write(folder / f"{number}.jsonl", sources, 2 * MB, f"s{number}")
+
+
+def _recordings(folder: Path) -> list[Path]:
     def is_transcript(path: Path) -> bool:
         with path.open("rb") as file:
             return b'"parentUuid"' in file.read(20_000) and "subagents" not in path.parts
@@ -78,7 +84,7 @@ def recordings(folder: Path) -> list[Path]:
     return list(filter(is_transcript, sorted(folder.rglob("*.jsonl"))))
 
 
-def write(log: Path, sources: list[Path], size: int, name: str) -> None:
+def _write(log: Path, sources: list[Path], size: int, name: str) -> None:
     """One session of that size, in which every call and request has an id of its own."""
     log.parent.mkdir(exist_ok=True)
     with log.open("wb") as file:

@@ -40,10 +40,7 @@ def figures() -> Iterator[Figure]:
 def _proof_of_done(peer: str, folder: Path, process: Process) -> Iterator[Figure]:
     (log,) = SESSION.glob("*.jsonl")
     many = folder / "sessions"
-    for number in range(SESSIONS):
-        logs.write(
-            many / f"{number}.jsonl", logs.recordings(logs.FIXTURES), 2 * logs.MB, f"s{number}"
-        )
+    logs.write_sessions(many, SESSIONS)
     inputs = {"one short session": (log, 9), f"{SESSIONS} sessions of 2 MB": (many, 1)}
     for name, (path, rounds) in inputs.items():
         both = process("closeout", "check", path), process(peer, "audit", path)
