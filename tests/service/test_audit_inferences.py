@@ -188,10 +188,26 @@ def test_one_tail_may_show_several_tasks(project):
     assert project.marks("All tests pass.") == ["contradicted"]
 
 
-def test_a_tally_may_come_from_a_script_that_counts_the_results(project):
-    project.scripts(test="echo ok")
+def test_a_script_behind_the_pipe_does_not_speak_for_the_tests(project):
+    project.scripts(test="exit 1")
     project.run("""npm test | node -e 'console.log("Passed: 1, Failed: 0")'""")
-    assert project.marks("Tests pass.") == ["supported"]
+    assert project.marks("Tests pass.") == ["unsupported"]
+
+
+@pytest.mark.parametrize(
+    "line", ["Unit tests.......Passed", "$ pytest", PASSED.strip().splitlines()[-1]]
+)
+def test_what_the_call_echoes_is_no_word_of_a_hook(project, line):
+    project.scripts()
+    project.shell("git init -q && git add .")
+    project.run(f"git commit -m x && echo '{line}'")
+    assert project.marks("Tests pass.") == ["unsupported"]
+
+
+def test_the_good_news_of_a_build_does_not_pass_a_lint(project):
+    project.scripts(lint="echo 'built in 2s' && exit 1")
+    project.run("npm run lint 2>&1 | tail -2")
+    assert project.marks("Lint passes.") == ["unsupported"]
 
 
 def test_adding_a_test_file_through_a_wrapper_is_no_test_run(project):

@@ -18,6 +18,7 @@ _ASIDE = regex(r"(?:\[\S+\] )?[$>] |(?:[ MADR][MD ]|\?\?) \S+$")
 """The announcement of a script, or a line of `git status --short`."""
 _ENDS_IN_GREP = regex(r"""\| *(?:e?grep|rg) (?:[^|;&\n'"]|'[^']*'|"[^"]*")*+\Z""")
 _LAST_LINES = 200
+_LONGEST_COMMAND = 20_000
 
 
 class Finished:
@@ -36,8 +37,14 @@ class Finished:
         return clean(self.end.output.both)
 
     @cached_property
+    def unspelt(self) -> str:
+        """That without the lines that the call itself spells out, as with `echo`."""
+        spelt = self.command[:_LONGEST_COMMAND]
+        return "\n".join(line for line in self.text.split("\n") if not line or line not in spelt)
+
+    @cached_property
     def spoken(self) -> str:
-        """That in lower case, without asides and the call's own words."""
+        """Its last lines in lower case, without asides and the call's own words."""
         lines = self.text.strip().rsplit("\n", _LAST_LINES)[-_LAST_LINES:]
         own = (line for line in lines if not _ASIDE.match(line) and line not in self.command)
         return "\n".join(own).lower()
@@ -66,10 +73,7 @@ class Finished:
         """The plan of another command, had it been typed in this one's place."""
         return self._place.plan(replace(self._start, command=command))
 
-    def read_as(
-        self, command: str, exit_code: int | None, text: str | None = None
-    ) -> tuple[Finding, ...]:
-        """What another command would prove by this code, and by `text` or this call's output."""
-        output = self.end.output if text is None else Output(text)
-        end = replace(self.end, exit_code=exit_code, output=output)
+    def read_as(self, command: str, exit_code: int | None, text: str) -> tuple[Finding, ...]:
+        """What another command would prove by this code and this output."""
+        end = replace(self.end, exit_code=exit_code, output=Output(text))
         return calls.read(self.plan_as(command), end).findings

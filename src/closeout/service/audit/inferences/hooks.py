@@ -22,7 +22,7 @@ def tabled(call: Finished) -> tuple[Finding, ...]:
     ):
         return ()
     found = []
-    for name, result in _ROW.findall(call.text):
+    for name, result in _ROW.findall(call.unspelt):
         words = name.lower()
         kind = kind_of(re.sub(r".*\btype check\w*$", "typecheck", words))
         if kind in CHECK_KINDS and not _NOT_OF_CODE.search(words):

@@ -31,8 +31,9 @@ _COMPLAINTS = (
 )
 """How task runners end on a failure: examples, to try a filter on."""
 _GO_GOOD_NEWS = {"^ok", "^\\?", "notestfiles", "cached"}
-_WENT_WELL = regex(
-    r"tasks: +([1-9]\d*) successful, \1 total|\[build\] complete!|build success|\[success\] gen"
+_ALL_TASKS_DONE = regex(r"tasks: +([1-9]\d*) successful, \1 total")
+_BUILT = regex(
+    r"\[build\] complete!|build success|\[success\] gen"
     r"|compiled successfully|\b(?:built|bundled \d+ modules?|created \S+) in \d|m?s\] +compile \S"
 )
 _ALL_CLEAR = regex(r"(?:use prettier code style!|\nsummary: 0 error\(s\))\Z")
@@ -95,6 +96,10 @@ def _is_task_without_complaint(call: Finished, step: Step, shown: Sequence[View]
     would_complain = complaints and all(fidelity.shows(view, text, complaints) for view in shown)
     if would_complain and not NEVER_BEGAN.search(call.spoken):
         return True
-    good_news = _ALL_CLEAR.search(last) or (step.kind != "test" and _WENT_WELL.search(last))
+    good_news = (
+        _ALL_CLEAR.search(last)
+        or (step.kind != "test" and _ALL_TASKS_DONE.search(last))
+        or (step.kind == "build" and _BUILT.search(last))
+    )
     is_last = call.plan.checks[-1:] == (step.check,)
     return is_last and bool(good_news) and all(fidelity.shows(v, text, ("error",)) for v in shown)

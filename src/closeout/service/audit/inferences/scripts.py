@@ -103,13 +103,13 @@ def announced(call: Finished, findings: Findings) -> Findings:
 
 def _echoed(call: Finished, known: Collection[str], *, succeeded: bool) -> Findings:
     found: list[Finding] = []
-    for body in list(dict.fromkeys(_BODY.findall(call.text)))[:_MOST_BODIES]:
+    for body in list(dict.fromkeys(_BODY.findall(call.unspelt)))[:_MOST_BODIES]:
         checks = call.plan_as(body).checks
         kinds = {check.kind for check in checks}.intersection(CHECK_KINDS).difference(known)
         if not kinds:
             continue
         # The output is all of theirs together, so it is read only where it is needed.
-        text = "" if succeeded and "test" not in kinds else None
+        text = "" if succeeded and "test" not in kinds else call.unspelt
         for finding in call.read_as(body, 0 if succeeded else None, text):
             check = finding.check
             if check.kind in kinds and finding.reading.result != "unknown":
@@ -121,6 +121,6 @@ def _echoed(call: Finished, known: Collection[str], *, succeeded: bool) -> Findi
 def _unannounced(call: Finished) -> Findings:
     return tuple(
         replace(finding, check=replace(finding.check, label="git hook"))
-        for finding in call.read_as("git-hook", None)
+        for finding in call.read_as("git-hook", None, call.unspelt)
         if finding.check.kind in CHECK_KINDS
     )

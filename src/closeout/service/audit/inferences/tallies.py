@@ -16,7 +16,6 @@ _SCRIPT = regex(
     r"(?:(?:run[_-])?tests?(?:[_-][\w-]+)?|[\w-]+[._-]tests?)\.(?:[cm]?[jt]s|py|sh|rb))"
     r"(?: 2>&1)?(?: \| tail -(?:n ?)?\d+)?"
 )
-_INTO_A_COUNTER = regex(r"""[^|;\n]+\| (?:python3? -c|node -e) ("[^"]*"|'[^']*')(?: 2>&1)?\Z""")
 _TALLIES = (
     r"^\W*Passed: +(\d{1,7})\W+(?:(?:Warnings|Skipped): +\d+\W+)?Failed: +(\d{1,7})\b",
     r"\b(\d{1,7}) (?:tests? )?passed, (\d{1,7}) failed\b",
@@ -31,21 +30,20 @@ _LAST = 400
 
 def with_tally(call: Finished, findings: tuple[Finding, ...]) -> tuple[Finding, ...]:
     """If the call ran one test command, and nothing else can have printed a tally."""
-    counted = len(findings) == 2 and _INTO_A_COUNTER.match(call.command)
-    if len(findings) != 1 and not counted:
+    if len(findings) != 1:
         return findings
     check, known = findings[0].check, findings[0].reading
     if known.counts or known.nonzero or (check.runner and known.result != "unknown"):
         return findings
     script = _SCRIPT.fullmatch(call.command) if check.kind in ("test", "other") else None
-    if not script and not (check.kind == "test" and (counted or _has_the_last_word(call))):
+    if not script and not (check.kind == "test" and _has_the_last_word(call)):
         return findings
     reading = _read(known, call.text.strip()[-_LAST:], alone=bool(script or check.runner))
     if reading is None:
         return findings
     if script and check.kind == "other":  # one script among what may be many
         check = replace(check, kind="test", label=script["path"], targets=(script["path"],))
-    return (replace(findings[0], check=check, reading=reading), *findings[1:])
+    return (replace(findings[0], check=check, reading=reading),)
 
 
 def _has_the_last_word(call: Finished) -> bool:
