@@ -1,6 +1,7 @@
 """Claude Code's hooks as neutral events. The transcript fills in what no hook tells: usage, and
 calls that were denied or interrupted."""
 
+import os
 import re
 from pathlib import Path
 from typing import TypeVar
@@ -76,7 +77,7 @@ class ClaudeCodeAdapter(Adapter):
 
     def __init__(self) -> None:
         super().__init__()
-        self._shells = SHELLS | {"Bash": users_shell()}
+        self._shells = SHELLS | {"Bash": users_shell(os.environ.get("CLAUDE_CODE_SHELL"))}
         self._started_in: dict[str, str] = {}
         self._turn = ""
         self._tasks: dict[str, str] = {}

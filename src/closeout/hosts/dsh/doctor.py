@@ -71,7 +71,8 @@ def _trial(bridge: Path, config: dict[str, Any]) -> Diagnosis:
             done = subprocess.run(
                 [dsh, "--profile", "doctor"],
                 cwd=home,
-                env=environment.inherited() | {"DSH_HOME": home, "DSH_TELEMETRY_DISABLED": "1"},
+                env=environment.without_credentials()
+                | {"DSH_HOME": home, "DSH_TELEMETRY_DISABLED": "1"},
                 stdin=subprocess.DEVNULL,
                 capture_output=True,
                 encoding="utf-8",

@@ -33,9 +33,9 @@ class UnknownHookError(ValueError):
     pass
 
 
-def users_shell() -> Shell:
+def users_shell(chosen: str | None = None) -> Shell:
     """No hook says which POSIX shell runs a call. Unless the user's is bash, zsh is preferred."""
-    name = Path(os.environ.get("CLAUDE_CODE_SHELL") or os.environ.get("SHELL", "")).name
+    name = Path(chosen or os.environ.get("SHELL", "")).name
     return "zsh" if "zsh" in name or ("bash" not in name and shutil.which("zsh")) else "bash"
 
 
