@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import NamedTuple
 
+from closeout.domain.record import DAY_MS
 from closeout.domain.text import Text
 from closeout.hosts.logs import finding
 from closeout.hosts.logs.batches import Audited, audit_all, audit_one
@@ -15,7 +16,7 @@ from closeout.service.tasks.contracts import has_contract
 Progress = Callable[[int], AbstractContextManager[Callable[[int], None]]]
 """Given the bytes to read, it gives a function to call with each amount that has been read."""
 
-_REPLAYED_MS = 7 * 86_400_000
+_REPLAYED_MS = 7 * DAY_MS
 
 
 class Checked(NamedTuple):
