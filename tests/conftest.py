@@ -1,6 +1,7 @@
-"""Every test runs as a user at a terminal, in a home of its own."""
+"""Every test runs as a user at a terminal, in a home and an environment of its own."""
 
 import os
+import re
 
 import pytest
 from hypothesis import settings
@@ -10,19 +11,23 @@ settings.load_profile("quick")
 
 pytest_plugins = ["support.browser"]
 
-FOREIGN = ("CLAUDE", "CODEX", "DSH_", "CLOSEOUT", "XDG_", "GIT_", "LC_", "PYTEST_ADDOPTS")
+# Where programs and their libraries are, what Windows needs to start one, and the test run's own.
+INHERITED = re.compile(
+    r"PATH|(DY)?LD_LIBRARY_PATH|TMPDIR|CI|COV\w+|PYTEST_(CURRENT_TEST|XDIST\w+)"
+    r"|COMSPEC|PATHEXT|SYSTEM(DRIVE|ROOT)|WINDIR|TE?MP"
+)
 
 
 @pytest.fixture(autouse=True)
 def own_home(tmp_path_factory, monkeypatch):
     home = tmp_path_factory.mktemp("home")
-    for name in [name for name in os.environ if name.startswith(FOREIGN)]:
+    for name in [name for name in os.environ if not INHERITED.fullmatch(name)]:
         monkeypatch.delenv(name)
-    monkeypatch.delenv("LANGUAGE", raising=False)
     monkeypatch.setenv("HOME", str(home))
     monkeypatch.setenv("USERPROFILE", str(home))
     monkeypatch.setenv("CLOSEOUT_HOME", str(home / "closeout"))
     monkeypatch.setenv("LANG", "C.UTF-8")
+    monkeypatch.setenv("SHELL", "/bin/bash")
     (home / ".gitconfig").write_text("[user]\nname = dev\nemail = dev@example.com\n")
     return home
 

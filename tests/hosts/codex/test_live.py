@@ -55,6 +55,13 @@ def test_a_workdir_moves_the_call_and_not_the_session(hear):
     assert (pwd.cwd, pwd.session.cwd) == ("/home/dev/app/sub", "/home/dev/app")
 
 
+def test_the_rollout_corrects_a_wrong_guess_at_the_shell(monkeypatch, tmp_path):
+    monkeypatch.setenv("SHELL", "/bin/zsh")
+    heard = play(CodexAdapter(()), "codex", "exit-codes", tmp_path)
+    starts = [start for start in events_of(heard, ShellStarted) if start.command == "pwd"]
+    assert [start.shell for start in starts] == ["zsh", "bash"]
+
+
 def test_a_subagent_has_its_own_thread_and_is_never_stopping(hear):
     heard = hear("subagent")
     root = heard[0].session.id
