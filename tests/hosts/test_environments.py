@@ -1,13 +1,13 @@
 """What the hosts' side takes from our own environment."""
 
+from closeout.hosts.codex.relay import without_credentials
 from closeout.hosts.hooks.adapter import users_shell
-from closeout.service.executing import environment
 
 
 def test_a_host_that_is_started_as_a_test_gets_no_credential(monkeypatch):
-    for name in ("GITHUB_TOKEN", "aws_secret_access_key", "JAVA_HOME"):
+    for name in ("GITHUB_TOKEN", "aws_secret_access_key", "ANTHROPIC_CUSTOM_HEADERS", "JAVA_HOME"):
         monkeypatch.setenv(name, "passed on")
-    given = environment.without_credentials()
+    given = without_credentials()
     assert [name for name, value in given.items() if value == "passed on"] == ["JAVA_HOME"]
 
 

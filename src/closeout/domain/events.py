@@ -104,6 +104,10 @@ class Tokens(Record, frozen=True):
     cache_read: int = 0
     cache_write: int = 0
 
+    @property
+    def total(self) -> int:
+        return self.input + self.output + self.cache_read + self.cache_write
+
 
 class ModelUsed(Record, frozen=True):
     session: Session

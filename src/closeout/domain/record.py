@@ -6,6 +6,7 @@ import msgspec
 
 DAY_MS = 86_400_000
 """Every time in a record is in milliseconds since 1970."""
+END_OF_TIME = 2**62
 
 
 class Record(msgspec.Struct, frozen=True, omit_defaults=True):

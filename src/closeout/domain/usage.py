@@ -37,5 +37,4 @@ class Usage(Record, frozen=True):
     @property
     def total(self) -> int:
         """Cache reads and writes included."""
-        tokens = self.tokens
-        return tokens.input + tokens.output + tokens.cache_read + tokens.cache_write
+        return self.tokens.total

@@ -7,13 +7,12 @@ from functools import partial
 from itertools import accumulate
 from typing import Any
 
-from closeout.domain.record import DAY_MS
+from closeout.domain.record import DAY_MS, END_OF_TIME
 from closeout.ledger import content
 from closeout.ledger.database import Ledger
 from closeout.workspace.merkle import reachable
 
 PAGE = 500
-_NEVER = 2**62
 _CLOSED_AT = """CASE WHEN NOT json_valid(disposition) THEN NULL
     WHEN json_extract(disposition, '$.status') IN ('accepted', 'abandoned')
     THEN json_extract(disposition, '$.at') END"""
@@ -101,16 +100,16 @@ def outside_tasks(ledger: Ledger, before: int) -> Steps:
     spans: dict[str, list[tuple[int, int]]] = {}
     for page in _pages(ledger, "contracts", f"workspace, created, {_CLOSED_AT}"):
         for _, workspace, created, closed in page:
-            spans.setdefault(workspace, []).append((created - DAY_MS, closed or _NEVER))
+            spans.setdefault(workspace, []).append((created - DAY_MS, closed or END_OF_TIME))
         yield
     reach = {}
     for workspace, periods in spans.items():
         begins, ends = zip(*sorted(periods), strict=True)
-        reach[workspace] = begins, [-_NEVER, *accumulate(ends, max)]
+        reach[workspace] = begins, [-END_OF_TIME, *accumulate(ends, max)]
         yield
 
     def in_task(workspace: str, at: int) -> bool:
-        begins, ends = reach.get(workspace, ((), [-_NEVER]))
+        begins, ends = reach.get(workspace, ((), [-END_OF_TIME]))
         return bool(ends[bisect_right(begins, at)] >= at)
 
     for table in ("turns", "artifacts"):
@@ -149,7 +148,7 @@ def nodes(ledger: Ledger) -> Steps:
 def _pages(ledger: Ledger, table: str, columns: str) -> Iterator[list[Any]]:
     """Every row, with its rowid first. No cursor stays open between pages."""
     sql = f"SELECT rowid, {columns} FROM {table} WHERE rowid > ? ORDER BY rowid LIMIT {PAGE}"
-    after = -_NEVER
+    after = -END_OF_TIME
     while page := ledger.rows(sql, after):
         after = page[-1][0]
         yield page

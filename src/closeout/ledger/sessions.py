@@ -1,12 +1,12 @@
 """Sessions and their turns."""
 
+from closeout.domain.record import END_OF_TIME
 from closeout.domain.sessions import SessionState, Turn
 from closeout.ledger.database import Ledger
 from closeout.ledger.rows import Table
 
 SESSIONS = Table("sessions", SessionState, "id workspace seen snapshot")
 TURNS = Table("turns", Turn, "session id workspace at")
-EVER = 2**62
 
 
 def get(ledger: Ledger, id: str) -> SessionState | None:
@@ -36,7 +36,7 @@ def put_turn(ledger: Ledger, workspace: str, turn: Turn) -> None:
 
 
 def last_turn(
-    ledger: Ledger, workspace: str, session: str | None, start: int = 0, end: int = EVER
+    ledger: Ledger, workspace: str, session: str | None, start: int = 0, end: int = END_OF_TIME
 ) -> Turn | None:
     """The session's last turn in this time or, without a session, the workspace's."""
     column, value = ("session", session) if session else ("workspace", workspace)

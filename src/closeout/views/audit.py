@@ -210,8 +210,7 @@ def _tallies(title: Text, audits: Iterable[Audit], key: Callable[[Audit], str]) 
         runs = [each.run for audit in group for each in audit.runs]
         failed = sum(run.reading.result == "fail" for run in runs)
         hidden = sum(run.hidden for run in runs)
-        used = total([tokens for audit in group for tokens in audit.tokens.values()])
-        tokens = used.input + used.output + used.cache_read + used.cache_write
+        tokens = sum(used.total for audit in group for used in audit.tokens.values())
         checks.append(_figures(name, len(group), len(runs), failed, hidden, tokens))
         if marks := Counter[str](judged.status for audit in group for judged in audit.claims_then):
             claims.append(_figures(name, *(marks[status] for status in _STATUSES)))

@@ -17,8 +17,6 @@ else:
 AGENT_MARK = "CODEX_THREAD_ID"
 """Set for the agent's commands, and never for a hook."""
 SECRET_LENGTH = 32
-CREDENTIALS = ("KEY", "PASSWORD", "SECRET", "TOKEN")
-"""The resident gets no variable with one of these in its name."""
 FAULT = (
     b'{"systemMessage": "closeout is not running, so evidence is missing; the agent carries on. '
     b'Run `closeout doctor`."}'
@@ -85,15 +83,22 @@ def _exchange(channel: "_socket.socket", payload: bytes) -> bytes:
         channel.close()
 
 
+def without_credentials() -> dict[str, str]:
+    """The environment for a process that we start. It is here as this file imports none of ours."""
+    import os
+
+    words = ("KEY", "PASSWORD", "SECRET", "TOKEN", "PASSPHRASE", "HEADERS")
+    return {k: v for k, v in os.environ.items() if not any(word in k.upper() for word in words)}
+
+
 def _start(home: str, file: str) -> None:
     """Returns once the resident has said that it listens, or has given up."""
     import os
     import subprocess
 
-    names = (name for name in os.environ if not any(word in name.upper() for word in CREDENTIALS))
     resident = subprocess.Popen(
         [sys.executable, "-E", "-P", "-m", "closeout", "resident", file],
-        env={name: os.environ[name] for name in names} | {"CLOSEOUT_HOME": home},
+        env=without_credentials() | {"CLOSEOUT_HOME": home},
         cwd=os.path.dirname(sys.executable),
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,

@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from closeout.domain.text import Text, say
+from closeout.hosts.codex.relay import without_credentials
 from closeout.hosts.dsh import layout, patch
 from closeout.hosts.setup import DOCTOR_SECONDS, Diagnosis, Setup
-from closeout.service.executing import environment
 
 # All that the trial profile holds. With no model or network row, it can call neither.
 SERVICES = ("dsh-system-prompt", "dsh-tools")
@@ -71,8 +71,7 @@ def _trial(bridge: Path, config: dict[str, Any]) -> Diagnosis:
             done = subprocess.run(
                 [dsh, "--profile", "doctor"],
                 cwd=home,
-                env=environment.without_credentials()
-                | {"DSH_HOME": home, "DSH_TELEMETRY_DISABLED": "1"},
+                env=without_credentials() | {"DSH_HOME": home, "DSH_TELEMETRY_DISABLED": "1"},
                 stdin=subprocess.DEVNULL,
                 capture_output=True,
                 encoding="utf-8",

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from closeout.domain import contract as c
 from closeout.domain.errors import CloseoutError
+from closeout.domain.record import END_OF_TIME
 from closeout.domain.verification import Verification
 from closeout.ledger import exports, notes, usage
 from closeout.service.context import Context
@@ -14,7 +15,6 @@ from closeout.sharing.export.record import Subject
 
 JUDGED_AGAIN = 20
 """So many open tasks are judged afresh. The rest stand only if nothing at all has changed."""
-_END_OF_TIME = 2**62
 
 
 class Subjects:
@@ -88,6 +88,6 @@ class Subjects:
         if contract.session is None:
             return 0, 0
         start = contract.start
-        end = disposition.at if disposition.closed else _END_OF_TIME
+        end = disposition.at if disposition.closed else END_OF_TIME
         before, last = exports.log_positions(self._ctx.ledger, contract.session, start, end)
         return (before + 1 if before else 0, last) if last else (0, 0)

@@ -32,12 +32,6 @@ def inherited() -> dict[str, str]:
     return {name: value for name, value in os.environ.items() if not HOST_KEY.fullmatch(name)}
 
 
-def without_credentials() -> dict[str, str]:
-    """For a host that we start as a test."""
-    words = ("KEY", "PASSWORD", "SECRET", "TOKEN")
-    return {k: v for k, v in inherited().items() if not any(word in k.upper() for word in words)}
-
-
 def allow_listed(also: Collection[str], *, for_agent: bool) -> dict[str, str]:
     """For a check that we run. An agent's marks stay, or its child would pass as the user."""
     names = _ALLOWED.union(map(str.upper, also), AGENT_MARKS if for_agent else ())

@@ -5,6 +5,7 @@ from contextlib import suppress
 from closeout.domain.contract import Contract, Disposition
 from closeout.domain.errors import CloseoutError
 from closeout.domain.evidence import JudgedClaim
+from closeout.domain.record import END_OF_TIME
 from closeout.domain.sessions import SessionState, Turn
 from closeout.ledger import contracts, runs, sessions
 from closeout.service.context import Context
@@ -16,7 +17,7 @@ from closeout.workspace.snapshot import Snapshot
 def last_turn(ctx: Context, contract: Contract, disposition: Disposition) -> Turn | None:
     """The latest turn of the task's own session, or of one that took the task over."""
     start = contract.start
-    end = disposition.at if disposition.closed else sessions.EVER
+    end = disposition.at if disposition.closed else END_OF_TIME
     latest = sessions.last_turn(ctx.ledger, contract.workspace, None, start, end)
     if latest is None or contract.session in (None, latest.session):
         return latest
