@@ -71,7 +71,8 @@ def listed(
     limit: int | None = None,
 ) -> Iterator[Filed]:
     """Newest first. A damaged row does not hide the others: a stand-in takes its place."""
-    for own, disposition, last in islice(_filed_rows(ledger, workspace, session), limit):
+    rows = _filed_rows(ledger, workspace, session, min(limit or PAGE, PAGE))
+    for own, disposition, last in islice(rows, limit):
         if contract := CONTRACTS.read(own):
             verification = None
             if not is_empty(last):
@@ -92,7 +93,7 @@ def every(ledger: Ledger, workspace: str | None) -> Iterator[Filed]:
 
 
 def _filed_rows(
-    ledger: Ledger, workspace: str | None, session: str | None
+    ledger: Ledger, workspace: str | None, session: str | None, size: int = PAGE
 ) -> Iterator[tuple[Sequence[Any], ...]]:
     """A page at a time, so that no cursor stays open while the caller writes."""
     given = {"workspace": workspace, "session": session}
@@ -107,7 +108,7 @@ def _filed_rows(
     first = len(CONTRACTS.names)
     second = first + len(DISPOSITIONS.names)
     before = 2**63 - 1
-    while page := ledger.rows(sql, *filters.values(), before, PAGE):
+    while page := ledger.rows(sql, *filters.values(), before, size):
         before = page[-1][-1]
         yield from ((row[:first], row[first:second], row[second:-1]) for row in page)
 
