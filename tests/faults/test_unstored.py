@@ -1,12 +1,23 @@
 """A failure that the ledger could not take does not leave an earlier pass standing."""
 
+from contextlib import suppress
+
 import pytest
 
 from closeout.domain.errors import CloseoutError
 from closeout.domain.events import Session, ShellEnded
 from closeout.domain.record import DAY_MS
 from closeout.service.observing import retention
-from support.faults import CHECK, fork, locked, needs_fork, no_file_beyond, status, wait
+from support.faults import (
+    CHECK,
+    fork,
+    locked,
+    needs_fork,
+    no_file_beyond,
+    status,
+    wait,
+    without_privileges,
+)
 
 
 @pytest.fixture
@@ -44,6 +55,31 @@ def test_a_full_disk(desk, passed):
     desk.ctx.close()
     assert wait(fork(fail)) == 0
     assert status(desk) == "inconclusive"
+
+
+@needs_fork
+@pytest.mark.parametrize("opened", [True, False])
+@pytest.mark.parametrize(("fails", "verdict"), [(True, "inconclusive"), (False, "passed")])
+def test_a_read_only_home(desk, passed, opened, fails, verdict, monkeypatch, tmp_path):
+    """Whether the ledger could be opened or not, and also once it can be written again."""
+
+    def run():
+        without_privileges()
+        if opened:
+            desk.ctx.ledger.execute("PRAGMA query_only = ON")  # as on a disk that was remounted
+        desk.ctx.home.chmod(0o500)
+        with pytest.raises(CloseoutError, match="cannot be used"):
+            desk.start("sh check.sh")
+        (started,) = desk.observer.unfinished()
+        with suppress(CloseoutError):
+            desk.tell(ShellEnded, started.call, "exited", int(fails))
+
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    desk.session = Session("another", "test", str(desk.root))
+    desk.ctx.close()
+    assert wait(fork(run)) == 0
+    desk.ctx.home.chmod(0o700)
+    assert status(desk) == verdict
 
 
 def test_a_call_that_starts_under_a_lock_is_still_watched(desk, passed):

@@ -9,6 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from closeout.checks import calls
+from closeout.checks.model import Report
 from closeout.domain import events
 from closeout.domain.errors import CloseoutError
 from closeout.domain.evidence import Origin, Run
@@ -49,6 +50,12 @@ def _remember(kept: dict[K, V], key: K, value: V) -> None:
         del kept[next(iter(kept))]
 
 
+def _of_any_check(report: Report) -> Report:
+    """For one whose keys were made without the salt, and so match no criterion's."""
+    findings = (replace(each, check=replace(each.check, key="")) for each in report.findings)
+    return replace(report, findings=tuple(findings))
+
+
 class Observer:
     def __init__(
         self, ctx: Context, origin: Origin = "live", named: frozenset[str] = frozenset()
@@ -69,7 +76,12 @@ class Observer:
         """Returns the runs that the event completed."""
         match event:
             case events.ShellStarted():
-                self._started(self._context(event), event)
+                ctx = self._context(event)
+                try:
+                    self._started(ctx, event)
+                except CloseoutError:
+                    self._started_without_ledger(ctx, event)
+                    raise
             case events.ShellEnded():
                 return self._ended(event)
             case events.FileWriting():
@@ -121,6 +133,13 @@ class Observer:
         if not earlier and not plan.reads_only:  # last, as a locked ledger must not hide the call
             self._note_write(ctx, event)
             self._note_handwork(there, event, plan.writes.paths)
+
+    def _started_without_ledger(self, ctx: Context, event: events.ShellStarted) -> None:
+        """With no salt its runs cannot be stored, but a failure must still leave its mark."""
+        if (key := (event.session.id, event.call)) not in self._open:
+            plan = calls.plan(event.command, event.cwd, ctx.project.files, b"", shell=event.shell)
+            if plan.checks:
+                _remember(self._open, key, self._opened(event, ctx.project, plan, None))
 
     def _opened(
         self, event: events.ShellStarted, project: Project, plan: calls.Plan, earlier: _Open | None
@@ -184,6 +203,9 @@ class Observer:
         call = Call(event.call, session, open_.event.at, event.at, self._origin)
         project, start = open_.project, open_.start
         end = say("it is still running") if running else self._snapshot(project)
+        if not open_.plan.project.salt:
+            note_unstored(ctx, project.root, call, _of_any_check(report), (start, end))
+            return []
         try:
             with ctx.ledger.transaction():
                 runs.remove(ctx.ledger, open_.provisional)

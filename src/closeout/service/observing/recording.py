@@ -84,7 +84,7 @@ def note_unstored(
     """The call's runs could not be stored. Its failures may have seen either content."""
     for id in {snapshot.id for snapshot in around if isinstance(snapshot, Snapshot)}:
         made = runs_of(call, report, [id] * len(report.findings))
-        unstored.note(ctx.ledger, root, (run for run in made if run.reading.result == "fail"))
+        unstored.note(ctx.home, root, (run for run in made if run.reading.result == "fail"))
 
 
 def _follows_an_install(report: Report, finding: Finding) -> bool:
