@@ -102,6 +102,14 @@ def named(ledger: Ledger, ids: Iterable[str]) -> list[Run]:
     return [run for id in ids for run in ledger.records(RUNS, "WHERE id = ?", id)]
 
 
+def seen_during(ledger: Ledger, workspace: str, logged: Run) -> list[Run]:
+    """The finished live runs of its check and session that began while a logged run went on."""
+    where = "WHERE workspace = ? AND key = ? AND started BETWEEN ? AND ?"
+    found = ledger.records(RUNS, where, workspace, logged.check.key, logged.started, logged.ended)
+    own = (run for run in found if run.session == logged.session)
+    return [run for run in own if run.origin == "live" and not run.running]
+
+
 def settled_calls(ledger: Ledger, ids: Iterable[str]) -> set[str]:
     """The calls of those runs that are stored, and finished, and so need no copy from a log."""
     stored = named(ledger, ids)

@@ -3,9 +3,12 @@
 import shutil
 
 import pytest
+from msgspec.structs import replace
 
 from closeout.domain.events import FileWriting, ModelUsed, ShellEnded, ShellStarted, TurnEnded
 from closeout.hosts.codex.live import CodexAdapter
+from closeout.hosts.logs import finding
+from closeout.service.observing.replay import replay
 from support.hooks import RECORDINGS, as_codex_calls, endings, events_of, play, recorded
 
 
@@ -31,6 +34,7 @@ def payloads(name):
         ("background", [1, 5, 0]),
         ("timeout", [124, "running"]),
         ("v0.144.4", [1, 5, 0]),
+        ("legacy-code-mode", [1, 0, 0, 0]),
     ],
 )
 def test_a_call_ends_as_the_rollout_says_and_otherwise_with_no_code(hear, name, ends):
@@ -42,6 +46,29 @@ def test_an_item_that_comes_after_the_turn_is_seen_between_hooks(hear, adapter, 
     shutil.copytree(RECORDINGS / "codex/timeout", tmp_path, dirs_exist_ok=True)
     ends = [event for event in adapter.catch_up() if isinstance(event, ShellEnded)]
     assert [end.ending for end in ends] == ["killed"]
+
+
+def test_a_legacy_script_that_was_watched_is_not_stored_again_from_its_log(hear, desk):
+    def here(event):
+        moved = replace(event, session=replace(event.session, cwd=str(desk.root)))
+        return replace(moved, cwd=str(desk.root)) if isinstance(event, ShellStarted) else moved
+
+    for event in events_of(hear("legacy-code-mode"), ShellStarted | ShellEnded):
+        desk.observer.handle(here(event))
+    (log,) = finding.named([RECORDINGS / "codex/legacy-code-mode"], [])
+    assert replay(desk.ctx, map(here, log.events())) == []
+    assert desk.ctx.ledger.execute("DELETE FROM runs") == 3
+    assert len(replay(desk.ctx, map(here, log.events()))) == 3
+
+
+def test_a_legacy_script_that_hides_its_results_leaves_the_hooks_output(adapter):
+    before, after = payloads("legacy-code-mode")[1:3]
+    (start,) = adapter.hear(*as_codex_calls(before), 100).events
+    adapter.hear(*as_codex_calls(after), 200)
+    adapter.from_log(replace(start, call="c1:0"))
+    (end,) = adapter.from_log(ShellEnded(start.session, 300, "c1:0", "lost"))
+    assert (end.call, end.ending, end.exit_code) == (start.call, "exited", None)
+    assert "FAILED (failures=1)" in end.output.text
 
 
 def test_a_patch_is_passed_on_only_if_it_came_while_a_call_ran(adapter):

@@ -6,6 +6,7 @@ from collections.abc import Container
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
 from closeout.domain.events import (
     GAP,
@@ -28,6 +29,8 @@ from closeout.hosts.hooks.adapter import Adapter, Heard, UnknownHookError, users
 from closeout.hosts.settings import Json
 
 _COMMAND = regex(r"\s*/?outcome(?:\s+((\S+).*))?\s*", re.DOTALL)
+_SCRIPTED = regex(r".+:\d+")
+"""The id of a script's call in a legacy rollout, which does not have the hook's."""
 
 
 class _Input(msgspec.Struct):
@@ -59,6 +62,8 @@ class CodexAdapter(Adapter):
         self._shell: Shell = "powershell" if os.name == "nt" else users_shell()
         self._workspaces: dict[str, str] = {}
         self._unlogged: dict[str, ShellEnded] = {}
+        self._announced_as: dict[tuple[str, str], str] = {}
+        """The hook's id for a script's call, by its session and the rollout's id."""
 
     def hear(self, payload: Json, meta: Json, now: int) -> Heard:
         hook = msgspec.convert(payload, Payload)
@@ -90,7 +95,10 @@ class CodexAdapter(Adapter):
     def from_log(self, event: Event) -> list[Event]:
         match event:
             case ShellStarted(call=call, command=command, cwd=cwd, shell=shell):
+                call = self._announced(event) if _SCRIPTED.fullmatch(call) else call
                 return self.calls.correct(call, command=command, cwd=cwd, shell=shell)
+            case ShellEnded(session, call=call) if (session.id, call) in self._announced_as:
+                return self._scripted_end(event)
             case ShellEnded():
                 return self.calls.end(event)
             case FileWriting(session, at, call) if call in self.calls.starts:
@@ -101,6 +109,26 @@ class CodexAdapter(Adapter):
             case ModelUsed():
                 return [event]
         return []
+
+    def _announced(self, logged: ShellStarted) -> str:
+        """A script's calls are announced in the order in which it makes them."""
+        taken = set(self._announced_as.values())
+        for call, start in self.calls.starts.items():
+            same = (start.session.id, start.command) == (logged.session.id, logged.command)
+            if same and call not in taken:
+                self._announced_as[logged.session.id, logged.call] = call
+                return call
+        return logged.call
+
+    def _scripted_end(self, logged: ShellEnded) -> list[Event]:
+        """The script may have printed no exit code, or no output, and the hook has the latter."""
+        call = self._announced_as[logged.session.id, logged.call]
+        if (returned := self._unlogged.get(call)) is None:
+            return self.calls.end(replace(logged, call=call)) if logged.ending != "lost" else []
+        if logged.ending in ("lost", "running"):
+            return self.calls.end(returned) if logged.ending == "lost" else []
+        output = returned.output if GAP in logged.output.text else logged.output
+        return self.calls.end(replace(logged, call=call, output=output))
 
     def _session(self, hook: Payload, meta: Json) -> Session:
         root = hook.session_id
@@ -139,4 +167,5 @@ class CodexAdapter(Adapter):
                 events += self.calls.end(self._unlogged.get(call, unpolled))
         for call in self._unlogged.keys() - self.calls.starts.keys():
             del self._unlogged[call]
+        self._announced_as = {k: v for k, v in self._announced_as.items() if v in self.calls.starts}
         return events

@@ -51,11 +51,19 @@ def replay(ctx: Context, log: Iterable[events.Event]) -> list[Run]:
     latest = [each for each in logged[-MOST_RUNS:] if each.place.present]
     known = runs.settled_calls(ctx.ledger, [each.run.id for each in latest])
     new = [each for each in latest if each.run.call not in known]
+    calls = {each.run.call for each in logged}
+    new = [each for each in new if not _seen_under_another_id(ctx, each, calls)]
     return [
         run
         for place in dict.fromkeys(each.place for each in new)
         for run in _store(ctx, place.root, [each for each in new if each.place is place], freshness)
     ]
+
+
+def _seen_under_another_id(ctx: Context, logged: Logged, calls: set[str]) -> bool:
+    """A log may lack the ids that hooks gave. `calls` has the ones that it does hold."""
+    seen = runs.seen_during(ctx.ledger, logged.place.root, logged.run)
+    return any(run.call not in calls for run in seen)
 
 
 def _note(ctx: Context, notes: list[sessions.Noted]) -> None:
