@@ -101,6 +101,17 @@ def test_a_claim_outlasts_only_prose_on_disk(desk, agent, edit, status):
     assert (session["checks"][0]["stale"], session["claims"][0]["status"]) == (True, status)
 
 
+@pytest.mark.parametrize(
+    ("later", "status"), [("git log", "supported"), ("git pull", "stale"), ("touch a.pyc", "stale")]
+)
+def test_a_project_with_a_damaged_index_is_judged_by_the_log(desk, agent, later, status):
+    desk.put(".gitignore", "*.pyc\n")
+    agent.ran("pytest", PASSED).ran(later, "").says("All tests pass.")
+    desk.put(".git/index", "")
+    (session,) = desk.json("check --all")["sessions"]
+    assert session["claims"][0]["status"] == status
+
+
 def test_the_api_takes_paths_from_its_own_directory(tmp_path):
     with Closeout.open(LOGS, home=tmp_path) as closeout:
         audits, problems = closeout.check(["claude-code/fix-and-pass"])

@@ -71,7 +71,10 @@ class Scanner:
         # If it is a link, a write may change the link or what it points to.
         reached = {real, os.path.normpath(os.path.join(real_folder, name))}
         is_folder = path.endswith("/")
-        return all(self._leaves_out(each, is_folder) for each in reached)
+        try:
+            return all(self._leaves_out(each, is_folder) for each in reached)
+        except CloseoutError:  # with a damaged index, it may be tracked
+            return False
 
     def _remember(self, folders: dict[str, Folder], walk: Walk) -> None:
         self._known = folders

@@ -59,7 +59,8 @@ class Freshness:
         if ANYWHERE not in paths or any(map(outdates_all, named)):
             return named
         # A command that may edit anywhere, such as a formatter, often changes nothing.
-        edits = unsure or not set(named).issuperset(self.on_disk(logged))
+        unseen = unsure or not (place.times and place.times.complete)
+        edits = unseen or not set(named).issuperset(self.on_disk(logged))
         return (*named, ANYWHERE) if edits else named
 
     def by_now(self, logged: Logged, in_log: tuple[str, ...]) -> tuple[str, ...]:

@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from closeout.domain.errors import CloseoutError
 from closeout.workspace.names import as_text
 from closeout.workspace.scope import Scope, outermost
 
@@ -33,7 +34,7 @@ class Times:
         while waiting and len(self._changes) < MOST_ENTRIES:
             try:
                 waiting += self._visit(waiting.pop())
-            except OSError:
+            except (OSError, CloseoutError):
                 self.complete = False
         self.complete &= not waiting
         self._changes.sort()
