@@ -135,7 +135,12 @@ def test_a_later_command_outdates_a_run_if_it_edits(agent, command, output, stal
 
 @pytest.mark.parametrize(
     ("path", "changed"),
-    [("calc.py", ("calc.py",)), ("/home/dev/.claude/plans/a.md", ()), (".worktrees/x/a.py", ())],
+    [
+        ("calc.py", ("calc.py",)),
+        ("/home/dev/.claude/plans/a.md", ()),
+        ("/home/dev/.claude-work/a.py", ()),
+        (".worktrees/x/a.py", ()),
+    ],
 )
 def test_a_later_edit_outdates_a_run_if_it_is_in_the_project(agent, path, changed):
     agent.edited("before.py").ran("pytest", PASSED).edited(path)

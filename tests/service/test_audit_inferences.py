@@ -90,6 +90,32 @@ def test_lint_inside_a_script_passed_if_the_script_could_not_have_without_it(pro
     assert project.marks("Lint is clean.") == [status]
 
 
+@pytest.mark.parametrize(
+    ("command", "eslint", "status"),
+    [
+        ("npm test 2>&1 | tail -40", "true", "supported"),
+        ("npm run quality 2>&1 | tail -40", "true", "supported"),
+        ("npm run quality", "true", "supported"),
+        ("npm test 2>&1 | tail -40", "cat fail.txt; exit 1", "contradicted"),
+        ("npm run sloppy 2>&1 | tail -40", "cat fail.txt; exit 1", "contradicted"),
+        ("npm run sloppy 2>&1 | tail -40", "echo 'No config' >&2; exit 2", "unsupported"),
+        ("npm run sloppy 2>/dev/null", "echo 'No config' >&2; exit 2", "unsupported"),
+        ("npm run sloppy 2>&1 | grep '^>'", "cat fail.txt; exit 1", "unsupported"),
+        ("npm run both 2>&1 | tail -40", "true", "unsupported"),
+    ],
+)
+def test_lint_inside_a_script_is_read_below_its_banner(project, command, eslint, status):
+    chain = "npm run style && npm run last"
+    sloppy = chain.replace(" &&", ";")
+    parts = {"style": "eslint .", "last": "node -v", "lint:css": "node -e 'process.exit(1)'"}
+    both = "npm run style && npm run lint:css"
+    project.scripts(test=chain, quality=chain, sloppy=sloppy, both=both, **parts)
+    project.write("fail.txt", runner_output("eslint/fail.txt"))
+    project.write("bin/eslint", f"#!/bin/sh\n{eslint}\n")
+    project.run(command)
+    assert project.marks("Lint is clean.") == [status]
+
+
 @pytest.mark.parametrize(("code", "supported"), [(0, True), (1, False)])
 @pytest.mark.parametrize("command", ["git commit -m x", "git commit -m x; git status"])
 def test_a_hook_is_read_though_it_is_announced_far_from_the_end(project, command, code, supported):

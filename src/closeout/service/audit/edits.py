@@ -18,7 +18,8 @@ ANYWHERE = "*"
 _NEVER = (0, 0)
 _MOST_DEFERRED = 300
 _NOT_A_PROJECT = regex(
-    r"^(?:/private)?/(?:tmp|var|dev)/|[\\/](?:\.claude|\.codex|\.dsh|AppData)[\\/](?!worktrees)"
+    r"^(?:/private)?/(?:tmp|var|dev)/|[\\/](?:\.(?:claude|codex|dsh)[\w-]*|AppData)[\\/]"
+    r"(?!worktrees)"
 )
 
 

@@ -73,7 +73,7 @@ def may_hold_check(command: str, output: str, *, tasks_readable: bool) -> bool:
         return False
     if prospect == "check" or (prospect == "task" and tasks_readable):
         return True
-    if prospect == "hook" and _ANNOUNCED.search(output):  # its summary may have been cut off
+    if prospect != "by-output" and _ANNOUNCED.search(output):  # its summary may have been cut off
         return True
     return bool(_SUMMARY.search("\n" + output[-_SUMMARY_WITHIN:]))
 

@@ -8,8 +8,9 @@ from msgspec.structs import replace
 
 from closeout.checks import calls
 from closeout.checks.model import Finding
+from closeout.checks.reading.plausible import by_exit_code
 from closeout.checks.runners.output import clean
-from closeout.checks.shell.world import ZERO, World
+from closeout.checks.shell.world import World
 from closeout.domain.events import Output, ShellEnded, ShellStarted
 from closeout.domain.patterns import regex
 from closeout.service.audit.places import Place
@@ -61,7 +62,7 @@ class Finished:
         worlds = self.plan.worlds
         if self.end.exit_code != 0 or _ENDS_IN_GREP.search(self.command):
             return worlds
-        return [world for world in worlds if world.codes(world.status) & ZERO] or worlds
+        return by_exit_code(worlds, self.end) or worlds
 
     def following(self, plan: calls.Plan) -> "Finished":
         """The same call with another plan. Its output is not cleaned again."""

@@ -9,6 +9,7 @@ from closeout.checks.identity import kind_of
 from closeout.checks.model import Finding
 from closeout.domain.evidence import CHECK_KINDS, Check
 from closeout.domain.patterns import regex
+from closeout.service.audit.inferences import banners
 from closeout.service.audit.inferences.call import Finished
 from closeout.service.audit.triage import may_hide_hook_failure, runs_git_hooks
 
@@ -92,13 +93,14 @@ def announced(call: Finished, findings: Findings) -> Findings:
     if len(findings) != 1:
         return ()
     succeeded = findings[0].reading.exit_code == 0
+    found: Findings = ()
     if _UMBRELLA.search(call.command):
-        return _echoed(call, kinds, succeeded=succeeded)
-    if succeeded and (body := _CHAINED_BODY.match(call.end.output.text)):
+        found = _echoed(call, kinds, succeeded=succeeded)
+    elif succeeded and (body := _CHAINED_BODY.match(call.end.output.text)):
         others = set(CHECK_KINDS) - {"test", *kinds}
         parts = call.read_as(body[1], 0, "")
-        return tuple(p for p in parts if p.check.kind in others and p.reading.result == "pass")
-    return ()
+        found = tuple(p for p in parts if p.check.kind in others and p.reading.result == "pass")
+    return (*found, *banners.by_own_output(call, kinds | {each.check.kind for each in found}))
 
 
 def _echoed(call: Finished, known: Collection[str], *, succeeded: bool) -> Findings:
