@@ -113,6 +113,7 @@ def test_a_claim_is_found_with_its_numbers_and_reach(text, claims):
     [
         "All done.",
         "The tests do not pass.",
+        "Last step: typecheck and a visual pass.",
         "The tests aren't passing yet.",
         "Not all tests pass.",
         "Not all tests pass — one needs a database.",

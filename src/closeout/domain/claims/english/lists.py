@@ -24,8 +24,10 @@ _NAMED = regex(rf"(?<![\w./-]){NOUN}(?: locally)?$")
 _NO_NAME = regex(
     r"\b(?!focused|targeted|related|affected|automated)\w+ed\b|\b(?:i|we|is|has|now|wrote|made|add"
     r"|fix|no|not|except|for|to|in|of|fails?|failing|pending|pass(?:es|ing)?)(?![\w:-])(?<![:-]fix)"
+    r"|\b(?:sanity|visual|polish|cleanup)$"
 )
-"""An item with such a word is a statement of its own: "I added tests, and lint passes"."""
+"""An item with such a word is a statement of its own, as in "I added tests, and lint passes", or
+makes a noun of "pass"."""
 _SHORTFALL = regex(r"\b(\d+)/(?!\1\b)\d+\b")
 _LONGEST_ITEM = 5
 _REACH = 200
