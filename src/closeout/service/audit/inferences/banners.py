@@ -10,13 +10,13 @@ from closeout.domain.patterns import regex
 from closeout.service.audit.inferences.call import Finished
 from closeout.service.audit.inferences.complaints import TROUBLE, views
 
-_BANNER = regex(r"(?m)^> \S+@\S* (\S+)[^\n]*\n> ([^\n]{1,1000})(?:\n|\Z)")
+_BANNER = regex(r"\n> \S+@\S* (\S+)[^\n]*\n> ([^\n]{1,1000})(?=\n|\Z)")
 _MOST_SCRIPTS = 40
 
 
 def by_own_output(call: Finished, known: Collection[str]) -> list[Finding]:
     """Each script is read by what stands below its banner. Kinds that are `known` are left out."""
-    _, *parts = _BANNER.split(call.text)
+    _, *parts = _BANNER.split("\n" + call.text)
     scripts = list(zip(parts[::3], parts[1::3], parts[2::3], strict=True))
     if not 0 < len(scripts) <= _MOST_SCRIPTS or not _shows_all_to_the_end(call):
         return []
