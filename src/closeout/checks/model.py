@@ -6,7 +6,11 @@ from functools import lru_cache
 from typing import Protocol
 
 from closeout.domain.evidence import Check, Kind, Reading
+from closeout.domain.patterns import regex
 from closeout.domain.record import Record
+
+ABSOLUTE = regex(r"/|[A-Za-z]:/")
+"""The start of an absolute path that is written with `/`."""
 
 
 class Files(Protocol):

@@ -170,7 +170,7 @@ class Attribution:
         if imitated and not (all(certain) and len(found) == len(runs)):
             return None
         if len(runs) == 1:
-            return [(runner, replace(s, closed=True) if step.single else s) for s in found]
+            return [(runner, replace(s, closed=True) if step.manner.single else s) for s in found]
         repeated = len(pieces) != len(runs) * (1 + (runner.STREAM == "both"))
         if surplus or repeated or any(piece.view.mangled for piece in pieces):
             return None
@@ -226,7 +226,8 @@ class Attribution:
         losses = (fidelity.loss(step, *pair, own, text, present=present) for pair in found)
         cut = "\0" in text or any(fidelity.may_lose(piece.view, text) for piece in own)
         doubt = next(filter(None, losses), fidelity.hidden() if cut and None in verdicts else None)
-        if step.threshold and not succeeded and fidelity.hides_threshold(step.threshold, own, text):
+        threshold = step.manner.threshold
+        if threshold and not succeeded and fidelity.hides_threshold(threshold, own, text):
             doubt = doubt or say("a filter may have hidden a missed coverage threshold")
         partial = bool(doubt) or (cut and (step.opaque or not all(s.closed for _, s in found)))
         counts = summing.counts((s.counts for r, s in found if r.KIND == "test"), partial=partial)

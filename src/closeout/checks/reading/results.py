@@ -113,12 +113,12 @@ def _own(sightings: Sightings, shown: Shown, call_code: int | None, named: bool)
 
 def _was_silent(step: Step, shown: Shown) -> bool:
     quiet = shown.whole is not None and not _NOT_A_BANNER.search(shown.whole)
-    return step.silent and quiet and not step.timed
+    return step.manner.silent and quiet and not step.timed
 
 
 def _fell_silent(step: Step, shown: Shown) -> bool:
     """The code under test can end its runner with `os._exit(0)`."""
-    if not step.sums_up or shown.whole is None or shown.kind is not None:
+    if not step.manner.sums_up or shown.whole is None or shown.kind is not None:
         return False
     return not _GOOD_NEWS.search(shown.whole)
 

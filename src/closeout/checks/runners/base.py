@@ -38,7 +38,26 @@ class Threshold(Record, frozen=True):
     """Text on or above that line, if it comes before the summary, where `tail` may cut it."""
 
 
-class Request(Record, frozen=True):
+class Manner(Record, frozen=True, kw_only=True):
+    """How a check behaves, whatever it is asked."""
+
+    inert: bool = False
+    """It checks nothing: `--version`, `--collect-only`, a watcher."""
+    edits: bool = False
+    """It rewrites source files: `--fix`, `-u`."""
+    lenient: bool = False
+    """Its exit code is 0 whatever it finds: `--exit-zero`."""
+    silent: bool = False
+    """It prints whatever it finds, so a run to the end that printed nothing at all has passed."""
+    sums_up: bool = False
+    """A run to the end always prints a summary, so an exit code without one is no result."""
+    single: bool = False
+    """It runs one project of a runner that sums up each apart, so its summary is `closed`."""
+    threshold: Threshold | None = None
+    """Set if this run measures coverage against one."""
+
+
+class Request(Manner, frozen=True):
     """What a runner's arguments ask of it. Words are raw here; the caller digests them."""
 
     kind: Kind
@@ -54,20 +73,6 @@ class Request(Record, frozen=True):
     """As `Check.reach`, but relative to where it acts, which is ".". """
     shown: tuple[str, ...] = ()
     """The words that a label may show: known flags, without values that users choose."""
-    inert: bool = False
-    """It checks nothing: `--version`, `--collect-only`, a watcher."""
-    edits: bool = False
-    """It rewrites source files: `--fix`, `-u`."""
-    lenient: bool = False
-    """Its exit code is 0 whatever it finds: `--exit-zero`."""
-    silent: bool = False
-    """It prints whatever it finds, so a run to the end that printed nothing at all has passed."""
-    sums_up: bool = False
-    """A run to the end always prints a summary, so an exit code without one is no result."""
-    single: bool = False
-    """It runs one project of a runner that sums up each apart, so its summary is `closed`."""
-    threshold: Threshold | None = None
-    """Set if this run measures coverage against one."""
 
 
 class Summary(Record, frozen=True):

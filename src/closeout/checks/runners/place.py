@@ -4,14 +4,11 @@ import posixpath
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 
-from closeout.checks.model import Files
-from closeout.domain.patterns import regex
+from closeout.checks.model import ABSOLUTE, Files
 from closeout.domain.record import Record
 
 MOST_FOLDERS = 200
 """A glob is followed into no more folders than this; what lies beyond counts as not reached."""
-
-_ABSOLUTE = regex(r"/|[A-Za-z]:/")
 
 
 class Place(Record, frozen=True):
@@ -21,7 +18,7 @@ class Place(Record, frozen=True):
 
     def inside(self, path: str) -> str | None:
         """A path from here, as a path from the workspace's root."""
-        if _ABSOLUTE.match(path):
+        if ABSOLUTE.match(path):
             return self.files.relative(path)
         if self.directory is None:
             return None

@@ -9,6 +9,7 @@ from closeout.checks.identity import Namer, environment, kind_of
 from closeout.checks.model import INCIDENTAL, NO_WRITES
 from closeout.checks.programs import effects, filters, setup
 from closeout.checks.runners import registry
+from closeout.checks.runners.base import Manner
 from closeout.checks.runners.place import Place
 from closeout.checks.shell import redirection
 from closeout.checks.shell.scope import Scope
@@ -38,13 +39,7 @@ def runner(words: Sequence[str], world: World, scope: Scope) -> list[World]:
         names=(posixpath.basename(words[0]),),
         runner=module,
         writes=NO_WRITES if request.inert and not request.edits else writes,
-        inert=request.inert,
-        lenient=request.lenient,
-        silent=request.silent,
-        sums_up=request.sums_up,
-        single=request.single,
-        edits=request.edits,
-        threshold=request.threshold,
+        manner=request,
         timed=scope.timed,
     )
     return [world.with_output_of(step).exiting(step)]
@@ -87,7 +82,7 @@ def everyday(words: Sequence[str], world: World, scope: Scope) -> list[World]:
         words=words,
         names=(words[0],),
         writes=writes if effect.plain or effect.paths else INCIDENTAL,
-        edits=bool(writes),
+        manner=Manner(edits=bool(writes)),
     )
     touched = [project.absolute(cwd, path) or "" for path in effect.paths]
     for sink in [sink for sink in world.sinks if not sink.startswith("<")]:

@@ -8,11 +8,10 @@ from fnmatch import fnmatchcase
 from functools import cached_property, lru_cache
 from typing import TypeVar, cast
 
-from closeout.checks.model import NO_WRITES, Files, NoFiles, Writes
+from closeout.checks.model import ABSOLUTE, NO_WRITES, Files, NoFiles, Writes
 from closeout.checks.shell.steps import Site
 from closeout.checks.shell.syntax import Node
 from closeout.checks.shell.world import World
-from closeout.domain.patterns import regex
 from closeout.domain.record import Record, digest
 
 TEMPORARY = "/<temporary>"
@@ -20,14 +19,13 @@ TEMPORARY = "/<temporary>"
 T = TypeVar("T")
 _WHOLESALE = frozenset({"git", "patch", "tar", "unzip", "rsync"})
 _LONGEST_PATH = 4096
-_ABSOLUTE = regex(r"/|[A-Za-z]:/")
 
 
 @lru_cache(maxsize=1024)
 def _absolute(cwd: str | None, path: str, windows: bool) -> str | None:
     if windows:  # Git Bash spells D:\app as /d/app
         path = re.sub(r"^/([a-z])(?:/|$)", lambda m: f"{m[1].upper()}:/", path.replace("\\", "/"))
-    if _ABSOLUTE.match(path):
+    if ABSOLUTE.match(path):
         return posixpath.normpath(path)
     return None if cwd is None else posixpath.normpath(f"{cwd.rstrip('/')}/{path}")
 
@@ -123,7 +121,7 @@ class Project:
             elif relative is not None:
                 inside.add(relative)
         # The `cd` out of the workspace may have failed.
-        astray = self.relative(cwd) is None and not all(map(_ABSOLUTE.match, paths))
+        astray = self.relative(cwd) is None and not all(map(ABSOLUTE.match, paths))
         return Writes(frozenset(inside), anywhere, astray)
 
     def rewritten(self, world: World, path: str) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from closeout.checks.model import NO_WRITES, Writes
-from closeout.checks.runners.base import Runner, Threshold
+from closeout.checks.runners.base import Manner, Runner
 from closeout.checks.shell.syntax import Node
 from closeout.domain.evidence import Check, Kind
 from closeout.domain.record import Record
@@ -42,14 +42,7 @@ class Step(Record, frozen=True, eq=False):
     """The file that it opens for another step's output."""
     runner: Runner | None = None
     writes: Writes = NO_WRITES
-    inert: bool = False
-    lenient: bool = False
-    silent: bool = False
-    sums_up: bool = False
-    single: bool = False
-    edits: bool = False
-    threshold: Threshold | None = None
-    """These seven are as in a runner's `Request`."""
+    manner: Manner = Manner()
     followed: bool = False
     """A task whose body is known."""
     timed: bool = False
@@ -63,6 +56,18 @@ class Step(Record, frozen=True, eq=False):
     def opaque(self) -> bool:
         """It may run anything."""
         return self.role == "unknown" or (self.role == "task" and not self.followed)
+
+    @property
+    def inert(self) -> bool:
+        return self.manner.inert
+
+    @property
+    def lenient(self) -> bool:
+        return self.manner.lenient
+
+    @property
+    def edits(self) -> bool:
+        return self.manner.edits
 
     @property
     def kind(self) -> Kind:

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from closeout.checks import tasks
 from closeout.checks.identity import Namer, environment, kind_of
 from closeout.checks.model import Writes, main_kind
+from closeout.checks.runners.base import Manner
 from closeout.checks.shell import limits, redirection
 from closeout.checks.shell.blurring import blur
 from closeout.checks.shell.builtins import set_options
@@ -66,15 +67,18 @@ def task(found: Task, world: World, scope: Scope) -> list[World]:
     if found.arguments or (ends and environment(world)):
         check = _narrow(check, found, inside if ends else None, world, inner)
     editing = not ends and bool(_EDITING.search(" ".join([found.name, *found.arguments])))
+    manner = Manner(
+        inert=found.inert or bool(found.arguments and checks and all(s.inert for s in checks)),
+        lenient=found.lenient,
+        edits=editing or any(s.edits and (s.runner or s.writes.anywhere) for s in inside),
+    )
     step = Step(
         scope.site,
         "task",
         check,
         names=(found.label[0], found.name or found.file),
         writes=Writes() if ends or found.inert else Writes(anywhere=editing, incidental=True),
-        inert=found.inert or bool(found.arguments and checks and all(s.inert for s in checks)),
-        lenient=found.lenient,
-        edits=editing or any(s.edits and (s.runner or s.writes.anywhere) for s in inside),
+        manner=manner,
         followed=bool(ends),
         timed=scope.timed,
         complaint=found.complaint,

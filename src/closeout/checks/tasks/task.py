@@ -69,7 +69,7 @@ class Task(Record, frozen=True):
     """The call changes its file first."""
     inert: bool = False
     lenient: bool = False
-    """These two are as in a runner's `Request`."""
+    """These two are as in a `Manner`."""
     complaint: str = ""
     excuse: str = ""
     """These two are as in a `Step`."""
