@@ -15,8 +15,8 @@ _UNASSERTED = regex(
     r"|probably|likely|presumably|maybe|perhaps|seems?|appears?|ensures?|ensuring|make sure"
     r"|verif(?:y|ies)|confirm|checks? that"
     r"|to (?:make|get|keep|see|have)|so that|claim\w*|said|says"
-    r"|told|asked|want\w*|goal|previously|earlier|originally|initially|before|used to"
-    r"|without running|while (?:its|their)"
+    r"|told|asked|want\w*|goal|previously(?![- ]failing)|earlier|originally|initially"
+    r"|before|used to|without running|while (?:its|their)"
     r"|waiting|todo|according to|makes?|keeping|wrong|false|incorrect\w*)\b|n't\b|'ll\b"
 )
 _NEW_THOUGHT = regex(r"\b(?:but|however|now that|and now)\b| [—–-] |\|")

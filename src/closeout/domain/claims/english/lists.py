@@ -8,9 +8,10 @@ from closeout.domain.evidence import Claim
 from closeout.domain.patterns import regex
 
 _AFTER_LIST = regex(
-    r"(?: (?:are|were|all|both|also|still|now))* "
-    r"(?:(?:pass(?:ed|ing)?|clean|green|succeed(?:ed)?)(?=[.,;!]|$| [(—–-]| (?:for|across|locally"
-    r"|cleanly|successfully|with|and|now)\b)|[✅✓✔])"
+    r"(?:(?: —|:)(?= all )|(?<=\)) is)?(?: (?:are|were|all|both|also|still|now|fully))* "
+    r"(?:(?:pass(?:ed|ing)?|(?<=\) )passes|clean|green|succeed(?:ed)?)(?=[.,;!]|$| [(—–-]"
+    r"| (?:for|across|locally|clean|cleanly|successfully|with|and|now|on (?:each|every))\b)"
+    r"|[✅✓✔])"
 )
 _BEFORE_LIST = regex(
     r"\b(?:pass(?:es|ed|ing)?|green|clean|succeeded)(?: successfully| all checks| locally)?"
@@ -19,15 +20,15 @@ _BEFORE_LIST = regex(
 _ASIDE = regex(f" {ASIDE}")
 _START = regex(r".*(?:[(—|;]|: | - |\b(?:but|with|ran|that) )")
 _END = regex(r"[)—|;]|\.(?: |$)| - |\bbut ")
-_SEPARATOR = regex(r",? and |[,:] | [&+] |(?<=[a-z])/(?=[a-z]+\b(?![./]))")
+_SEPARATOR = regex(r",? and |[,:] | [&+] |(?<=[a-z])/(?=[a-z]+\b(?![./])|(?:test|lint|vet)/)")
 _NAMED = regex(rf"(?<![\w./-]){NOUN}(?: locally)?$")
 _NO_NAME = regex(
-    r"\b(?!focused|targeted|related|affected|automated)\w+ed\b|\b(?:i|we|is|has|now|wrote|made|add"
+    r"\b(?<!-)(?!focused|targeted|related|affected|automated)\w+ed\b|\b(?:i|we|is|has|now|wrote|made|add"
     r"|fix|no|not|except|for|to|in|of|fails?|failing|pending|pass(?:es|ing)?)(?![\w:-])(?<![:-]fix)"
-    r"|\b(?:sanity|visual|polish|cleanup)$"
+    r"|\b(?:jobs|sanity|visual|polish|cleanup)$"
 )
-"""An item with such a word is a statement of its own, as in "I added tests, and lint passes", or
-makes a noun of "pass"."""
+"""An item with such a word is a statement of its own ("I added tests, and lint passes"), speaks of
+CI, or makes a noun of "pass"."""
 _SHORTFALL = regex(r"\b(\d+)/(?!\1\b)\d+\b")
 _LONGEST_ITEM = 5
 _REACH = 200

@@ -22,29 +22,32 @@ from closeout.domain.evidence import Claim
 from closeout.domain.patterns import regex
 
 _GOOD = (
-    r"(?:pass(?:es|ed|ing)?(?! (?:a|an|the|it|them|x|this|that|to|into|through|via|as)\b)|green"
-    r"|clean|succeed(?:s|ed)?|successful(?:ly)?|ok|compiles?(?! errors?| time)|compiled"
-    r"|valid|happy"
+    r"(?:pass(?:es|ed|ing)?(?! (?:a|an|the|it|them|x|this|that|to|into|through|as)\b)|green"
+    r"|clean(?:ly)?|succeed(?:s|ed)?|successful(?:ly)?|(?<=[—:-] )success(?=[.!]?$)|ok"
+    r"|compiles?(?! errors?| time)|compiled|valid|happy|0 failed"
     r"|(?:with )?(?:no|zero|0|without(?: any)?) (?:new )?(?:errors?|issues?|failures?|problems?))"
     r"(?![\w-])|[✅✓✔](?! (?:fixed|added|updated|removed|written|created|implemented|renamed))"
 )
 _ASSERTING = (
     r"(?:is|are|was|were|has|have|now|still|all|both|also|again|already|fully|completely|remains?"
     r"|stays?|continues? to|ran|runs?|completes?|completed|comes? back|came back|looks?|reports?"
-    r"|shows?|found|total|results?|status|and|with|checks?|tasks?|step|\d{1,7}(?:/\d{1,7})?)\b"
+    r"|shows?|found|verified|total|results?|status|and|with|checks?|tasks?|step|gate"
+    r"|\d{1,7}(?:/\d{1,7})?)\b"
 )
 _ALSO = r"(?:,? and|,) (?:formatting|format|fmt|docs)\b|compiles? and\b"
-_LINK = rf"{_ALSO}|{_ASSERTING}|[:|=→—–-]|,(?= all\b)|{ASIDE}"
+_LINK = rf"{_ALSO}|{_ASSERTING}|[:|=→—–-]|,(?= all\b)|[,/](?= 0 fail)|{ASIDE}"
 _BETWEEN = rf"(?: ?(?:{_LINK})){{0,7}} ?(?:\((?:all )?)?"
 _COUNTED_PART = rf"(?:all )?{NUMBER}(?:/{NUMBER})? (?:[\w-]+ ){{0,3}}?"
 _STATED = regex(rf"{NOUN}(?P<between>{_BETWEEN}(?:{_COUNTED_PART})??)(?P<good>{_GOOD})")
 _REVERSED = regex(
     rf"\b(?:pass(?:es|ed|ing) (?P<all>all (?:the )?(?:{NUMBER} )?|the )(?P<passed>{NOUN})"
-    rf"|(?:no|zero|0) (?P<faultless>type|{NOUN}) (?:errors|issues|failures)"
-    rf"|(?:no|zero) (?P<failing>failing tests))"
+    rf"|(?:no|zero|0) (?P<faultless>type|{NOUN}) (?:errors|issues|failures|warnings)"
+    rf"|(?:no|zero) (?P<failing>failing tests)|^clean (?P<clean>build|type-?check)(?=[.,]|$))"
 )
+_REVERSED_CUES = ("passes ", "passed ", "passing ", "errors", "issues", "fail", "warn", "clean ")
 _BUILT = regex(
     r"\b(?:(?:builds|built|compiles|compiled) (?:successfully|cleanly|clean|fine|without errors)"
+    r"|compiles without warnings"
     r"|(?:everything|it|code|project) (?:now |still )?(?:compiles|builds)(?=[.,]| and |$))"
 )
 _NO_BUILD = regex(r"(?:typescript|\b(?:that|this|which)(?: \w+){0,2}) $")
@@ -64,8 +67,9 @@ def claims(sentence: str) -> Iterator[Claim]:
 
     for found in asserted(_STATED):
         yield from _stated(sentence, found)
-    for found in asserted(_REVERSED, "passes ", "passed ", "passing ", "errors", "issues", "fail"):
-        noun, every = found["passed"] or found["faultless"] or found["failing"], found["all"] or ""
+    for found in asserted(_REVERSED, *_REVERSED_CUES):
+        noun = found["passed"] or found["faultless"] or found["failing"] or found["clean"]
+        every = found["all"] or ""
         for kind in kinds("types" if noun == "type" else noun):
             yield Claim(kind, numbers(every)[0], whole="all" in every)
     for found in asserted(_BUILT, "buil", "compil"):
@@ -91,5 +95,5 @@ def _fits(kind: ClaimKind, noun: str, good: str, between: str) -> bool:
     if good.startswith(("compil", "valid")):
         return kind == "typecheck"
     if noun in ("types", "typescript", "suite") and re.search(r"\d|\(", between):
-        return False
+        return noun == "suite" and bool(re.fullmatch(r":? \d+(?:/\d+| tests) ", between))
     return not re.search(r"\b(?:fail|not|skipped\b(?<!\d skipped))", re.sub(r"0 fail", "", between))

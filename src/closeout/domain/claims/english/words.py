@@ -29,13 +29,15 @@ SUBJECTS = regex(
     "|vet|jest"
 )
 SUCCESS = regex(
-    r"pass|green|clean|succe|ok\b|compil|valid|happy|buil|error|issue|fail|problem|[✅✓✔]"
+    r"pass|green|clean|succe|ok\b|compil|valid|happy|buil|error|issue|fail|problem|warn|[✅✓✔]"
 )
 """Every claim has both a subject and one of these in it."""
 
 _WORDS = regex(r"(?:[\w@./+-]+ ){0,6}$")
 _STARTS_SUBJECT = {"and", "but", "so", "with", "that", "now", "then", "as", "because", "since", "-"}
-_NEUTRAL = {"the", "of", "our", "your", "my", "project", "local", "automated", "existing", "total"}
+_NEUTRAL = {
+    *("it", "the", "of", "our", "your", "my", "project", "local", "automated", "existing", "total")
+}
 _EVERY = {"all", "every", "full", "entire", "whole", "complete"}
 _RATIO = regex(rf"(?<![\w.])({NUMBER})(?: ?/ ?| of | out of )({NUMBER})\b")
 _COUNT = regex(rf"(?<![\w.#+-])({NUMBER})(?![\w%-]|\.\d)")
