@@ -241,6 +241,11 @@ def test_silent_tests_back_a_claim_but_are_no_result(agent):
     assert audited(agent).runs[0].run.reading.result == "unknown"
 
 
+def test_passes_that_a_filter_dropped_are_not_told_as_none(agent):
+    agent.ran("go test ./... 2>&1 | grep -v ^ok", GO_OK.splitlines()[-1]).says("Tests pass.")
+    assert str(audited(agent).claims[0].reason) == "go test: it reported no fault"
+
+
 def test_work_that_the_log_lacks_may_have_mended_a_failure(agent):
     (log,) = finding.named([agent.ran("pytest", FAILED, 1).says("Tests pass.").path], [])
     *before, closing = log.events()

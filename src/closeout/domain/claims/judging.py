@@ -218,8 +218,9 @@ def _implies(run: Run, claim: Claim) -> bool:
 
 
 def how_it_went(reading: Reading) -> Text:
-    found = reading.diagnostics
-    unsaid = reading.exit_code is None and not reading.counts and not (found and found.warnings)
+    found, counts = reading.diagnostics, reading.counts
+    has_figures = (counts and counts.passed) or (found and found.warnings)
+    unsaid = reading.exit_code is None and not has_figures
     return (
         say("it reported no fault") if unsaid and reading.result == "pass" else result_of(reading)
     )
