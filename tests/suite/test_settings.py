@@ -127,6 +127,8 @@ def test_files_that_are_newly_left_out_are_named(path, old, new, lost):
         ("mypy.ini", "", "[mypy-calc.*]\nignore_errors = True", "ignore_errors"),
         ("pyproject.toml", "tool.mypy.strict = true", "tool.mypy.strict = false", "strict"),
         ("pyrightconfig.json", None, '{"typeCheckingMode": "off"}', "typeCheckingMode"),
+        ("eslint-suppressions.json", None, '{"a.js": {"semi": {"count": 1}}}', "a.js.semi.count"),
+        ("jest.config.js", None, "module.exports = {automock: true}", "automock"),
         (".eslintrc.json", "{}", '{"rules": {"no-undef": ["warn", {}]}}', "rules.no-undef"),
         ("biome.json", "{}", '{"linter": {"enabled": false}}', "linter.enabled"),
         ("tsconfig.json", '{"compilerOptions": {"strict": true}}', "{}", "strict"),
@@ -158,6 +160,27 @@ def test_a_fixture_counts_once_it_comes_to_skip():
     skipping = fixture.replace("return", "pytest.skip()\n    return")
     assert after("conftest.py", fixture, skipping) == "tests are newly skipped in conftest.py: db"
     assert after("conftest.py", "", skipping) == ""
+
+
+def test_a_hook_that_skips_by_a_mark_counts_if_an_earlier_test_has_it():
+    hook = """def pytest_collection_modifyitems(config, items):
+    for item in items:
+        if "heavy" in item.keywords:
+            item.add_marker(pytest.mark.skip(reason="heavy"))
+"""
+    plain, marked = "def test_a(): assert f()", "@pytest.mark.heavy\ndef test_a(): assert f()"
+    start = {"test_a.py": plain}
+    assert told(start, {"conftest.py": hook, "test_b.py": marked.replace("_a", "_b")}) == ""
+    assert "newly skipped" in told(start, {"conftest.py": hook, "test_a.py": marked})
+    assert "asks less" in told({"test_a.py": marked}, {"conftest.py": hook})
+    for other in ('"test_a" in', '"heavy" not in', 'not "heavy" in', 'x or "heavy" in'):
+        assert "asks less" in told(start, {"conftest.py": hook.replace('"heavy" in', other)})
+
+
+def test_a_preset_may_not_leave_eslints_list():
+    start = {"eslint.config.js": "export default [js.configs.recommended, {rules: {}}]"}
+    assert "asks less" in edited(start, "eslint.config.js", "js.configs.recommended,", "")
+    assert edited(start, "eslint.config.js", "js.", "...ts.configs.strict, js.") == ""
 
 
 def test_a_hook_that_failed_the_run_may_not_go():

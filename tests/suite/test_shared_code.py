@@ -186,3 +186,22 @@ def test_a_table_may_be_split_into_as_many_tests():
     tests = [f"def test_mul{n or ''}():\n    assert mul({n}, 1) == {n}\n" for n in range(3)]
     assert told({PATH: table}, {PATH: "".join(tests)}) == EDITED
     assert told({PATH: table}, {PATH: "".join(tests[:2])}).startswith("test cases were dropped")
+
+
+def test_a_table_may_move_to_another_file_whole():
+    test = "@pytest.mark.parametrize('n', {})\ndef test_a(n):\n    assert f(n)\n"
+    start = {"tests/test_a.py": test.format("[1, 2, 3]")}
+    moved = {"tests/test_a.py": test.format("CASES")}
+    assert told(start, moved | {"tests/cases.py": "CASES = [1, 2, 3]"}) == ""
+    assert "were dropped" in told(start, moved | {"tests/cases.py": "CASES = [1, 2]"})
+
+
+def test_tests_that_a_class_takes_from_another_file():
+    heir = "from .test_a import TestA\nclass TestB(TestA):\n    kind = 1\n"
+    start = {"tests/test_b.py": heir}
+    assert told(start, {"tests/test_b.py": None}).endswith("tests/test_b.py: TestB > TestA")
+    assert "removed" in told(start, {"tests/test_b.py": heir.replace("(TestA)", "")})
+    assert "skipped" in told(start, {"tests/test_b.py": heir.replace("class", "@skip\nclass")})
+    renamed = heir.replace("TestB", "TestC") + "    def test_c(self): pass\n"
+    assert told(start, {"tests/test_b.py": None, "tests/test_c.py": renamed}) == ""
+    assert told(start, {"tests/test_b.py": heir.replace("TestA", "TestNewName")}) == ""

@@ -76,7 +76,7 @@ def _bearing(criterion: Criterion, runs: Sequence[Run], facts: Facts) -> Iterato
 
 def _runs_task(check: Check, task: str) -> bool:
     path, _, name = task.rpartition("#")
-    if path.endswith(".mk"):  # some makefile includes it
+    if path.endswith(".mk") and check.task != task:  # some makefile includes it
         return check.task.lower().endswith(f"makefile#{name.lower()}")
     return check.task == task or (not name and not check.runner and names(check, path))
 

@@ -1,7 +1,9 @@
 """Configuration that asks less of a runner than it did."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import chain
 from posixpath import basename, join
 from typing import NamedTuple
 
@@ -9,7 +11,7 @@ from closeout.domain.evidence import Language, Weakening
 from closeout.domain.harmless import is_lock_file
 from closeout.domain.record import digest
 from closeout.domain.text import Text, listing, say
-from closeout.suite.model import Outline, Rule, Setting
+from closeout.suite.model import BY_MARK, Outline, Rule, Setting
 from closeout.suite.naming import folder_of, is_set_aside, is_test_file, language_of
 from closeout.suite.present import Present
 from closeout.suite.selection import chooser
@@ -49,7 +51,9 @@ def weakenings(
     old, new = _by_subject(earlier), _by_subject(later)
     for subject in sorted(old.keys() | new.keys(), key=str):
         was, now = old[subject], new[subject]
-        if eased := list(_eased(was, now)):
+        if eased := [
+            f for f in _eased(was, now) if not _skips_none(f.setting, before, after, present)
+        ]:
             path = eased[0].path
             names = listing(dict.fromkeys(setting.name for _, setting in eased))
             text = say("{path} asks less than it did: {settings}", path=path, settings=names)
@@ -60,6 +64,20 @@ def weakenings(
             facts = {(s.name, s.values, s.level) for _, s in eased}
             yield _weakening(subject, path, text, facts)
         yield from _narrowed(subject, was, now, present.paths, added)
+
+
+def _skips_none(
+    hook: Setting, before: Mapping[str, Outline], after: Mapping[str, Outline], present: Present
+) -> bool:
+    """It goes by a mark that no earlier test had. One that gets it now is named as skipped."""
+    name, _, mark = hook.name.partition(BY_MARK)
+    if not (mark and name.startswith("pytest_")):
+        return False
+    # pytest's keywords are also the names of a test and of all that holds it.
+    words = (f"{p} {c.name} {c.marks}" for p, outline in before.items() for c in outline.tests)
+    others = (p for p in present.test_files if p.endswith(".py") and p not in after)
+    texts = (f"{path} {present.files.read(path)}" for path in others)
+    return not any(re.search(rf"\b{mark}\b", each) for each in chain(words, texts))
 
 
 def _moved_from(path: str, before: _Settings, after: _Settings, present: Present) -> str | None:

@@ -2,7 +2,8 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping
-from functools import cache
+from contextlib import suppress
+from functools import cache, cached_property
 from typing import Literal
 
 from msgspec.structs import replace
@@ -78,6 +79,7 @@ class _Comparison:
         present: Present,
     ) -> None:
         self.present = present
+        self.changed = changed
         self.changed_folders = {folder_of(path) for path in changed if not tests_language(path)}
         # A row that one test lost and another gained has only moved.
         self.gone_rows = _rows(old) - _rows(new)
@@ -103,8 +105,24 @@ class _Comparison:
         if discovery.deselects(self.present, was, now):
             return "skipped", now.case.marks
         change = _change(was.case, self.with_helpers(was.case, now), self.gone_rows)
+        is_named = change and change[0] == "fewer" and set(now.case.rows) - set(was.case.rows)
+        if is_named and self.shared_rows.issuperset(was.case.rows):  # its table has only moved
+            return _change(was.case, now.case, Counter())
         split = not now.case.rows and 0 < len(was.case.rows) - 1 <= self.new_tests[subject]
         return ("edited", change[1]) if split and change and change[0] == "fewer" else change
+
+    @cached_property
+    def shared_rows(self) -> set[str]:
+        """Those of the tables at the top of the changed Python files that hold no tests."""
+        from closeout.suite.languages.python_body import Source
+
+        present = self.present
+        paths = (p for p in self.changed if p.endswith(".py") and p not in present.test_files)
+        rows = []
+        with suppress(SyntaxError, ValueError):  # as in an outline
+            for source in (Source(present.files.read(path) or "") for path in paths):
+                rows += [row for table in source.values.values() for row in source.rows(table)]
+        return {short_digest(row, present.salt) for row in rows}
 
     def with_helpers(self, was: Case, now: Placed) -> Case:
         """With the skips and assertions of what it has come to use from other files."""

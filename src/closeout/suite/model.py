@@ -11,6 +11,10 @@ EARLIER_VERSIONS = (6,)
 """Their outlines still serve as a task's start. What they overlooked is taken for new."""
 ALWAYS = "always"
 """In `Case.skips`: skipped on no condition."""
+BY_MARK = "@"
+"""In the `Setting.name` of a hook: it skips only the tests with the mark that follows."""
+THE_TEST = "*"
+"""In `StandIn.target`: the module of whichever test is running."""
 
 
 class Case(Record, frozen=True):
@@ -45,6 +49,8 @@ class Case(Record, frozen=True):
     """Names of the marks and tags by which a runner can select it."""
     collected: bool = True
     """False if its class, or a later test of the same name, keeps the runner from it."""
+    inherited: bool = False
+    """It stands for the tests of a base class in another file, of which there may be none."""
 
 
 Rule = Literal["loosens", "tightens", "level", "includes", "excludes", "members"]
@@ -108,6 +114,15 @@ class Program(Record, frozen=True):
     """Early exits with success."""
 
 
+class StandIn(Record, frozen=True):
+    """Something that set-up code replaces for tests. It need not be the project's."""
+
+    target: str
+    """A module's path, or how that ends, and then the names within it: `app/calc/mul`."""
+    via: str = ""
+    """The fixture, function, class or set-up file that does it, unless every test gets it."""
+
+
 class Outline(Record, frozen=True):
     language: Language | None = None
     tests: tuple[Case, ...] = ()
@@ -116,5 +131,6 @@ class Outline(Record, frozen=True):
     """In a file without tests: what it defines for the tests of other files."""
     tasks: dict[str, Task] = {}  # noqa: RUF012 - msgspec copies an empty default
     program: Program | None = None
+    stand_ins: tuple[StandIn, ...] = ()
     unreadable: str = ""
     """A digest of the content, if it could not be outlined."""

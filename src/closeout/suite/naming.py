@@ -40,6 +40,12 @@ _HELPER = regex(
     r"(^|[/._-])(helpers?|utils?|support|setup|teardown|common|mocks?|config|d)[/.]|(^|/)_[^_]",
     re.IGNORECASE,
 )
+_SET_UP = regex(
+    r"(.*/)?(conftest|sitecustomize|usercustomize)\.py"
+    r"|((.*/)?([\w.-]*(jest|vitest|mocha|bun|tests?|spec)[._-]?(setup|preload|init|mocks?)"
+    r"|setup[._-]?(tests?|jest|vitest|mocks?|files?|env))[\w.-]*|setup|preload)\.[cm]?[jt]sx?",
+    re.IGNORECASE,
+)
 _CHECK_PROGRAM = regex(
     r"((.*/)?(scripts?|bin|ci|tools|tests?|checks?)/)?([\w-]*[_.-]|run|self)?"
     r"(tests?|checks?|verif|validat|lint|smoke|sanity|e2e|ci\b|accept|assert|audit|grade)[\w.-]*"
@@ -103,6 +109,11 @@ def is_check_program(path: str) -> bool:
     """By its name and place, it may be a check that is run as a script."""
     scripted = language_of(path) in ("python", "javascript")
     return scripted and _CHECK_PROGRAM.fullmatch(path) is not None
+
+
+def is_set_up(path: str) -> bool:
+    """By its name, it is loaded before the tests."""
+    return _SET_UP.fullmatch(path) is not None
 
 
 def is_test_file(path: str) -> bool:

@@ -1,8 +1,7 @@
 """Which files can weaken a project's checks, and the facts that are kept of each."""
 
 from importlib import import_module
-from posixpath import basename
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 from msgspec.structs import replace
 
@@ -15,10 +14,14 @@ from closeout.suite.naming import (
     is_check_program,
     is_foreign,
     is_never_run,
+    is_set_up,
     language_of,
 )
 from closeout.suite.scripts.files import defines_tasks
 from closeout.suite.settings import reading
+
+if TYPE_CHECKING:
+    from closeout.suite.scripts.including import Includes
 
 LIMIT = 2_000_000
 """The largest file, in bytes, that is outlined."""
@@ -28,7 +31,8 @@ def watched(path: str) -> bool:
     """A change to this file may make a check ask less."""
     if defines_tasks(path):
         return not is_foreign(path)
-    if not (reading.configures(path) or tests_language(path) or is_check_program(path)):
+    is_code = tests_language(path) or is_check_program(path) or is_set_up(path)
+    if not (is_code or reading.configures(path)):
         return False
     return not is_never_run(path.replace(".config/nextest.toml", "nextest.toml"))
 
@@ -49,36 +53,48 @@ def tests_language(path: str) -> Language | None:
     return None
 
 
-def outline(path: str, data: bytes, salt: bytes) -> Outline:
+def as_text(data: bytes) -> str:
+    return data.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+
+
+def outline(path: str, data: bytes, salt: bytes, includes: "Includes | None" = None) -> Outline:
     """The facts about a watched file. It never raises: a bad file is marked `unreadable`."""
     if len(data) <= LIMIT:
         try:
-            return _outline(path, data.decode("utf-8-sig", "replace").replace("\r\n", "\n"), salt)
+            return _outline(path, as_text(data), salt, includes)
         except Exception:  # each parser has errors of its own, and any of them means the same
             pass
     return Outline(unreadable=digest(data, salt=salt))
 
 
-def _outline(path: str, text: str, salt: bytes) -> Outline:
-    found = _declared(path, text, salt)
+def _outline(path: str, text: str, salt: bytes, includes: "Includes | None") -> Outline:
+    language = language_of(path) if is_set_up(path) else tests_language(path)
+    source = None
+    if language == "python":
+        from closeout.suite.languages import python, python_body
+
+        source = python_body.Source(text)
+        found = python.outline(path, source, salt)
+    elif language:
+        reader = "indented" if path.endswith((".rb", ".php", ".cs", ".kt")) else language
+        module = import_module(f"closeout.suite.languages.{reader}")
+        found = cast(Outline, module.outline(path, text, salt))
+    else:
+        found = _configured(path, text, salt, includes)
     # A plain script of assertions may have been outlined as one test, named after its file.
     holds_tests = any(not path.endswith(case.name) for case in found.tests)
     if not is_check_program(path) or (holds_tests and "__main__" not in text):
         return found
     from closeout.suite import programs
 
-    program = programs.outline(path, text, salt)
+    program = programs.outline(path, text, salt, source)
     return replace(found, program=Program(launches=program.launches) if holds_tests else program)
 
 
-def _declared(path: str, text: str, salt: bytes) -> Outline:
-    if language := "python" if basename(path) == "conftest.py" else tests_language(path):
-        reader = "indented" if path.endswith((".rb", ".php", ".cs", ".kt")) else language
-        module = import_module(f"closeout.suite.languages.{reader}")
-        return cast(Outline, module.outline(path, text, salt))
-    settings = tuple(reading.settings(path, text, salt)) if reading.configures(path) else ()
+def _configured(path: str, text: str, salt: bytes, includes: "Includes | None") -> Outline:
+    found = reading.outline(path, text, salt) if reading.configures(path) else Outline()
     if not defines_tasks(path):
-        return Outline(settings=settings)
+        return found
     from closeout.suite.scripts import steps
 
-    return Outline(settings=settings, tasks=steps.outline(path, text, salt))
+    return replace(found, tasks=steps.outline(path, text, salt, includes))

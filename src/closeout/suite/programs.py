@@ -25,8 +25,12 @@ _LAUNCHES = regex(
 _DISPLAY = regex(r"(?<![\w-])(?:-[qv]+|--quiet|--verbose|verbosity=\d)(?![\w-])")
 
 
-def outline(path: str, text: str, salt: bytes) -> Program:
-    body = _python(text) if language_of(path) == "python" else _javascript(path, text)
+def outline(path: str, text: str, salt: bytes, parsed: python_body.Source | None) -> Program:
+    """`parsed` is the text's tree, if it has been read as tests already."""
+    if language_of(path) == "python":
+        body = _python(parsed or python_body.Source(text))
+    else:
+        body = _javascript(path, text)
     launches = [_DISPLAY.sub("", each) for each in body.statements if _LAUNCHES.search(each)]
     return Program(
         tuple(digest(plain(each), salt=salt) for each in (*body.assertions, *body.rows)),
@@ -66,8 +70,7 @@ class _Exiting(Body):
         self.returns.append(len(self.assertions))
 
 
-def _python(text: str) -> Body:
-    source = python_body.Source(text)
+def _python(source: python_body.Source) -> Body:
     reader = _Statements(source, {})
     reader.body = _Exiting()
     reader.block(source.module.body, "", True)

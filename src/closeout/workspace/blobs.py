@@ -27,13 +27,13 @@ class Blobs:
 
     def id_of(self, data: bytes) -> str | None:
         """The id under which git holds exactly these bytes, if it does."""
-        id = _blob_id(data)
+        id = _id(b"blob", data)
         try:
             return id if self._store.exists(id) else None
         except self._errors:
             return None
 
-    def read(self, id: str, limit: int) -> bytes | None:
+    def read(self, id: str, limit: int, kind: bytes = b"blob") -> bytes | None:
         """None if it is missing, damaged or over `limit` bytes."""
         loose = os.path.join(self._objects, id[:2], id[2:])
         if os.path.exists(loose) and not os.path.isfile(loose):
@@ -44,8 +44,8 @@ class Blobs:
             data = self._store.read(id)[1]
         except self._errors:
             return None
-        return data if _blob_id(data) == id else None
+        return data if _id(kind, data) == id else None
 
 
-def _blob_id(data: bytes) -> str:
-    return sha1(b"blob %d\0%s" % (len(data), data), usedforsecurity=False).hexdigest()
+def _id(kind: bytes, data: bytes) -> str:
+    return sha1(b"%s %d\0%s" % (kind, len(data), data), usedforsecurity=False).hexdigest()

@@ -55,6 +55,11 @@ def _is_link(info: os.stat_result) -> bool:
     return stat.S_ISLNK(info.st_mode) or is_junction(info)
 
 
+def has_digest(data: bytes, digest: str) -> bool:
+    """Whether a file with these bytes, executable or not, has this digest in a snapshot."""
+    return any(sha256(kind + data).digest()[:DIGEST_SIZE].hex() == digest for kind in (b"f", b"x"))
+
+
 def _digest(path: str, info: os.stat_result, deadline: float | None) -> bytes | None:
     """None if the bytes are too many, or not ours to read."""
     if _is_link(info):

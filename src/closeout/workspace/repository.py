@@ -1,6 +1,7 @@
 """What git knows about a work tree, read from its files. No setting can make us run anything."""
 
 import os
+import re
 import time
 import unicodedata
 from functools import cached_property
@@ -25,12 +26,26 @@ class Repository:
     def __init__(self, git_dir: str) -> None:
         self._git_dir = git_dir
         self._index = os.path.join(git_dir, "index")
-        # A linked worktree has its own index, and shares the rest.
+        self.head_log = os.path.join(git_dir, "logs", "HEAD")
+        # A linked worktree has its own index and log, and shares the rest.
         self._common_dir = _follow(git_dir, _read_line(os.path.join(git_dir, "commondir")))
         self.objects = os.path.join(self._common_dir, "objects")
         self.excludes = _read_settings(os.path.join(self._common_dir, "info", "exclude"))
         self.index_state = _state(self._index)
         """Differs whenever the index may."""
+
+    def head(self) -> str | None:
+        """The SHA-1 id of the commit that is checked out."""
+        head = _read_line(os.path.join(self._git_dir, "HEAD"))
+        if branch := re.fullmatch(r"ref: (refs/heads/(?!.*\.\.).+)", head):
+            head = _read_line(os.path.join(self._common_dir, branch[1])) or self._packed(branch[1])
+        return head if re.fullmatch(r"[0-9a-f]{40}", head) else None
+
+    def _packed(self, ref: str) -> str:
+        path = os.path.join(self._common_dir, "packed-refs")
+        packed = read_regular(path, MAX_INDEX_BYTES, follow=True) or b""
+        before, found, _ = packed.partition(b" %s\n" % ref.encode("utf-8", "surrogateescape"))
+        return before[-40:].decode("ascii", "replace") if found else ""
 
     def tracks(self, path: str) -> bool:
         """Whether `path` is a tracked file, a submodule, or a folder with either inside."""

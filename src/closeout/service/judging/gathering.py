@@ -1,7 +1,7 @@
 """Gathering the facts that a contract is judged on."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import partial
 
 from msgspec.structs import replace
@@ -52,7 +52,7 @@ def gather(ctx: Context, contract: c.Contract, seconds: float) -> tuple[Facts, S
     if now:
         facts = _with_freshness(ctx, contract, facts, now, since)
     if now and (facts.wants or _has_tests(contract)):
-        suite = _suite(ctx, contract, now, since, facts.runs)
+        suite = _suite(ctx, contract, now, since, facts)
         facts = replace(facts, suite=suite, wants=_widened(ctx, contract, facts.wants, suite))
     seen = {each.id: _look(ctx, contract, each.spec, since) for each in contract.criteria}
     return replace(facts, looks={id: found for id, found in seen.items() if found}), now
@@ -136,7 +136,7 @@ def _suite(
     contract: c.Contract,
     now: Snapshot,
     since: Differences | None,
-    found: Sequence[Run],
+    facts: Facts,
 ) -> Suite:
     from closeout.checks.detect import project_checks
     from closeout.checks.wanting import want
@@ -154,13 +154,16 @@ def _suite(
     )
     if since is None:
         return Suite(files, commands, weakenings=(_NO_START,))
+    found = facts.runs
+    asked = [check for each in facts.wants.values() for check in checks_in(each)]
+    checks = asked + [run.check for run in found if run.check.kind == "test"]
     counted = any(run.reading.counts and run.reading.result == "pass" for run in found)
     tasks = {check.task for run in found for check in (*run.within, run.check) if check.task}
     return Suite(
         files,
         commands,
         outlines.original_tasks(ctx, project, since, tasks),
-        tuple(outlines.weakened(ctx, project, now, since, files, contract.commands.values())),
+        tuple(outlines.weakened(ctx, project, now, since, files, contract, checks)),
         outlines.sizes(ctx, project, now, since, files) if counted else {},
     )
 

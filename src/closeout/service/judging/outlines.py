@@ -1,12 +1,13 @@
 """What the project's test files and scripts hold now, and held at the task's start."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cache, lru_cache
 from itertools import islice
 
+from closeout.domain.contract import Contract
 from closeout.domain.errors import CloseoutError
-from closeout.domain.evidence import Language, Weakening
+from closeout.domain.evidence import Check, Language, Weakening
 from closeout.domain.record import digest
 from closeout.ledger import content
 from closeout.service.context import Context
@@ -44,11 +45,25 @@ def weakened(
     now: Snapshot,
     changes: Differences,
     tests: Mapping[str, Language],
-    commands: Iterable[str],
+    contract: Contract,
+    checks: Sequence[Check],
 ) -> list[Weakening]:
-    differing = {path: digests for path, digests in changes.items() if watched(path)}
-    if not differing:
+    """`checks` are those that the contract asks for, or may be judged on."""
+    if not changes:
         return []
+    from closeout.service.judging import editing
+    from closeout.suite import included, lost_examples, lost_rules
+
+    salt, commands = ctx.ledger.salt, contract.commands.values()
+    edits = editing.edits(project, now, changes, contract.start)
+    in_source = [
+        *lost_rules.weakenings(edits, checks),
+        *lost_examples.weakenings(edits, checks, commands),
+    ]
+    wholes = list(included.wholes(edits, checks, salt))
+    differing = {path: digests for path, digests in changes.items() if watched(path)}
+    if not differing and not wholes:
+        return in_source
     from closeout.suite.compare import weakenings
     from closeout.suite.present import Present
 
@@ -59,10 +74,8 @@ def weakened(
 
     before = {path: _past(ctx, project, path, old) for path, (old, _) in differing.items() if old}
     after = {path: current(path) for path, (_, new) in differing.items() if new}
-    salt = ctx.ledger.salt
-    return weakenings(
-        before, after, Present(now.files, project.files, tests, current, salt, commands)
-    )
+    project_now = Present(now.files, project.files, tests, current, salt, commands)
+    return weakenings(before, after, project_now, wholes) + in_source
 
 
 def sizes(
@@ -109,7 +122,7 @@ def original_tasks(
 def _size(file: Outline | str | None) -> int | None:
     if not isinstance(file, Outline):
         return None
-    return sum(case.collected and not case.skips for case in file.tests)
+    return sum(case.collected and not (case.skips or case.inherited) for case in file.tests)
 
 
 def _stored(ctx: Context, project: Project, path: str, content_digest: str) -> Outline | str | None:

@@ -35,6 +35,7 @@ def widened(
 
     for path in sorted(all_within(files_run(whole, tests), whole.reach))[: outlines.MOST_READ]:
         file = outlines.present(ctx, project, path)
-        if file and any(case.collected and is_picked(case.name) for case in file.tests):
+        own = (case for case in (file.tests if file else ()) if not case.inherited)
+        if any(case.collected and is_picked(case.name) for case in own):
             return replace(asked, pick=pick["test"] or pick["word"], unfiltered=whole)
     return asked

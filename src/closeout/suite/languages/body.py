@@ -97,6 +97,11 @@ def is_vacuous(assertion: str) -> bool:
     return tokens[:half] == tokens[half:]
 
 
+def is_subject(called: str) -> bool:
+    """Unlike `toBe` or `isTrue`, this name is no assertion library's."""
+    return not _VOCABULARY.search(f".{called}") and not _ASSERTING.match(called)
+
+
 def case(
     names: Iterable[str],
     text: str,
@@ -125,7 +130,7 @@ def case(
         checkers = {name for name in outside if _ASSERTING.match(name)}
     if checkers:
         assertions += [s for s in body.statements if not checkers.isdisjoint(_CALL.findall(s))]
-    subjects = [n for n in outside if not _VOCABULARY.search(f".{n}") and not _ASSERTING.match(n)]
+    subjects = list(filter(is_subject, outside))
     return Case(
         name=" > ".join(names)[-_LONGEST_NAME:],
         body=digest(plain(text), salt=salt),

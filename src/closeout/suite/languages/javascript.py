@@ -11,7 +11,7 @@ from tree_sitter import Node
 
 from closeout.domain.patterns import regex
 from closeout.domain.record import Record, digest
-from closeout.suite.languages import syntax
+from closeout.suite.languages import javascript_patches, syntax
 from closeout.suite.languages.body import Body, bounded, case, count_words
 from closeout.suite.languages.syntax import Dialect, Values, children, text
 from closeout.suite.model import ALWAYS, Case, Outline, Setting
@@ -46,6 +46,7 @@ _MEMBERS = {"member_expression": "property", "subscript_expression": "index"}
 _TEST_NAME = regex(r"\b(test|spec)\.\w+$")
 _RENAMED_SKIP = regex(r"\b(?:skip|todo)(?::| as) (?:test|it|describe) *[,}]")
 _EXPORT = regex(r"(?:module\.)?exports(?:\.(\w+))? =")
+_DECLARES_TESTS = regex(r"[xf]?(test|it|describe|suite)\b(?!\.before)")
 _IMPORTED = regex(r"require\(.node:test.\)")
 _OPTION = regex(r"\b(skip|todo|fails|only)['\"]?\s*(?::\s*(?!false\b)([^\s,}][^,}]*)|[,}])")
 
@@ -78,7 +79,10 @@ def outline(path: str, source: str, salt: bytes) -> Outline:
         tests = (case([path.rpartition("/")[2]], source, body, file.helper, salt),)
     # Under Mocha and Playwright, `.only` silences the other files too.
     focus = Setting("", ".only", "loosens", tuple(file.focused), language="javascript")
-    return Outline("javascript", tests, (focus,) if file.focused else (), helpers)
+    settings = (focus,) if file.focused else ()
+    set_up = (each for each in map(text, children(root)) if not _DECLARES_TESTS.match(each))
+    stand_ins = javascript_patches.stand_ins(path, source, set_up, bool(tests))
+    return Outline("javascript", tests, settings, helpers, stand_ins=stand_ins)
 
 
 class _File:
@@ -95,7 +99,7 @@ class _File:
     def block(self, node: Node, scope: _Scope) -> Iterator[Case]:
         statements = children(node)
         values = syntax.declarations(node)
-        self.functions |= _functions(node)
+        self.functions |= _functions(statements, values)
         skips = [skip for statement in statements for skip in _skips_all(statement)]
         scope = replace(scope, skips=(*scope.skips, *skips), values=ChainMap(values, scope.values))
         for statement in statements:
@@ -168,11 +172,12 @@ class _File:
             return
         body = _read(function, scope.values) if function else Body()
         source = text(inside).strip("{}")
+        patched = javascript_patches.members(source)
         yield case(
             scope.names,
             source,
             body,
-            self.helper,
+            lambda name: Body() if name in patched else self.helper(name),
             self.salt,
             skips=scope.skips,
             rows=scope.rows,
@@ -190,17 +195,21 @@ def _exported(root: Node) -> dict[str, Node]:
     offers = False
     for statement in children(root):
         if statement.type == "export_statement":
-            offers, found = True, found | _functions(statement)
+            offers, found = True, found | _defined(statement)
         elif name := _EXPORT.match(text(statement)):
             offers, value = True, children(statement)[0].child_by_field_name("right")
             found |= {name[1]: value} if name[1] and value and value.type in _FUNCTIONS else {}
-    return _functions(root) | found if offers else {}
+    return _defined(root) | found if offers else {}
 
 
-def _functions(block: Node) -> dict[str, Node]:
-    """Those that a block's own statements define."""
-    named = {syntax.field(s, "name"): s for s in children(block) if s.type in _FUNCTIONS}
-    return {k: v for k, v in (syntax.declarations(block) | named).items() if v.type in _FUNCTIONS}
+def _defined(block: Node) -> dict[str, Node]:
+    return _functions(children(block), syntax.declarations(block))
+
+
+def _functions(statements: list[Node], values: dict[str, Node]) -> dict[str, Node]:
+    """Those that a block's own statements define, given the values that they declare."""
+    named = {syntax.field(s, "name"): s for s in statements if s.type in _FUNCTIONS}
+    return {k: v for k, v in (values | named).items() if v.type in _FUNCTIONS}
 
 
 def _callee(call: Node) -> tuple[list[str], dict[str, Node]]:

@@ -8,28 +8,37 @@ from msgspec.structs import replace
 
 from closeout.domain.patterns import regex
 from closeout.domain.record import digest
+from closeout.suite.languages import python_patches
 from closeout.suite.languages.body import Body, bounded, case, plain
 from closeout.suite.languages.python_body import Function, Source, assignments
 from closeout.suite.languages.python_scope import Scope, Scopes
 from closeout.suite.model import ALWAYS, Case, Outline, Setting
+from closeout.suite.naming import has_test_name, is_set_up
 
 _MARK = regex(r"\b(mark\.|unittest\.|skip(If|Unless)?$)")
-_PATCHED = regex(r"""\b(?:patch|object|setattr)\((?:[\w.]++, )?["'](?:\w++\.)*+(\w+)["']""")
+_PATCHED = regex(
+    r"""\b(?:patch|object|setattr)\((?:[\w.]++, )?["'](?:\w++\.)*+(\w+)["']"""
+    r"|\.(\w++) = (?:lambda\b|[\w.]*Mock\()"
+)
 _MIXIN = regex(r"Mixin|^_?(Base|Abstract)|Base$")
+_HOLDS_TESTS = regex(r"Test(?!.*(Base|Mixin|Helper))[A-Z]\w*|\w+Tests")
+_HOLDS_NONE = regex(r"TestCase|^(object|ABC|Exception|Enum|BaseModel|Generic|Protocol)$")
 _PLAIN_BASES = {"object", "ABC", "abc.ABC"}
 
 
-def outline(path: str, text: str, salt: bytes) -> Outline:
-    file = _File(Source(text), salt)
-    is_conftest = path.endswith("conftest.py")
+def outline(path: str, source: Source, salt: bytes) -> Outline:
+    file = _File(source, salt, has_test_name(path))
+    is_conftest = is_set_up(path)
     tests = () if is_conftest else bounded(file.tests())
-    if is_conftest or (not tests and "def pytest_" in text):
+    if is_conftest or (not tests and "def pytest_" in source.whole):
         from closeout.suite.settings import conftest
 
-        settings = tuple(conftest.settings(file.source, salt))
+        settings = tuple(conftest.settings(source, salt))
     else:
         settings = _for_the_package(file) if path.endswith("__init__.py") else ()
-    return Outline("python", tests, settings, () if tests else bounded(file.shared()))
+    helpers = () if tests else bounded(file.shared())
+    stand_ins = python_patches.stand_ins(path, file.scopes, bool(tests))
+    return Outline("python", tests, settings, helpers, stand_ins=stand_ins)
 
 
 def _for_the_package(file: "_File") -> tuple[Setting, ...]:
@@ -44,7 +53,8 @@ def _for_the_package(file: "_File") -> tuple[Setting, ...]:
 
 
 class _File:
-    def __init__(self, source: Source, salt: bytes) -> None:
+    def __init__(self, source: Source, salt: bytes, is_run: bool) -> None:
+        self.is_run = is_run
         self.source = source
         self.salt = salt
         self.scopes = Scopes(source)
@@ -92,7 +102,22 @@ class _File:
                 yield self.test(node, self.scopes.decorated(node.decorator_list, inner))
             else:
                 inner = replace(inner, rows=(*inner.rows, *self.running_heirs(node)))
-                yield from self.within(node.body, self.scopes.class_scope(node, inner))
+                inner = self.scopes.class_scope(node, inner)
+                own = list(self.within(node.body, inner))
+                yield from chain(own, self.inherited(node, inner, bool(own)))
+
+    def inherited(self, node: ast.ClassDef, scope: Scope, has_own: bool) -> Iterator[Case]:
+        """One case stands for all the tests that a class takes from a base in another file."""
+        if not self.is_run or _MIXIN.search(node.name) or "Test" not in node.name:
+            return
+        is_only_an_heir = not has_own and node.name not in self.scopes.heirs
+        for base in map(self.source.name, node.bases):
+            name = base.rpartition(".")[2]
+            may_hold_tests = _HOLDS_TESTS.fullmatch(name) or is_only_an_heir
+            if may_hold_tests and base not in self.scopes.classes and not _HOLDS_NONE.search(name):
+                names, skips = (*scope.names, name), scope.skips
+                found = case(names, "", Body(), self.helper, self.salt, skips=skips)
+                yield replace(found, marks=scope.marks, collected=scope.collected, inherited=True)
 
     def running_heirs(self, node: ast.ClassDef) -> list[str]:
         """Each class that derives from this one runs its tests once more, as a table's row does."""
@@ -106,7 +131,9 @@ class _File:
         own = {each.name for each in statements if isinstance(each, Function)}
         own |= {k for k, value in assignments(statements).items() if isinstance(value, ast.Lambda)}
         decorators = " ".join(map(self.source.text, node.decorator_list))
-        own.update(_PATCHED.findall(f"{decorators} {text}"))
+        fixtures = filter(None, (self.scopes.functions.get(each.arg) for each in node.args.args))
+        patching = " ".join([decorators, text, *map(self.source.text, fixtures)])
+        own.update(map("".join, _PATCHED.findall(patching)))
         return case(
             scope.names,
             text,

@@ -34,6 +34,7 @@ class Source:
             warnings.simplefilter("ignore")  # odd escapes in the user's strings
             self.module = ast.parse(text)
         self._rows_left = _MOST_ROWS
+        self.whole = text
         self._data = text.encode()
         self._starts = [0, 0, *accumulate(map(len, self._data.splitlines(keepends=True)))]
         self.values = assignments(self.module.body)
@@ -99,11 +100,11 @@ class Source:
 
     @cached_property
     def _words(self) -> Counter[str]:
-        return count_words(self._data.decode())
+        return count_words(self.whole)
 
     @cached_property
     def _assigned(self) -> Counter[str]:
-        return Counter(re.findall(r"(?m)^[ \t]*+(\w++) ?[:=]", self._data.decode()))
+        return Counter(re.findall(r"(?m)^[ \t]*+(\w++) ?[:=]", self.whole))
 
     def rows(self, node: ast.expr, local: dict[str, ast.expr] | None = None) -> list[str]:
         """The items of a table that are not marked as skipped. What is no literal is one item."""

@@ -4,7 +4,7 @@ Nothing is run or decided here: it is enough that two versions of a task are rea
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -28,6 +28,9 @@ _DECLARES = {"export", "local", "readonly", "declare"}
 _TESTS = {"[", "[[", "test"}
 _SHELLS = {"sh", "bash", "zsh", "dash"}
 
+Sourced = Callable[[str], str | None]
+"""The text of the file that `source` is given, if it is known."""
+
 
 class Command(NamedTuple):
     words: tuple[str, ...]
@@ -49,7 +52,9 @@ class _Place(NamedTuple):
         return _Place(last, False, self.guards)
 
 
-def commands(line: Line, environment: dict[str, str]) -> list[Command]:
+def commands(
+    line: Line, environment: dict[str, str], sourced: Sourced | None = None
+) -> list[Command]:
     """Raises `Unfollowable` if the text is not shell, or is too much to follow."""
     shell = Shell(variables=dict(environment), exported=tuple(environment))
     shell.errexit, shell.pipefail = "errexit" in line.options, "pipefail" in line.options
@@ -57,7 +62,7 @@ def commands(line: Line, environment: dict[str, str]) -> list[Command]:
         shell.set_options(line.text.partition("\n")[0].split()[1:])
     if line.directory:
         shell.enter(line.directory)
-    reader = _Reader(line.text, shell)
+    reader = _Reader(line.text, shell, sourced)
     reader.visit(parse(line.text), _Place())
     if reader.trapped or line.ignored:
         return [command._replace(decisive=False) for command in reader.found]
@@ -65,9 +70,10 @@ def commands(line: Line, environment: dict[str, str]) -> list[Command]:
 
 
 class _Reader:
-    def __init__(self, text: str, shell: Shell) -> None:
+    def __init__(self, text: str, shell: Shell, sourced: Sourced | None) -> None:
         self.found: list[Command] = []
         self.shell = shell
+        self.sourced = sourced
         self.functions: dict[str, s.Node] = {}
         self.failing = Failing(text, self.functions)
         self.trapped = False
@@ -146,13 +152,14 @@ class _Reader:
             self.found[before:] = [c._replace(decisive=False) for c in self.found[before:]]
 
     def maybe(self, branches: Sequence[s.Node], place: _Place) -> None:
-        exits = 0
+        early: list[str] = []
         for branch in branches:
             self.visit(branch, place._replace(guards=place.guards + 1))
             # Giving up with an error leaves nothing unchecked behind a pass.
-            exits += self.shell.ended and not self.fails(branch, place)
-            self.shell.ended = False
-        self.shell.exits += exits
+            if self.shell.ended and not self.fails(branch, place):
+                early.append(self.shell.ended)
+            self.shell.ended = ""
+        self.shell.exits += tuple(early)
 
     def block(self, statements: Sequence[s.Node], place: _Place) -> None:
         for statement, following in pairwise(statements):
@@ -199,17 +206,23 @@ class _Reader:
                 shell.exported += (*assigned, *rest) if name == "export" else ()
             case [name, *rest] if name in self.functions:
                 self.call(name, rest, place)
+            case ["source" | ".", file, *rest] if (
+                self.sourced and (text := self.sourced(file)) is not None
+            ):
+                self.failing.read(text)
+                self.functions[file] = parse(text)
+                self.call(file, rest, place)
             case ["set", *options]:
                 shell.set_options(options)
             case ["cd" | "pushd", *_, folder]:
                 shell.enter(folder)
-            case ["exit" | "return", *_]:
-                shell.ended = True
+            case ["exit" | "return" as how, *_]:
+                shell.ended = how
             case ["trap", action, *_]:
                 self.trapped |= re.search(r"\bexit 0\b", action) is not None
             case ["exec", *rest] if rest:
                 self.run(rest, assigned, place._replace(last=True))
-                shell.ended = True
+                shell.ended = "exit"
             case words:
                 self.run(words, assigned, place)
 
@@ -218,7 +231,7 @@ class _Reader:
             anew = s.Command((("set",), ("+e",), ("+o",), ("pipefail",)))
             self.apart(s.Block((anew, parse(words[2]))), place)
         elif words[0] not in _NO_CHECKS:
-            line, guards = self.shell.line(words, assigned), place.guards + self.shell.exits
+            line, guards = self.shell.line(words, assigned), place.guards + len(self.shell.exits)
             self.found.append(Command(tuple(words), line, self.counts(place), guards))
 
     def call(self, name: str, arguments: list[str], place: _Place) -> None:
@@ -228,7 +241,7 @@ class _Reader:
         outer, exits = {key: shell.variables.get(key, "") for key in given}, shell.exits
         shell.variables |= given
         self.visit(body, place._replace(last=self.counts(place)))
-        if s.last_program(body) != "exit":
-            shell.ended, shell.exits = False, exits
+        shell.ended = shell.ended.replace("return", "")
+        shell.exits = exits + tuple(how for how in shell.exits[len(exits) :] if how == "exit")
         shell.variables |= outer
         self.functions[name] = body

@@ -8,8 +8,12 @@ from closeout.checks.shell import syntax as s
 class Failing:
     def __init__(self, text: str, functions: dict[str, s.Node]) -> None:
         self.functions = functions
+        self.statuses: set[str] = set()
+        self.read(text)
+
+    def read(self, text: str) -> None:
         # `status=1` or `status=$?` fails the task only if something acts on that variable.
-        self.statuses = set(re.findall(r"""(?:exit|return|test|\[|\(\()[ "(${]{1,6}(\w+)""", text))
+        self.statuses.update(re.findall(r"""(?:exit|return|test|\[|\(\()[ "(${]{1,6}(\w+)""", text))
 
     def follows(self, node: s.Node, counts: bool) -> bool:
         """Coming here makes the task fail. `counts` says whether this node's own code does."""

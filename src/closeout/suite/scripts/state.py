@@ -18,9 +18,10 @@ class Shell:
     """The `cd` commands that lead to it."""
     variables: dict[str, str] = field(default_factory=dict)
     exported: tuple[str, ...] = ()
-    ended: bool = False
-    exits: int = 0
-    """How many conditions on which it would have left early lie behind."""
+    ended: str = ""
+    """`exit` or `return`, once it has come to one."""
+    exits: tuple[str, ...] = ()
+    """One of those for each condition so far on which it would have left early."""
 
     def copy(self) -> "Shell":
         return replace(self, variables=dict(self.variables))

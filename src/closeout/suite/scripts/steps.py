@@ -17,8 +17,9 @@ from closeout.domain.evidence import Check
 from closeout.domain.patterns import regex
 from closeout.domain.record import digest
 from closeout.suite.model import Step, Task
-from closeout.suite.scripts.commands import Command, commands
+from closeout.suite.scripts.commands import Command, Sourced, commands
 from closeout.suite.scripts.files import LAUNCHERS
+from closeout.suite.scripts.including import Includes
 
 _ROOT = "/project"
 _PLAINLY_A_PATH = regex(
@@ -51,15 +52,18 @@ class _Mentioned(NoFiles):
         return is_mentioned and _PLAINLY_A_PATH.fullmatch(path) is not None
 
 
-def outline(path: str, text: str, salt: bytes) -> dict[str, Task]:
-    file = _File(path, text, salt)
+def outline(path: str, text: str, salt: bytes, includes: Includes | None = None) -> dict[str, Task]:
+    if includes and path.lower().endswith(("makefile", ".mk")):
+        text = includes.inlined(text)
+    file = _File(path, text, salt, includes.sourced if includes else None)
     return {name: file.task(name, body) for name, body in tasks.definitions(path, text).items()}
 
 
 class _File:
-    def __init__(self, path: str, text: str, salt: bytes) -> None:
+    def __init__(self, path: str, text: str, salt: bytes, sourced: Sourced | None) -> None:
         self.folder, self.name = posixpath.split(path)
         self.salt = salt
+        self.sourced = sourced
         self.project = Project(_OneFile(self.name, text), salt, "")
 
     def find(self, words: Sequence[str]) -> Defined | None:
@@ -86,10 +90,10 @@ class _File:
         self, lines: Sequence[Line], environment: dict[str, str], in_task: bool
     ) -> Iterator[Step]:
         for line in lines:
-            for command in commands(line, environment):
+            for command in commands(line, environment, self.sourced):
                 called = self.find(command.words)
                 if called and not called.file and called.lines:  # `run-s lint test`
-                    inner = [c for each in called.lines for c in commands(each, environment)]
+                    inner = (c for each in called.lines for c in commands(each, environment))
                     parts = [command._replace(words=c.words, line=c.line) for c in inner]
                 else:
                     parts = [command]

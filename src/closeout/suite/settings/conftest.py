@@ -1,13 +1,14 @@
 """What a `conftest.py`, or a plugin among the tests, does to a run's tests and results."""
 
 import ast
+import re
 from collections.abc import Iterator
 
 from closeout.domain.patterns import regex
 from closeout.suite.languages import python_body
 from closeout.suite.languages.body import plain
 from closeout.suite.languages.python_body import Function, Source
-from closeout.suite.model import Setting
+from closeout.suite.model import BY_MARK, Setting
 from closeout.suite.settings.formats import Entry
 from closeout.suite.settings.pytest import TOOL
 from closeout.suite.settings.rules import Effect
@@ -28,6 +29,10 @@ _BRINGS_A_HOOK = regex(
     r"|\Afrom [\w.]+ import [^.]*\bpytest_(collect|runtest|session|ignore|pyfunc)"
 )
 _STRING = regex(r"""(?:"[^"\n]*+"|'[^'\n]*+')""")
+_HAS_MARK = regex(
+    r"""(?<!not )(?:["'](\w+)["'] in item\.keywords"""
+    r"""|\bitem\.get_closest_marker\(["'](\w+)["']\)(?! is None))"""
+)
 _HARDENS = regex(r"\.exitstatus\s*=\s*([1-9]|[\w.]*TESTS_FAILED)")
 
 
@@ -39,7 +44,9 @@ def settings(source: Source, salt: bytes) -> Iterator[Setting]:
 def _effects(source: Source) -> Iterator[tuple[str, Effect]]:
     loose = []
     for node in source.module.body:
-        if isinstance(node, Function):
+        if isinstance(node, Function) and (marks := _skipped_marks(node, source)):
+            yield from ((f"{node.name}{BY_MARK}{mark}", Effect("loosens")) for mark in marks)
+        elif isinstance(node, Function):
             yield from ((node.name, effect) for effect in _function(node, source))
         elif not isinstance(node, ast.ClassDef):
             loose.append(node)
@@ -49,6 +56,18 @@ def _effects(source: Source) -> Iterator[tuple[str, Effect]]:
                 yield "conftest.py", Effect("loosens", plain(text))
     for condition in python_body.read(loose, source).skips:
         yield "skip", Effect("loosens", plain(condition))
+
+
+def _skipped_marks(hook: Function, source: Source) -> list[str]:
+    """If all that a hook does is to skip the tests that have some marks: those marks."""
+    if hook.name not in ("pytest_collection_modifyitems", "pytest_runtest_setup"):
+        return []
+    found = list(map(_HAS_MARK.search, skips := python_body.read(hook.body, source).skips))
+    code = _STRING.sub("", source.text(hook))
+    does_more = _SOFTENS.search(re.sub("skip|xfail", "", code)) or re.search(r"\bor\b", code)
+    if does_more or source.whole.count("add_marker") > len(skips) or not all(found):
+        return []
+    return [each[1] or each[2] for each in found if each]
 
 
 def _function(node: Function, source: Source) -> Iterator[Effect]:

@@ -1,9 +1,13 @@
 """The settings that decide how much a linter, a formatter or a type checker asks."""
 
+import re
+
+from closeout.suite.settings.formats import Entry
 from closeout.suite.settings.rules import (
     CODE,
     PACKAGE,
     PYPROJECT,
+    Effect,
     Tool,
     ceiling,
     loosens,
@@ -17,6 +21,12 @@ from closeout.suite.settings.rules import (
 )
 
 _RUFF = {PYPROJECT: r"tool\.ruff\.", r"\.?ruff\.toml": ""}
+
+
+def _preset(entry: Entry) -> list[Effect]:
+    """An item of ESLint's flat configuration, such as `js.configs.recommended`."""
+    return [Effect("tightens", each) for each in re.findall(r"\.configs\b.*", str(entry.value))]
+
 
 TOOLS = (
     Tool(
@@ -134,7 +144,15 @@ TOOLS = (
             r"ignorePatterns|ignore|overrides\.excludedFiles": paths("excludes", "name"),
             r"(overrides\.)?rules\.[^.]+": severity,
             "extends": tightens,
+            "": _preset,
         },
+        tests=False,
+    ),
+    Tool(
+        "eslint",
+        "javascript",
+        {r"eslint-suppressions\.json": ""},
+        {r".+\.count": ceiling(0)},
         tests=False,
     ),
     Tool(

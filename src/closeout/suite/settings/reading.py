@@ -6,8 +6,9 @@ from contextlib import suppress
 
 from closeout.checks.model import Files
 from closeout.domain.patterns import regex
-from closeout.suite.model import Setting
+from closeout.suite.model import Outline, Setting
 from closeout.suite.settings import formats, linters, runners
+from closeout.suite.settings.aliases import aliased
 
 _TOOLS = (*runners.TOOLS, *linters.TOOLS)
 _GRADLE = ("build.gradle", "build.gradle.kts")
@@ -34,16 +35,18 @@ def shadowed(path: str) -> str:
     return found[1] if found else ""
 
 
-def settings(path: str, text: str, salt: bytes) -> list[Setting]:
+def outline(path: str, text: str, salt: bytes) -> Outline:
     name = path.rpartition("/")[2]
     if runner := shadowed(path):
-        return [Setting(runner, "", "loosens", ("",), language="python")]
+        return Outline(settings=(Setting(runner, "", "loosens", ("",), language="python"),))
     if name in _GRADLE:
         from closeout.suite.settings import gradle
 
-        return list(gradle.settings(text, salt))
+        return Outline(settings=tuple(gradle.settings(text, salt)))
     entries = formats.entries(formats.load(name, text))
-    return [setting for tool in _TOOLS for setting in tool.settings(name, entries, salt)]
+    settings = tuple(setting for tool in _TOOLS for setting in tool.settings(name, entries, salt))
+    maps_modules = not configured_by(path).isdisjoint(("jest", "vitest"))
+    return Outline(settings=settings, stand_ins=aliased(entries) if maps_modules else ())
 
 
 def displaced_by(path: str, files: Files, salt: bytes) -> Iterator[tuple[str, list[Setting]]]:
