@@ -256,6 +256,10 @@ def test_definitions(path, name, text):
         ({}, ["pytest"]),
         (FILES, ["make test", "make lint"]),
         (
+            {"package.json": package(lint="eslint --fix", **{"lint:ci": "eslint"})},
+            ["pytest", "npm run lint:ci"],
+        ),
+        (
             {"pyproject.toml": "[tool.ruff]\n[tool.mypy]\n", "uv.lock": ""},
             ["uv run pytest", "uv run ruff check", "uv run mypy ."],
         ),
@@ -284,3 +288,61 @@ def test_a_task_whose_runner_never_summed_up_has_no_result():
     files = {"package.json": package(test="node --test")}
     findings = report("npm test", 0, "\n> node --test\n", files).findings
     assert [finding.reading.result for finding in findings] == ["unknown", "unknown"]
+
+
+MONOREPO = {
+    "package.json": package(workspaces=["packages/*"], lint="ruff check"),
+    "pnpm-workspace.yaml": "packages:\n  - packages/*\n",
+    "packages/a/package.json": package("a", lint="ruff check", test="pytest"),
+}
+
+
+@pytest.mark.parametrize(
+    ("command", "changed", "folders"),
+    [
+        ("pnpm --filter '*' lint", {}, ["", "packages/a"]),
+        ("pnpm --filter app lint", {}, [""]),
+        ("pnpm --filter './packages/*' lint", {}, ["packages/a"]),
+        ("pnpm -r lint", {}, ["packages/a"]),
+        ("bun --filter '*' lint", {}, ["packages/a"]),
+        ("yarn workspaces run lint", {}, ["packages/a"]),
+        ("yarn workspaces foreach -A run lint", {}, ["", "packages/a"]),
+        ("npm run lint -ws", {".npmrc": "include-workspace-root=true"}, ["", "packages/a"]),
+        ("pnpm lint", {"package.json": package(lint="pnpm --filter '*' lint")}, ["packages/a"]),
+    ],
+)
+def test_whether_the_roots_script_runs_too(command, changed, folders):
+    checks = [each for each in plan(command, MONOREPO | changed).checks if each.runner]
+    assert [each.directory for each in checks] == folders
+
+
+SKIPPABLE = MONOREPO | {
+    "Makefile": "tests: calc.py\n\tpytest\n",
+    "mise.toml": '[tasks.test]\nrun = "pytest"\nsources = ["calc.py"]\n',
+    "turbo.json": '{"tasks": {"test": {"inputs": ["src/**"]}}}',
+    "noxfile.py": "@nox.session(python='3.8')\ndef tests(session):\n    session.run('pytest')\n",
+}
+
+
+@pytest.mark.parametrize(
+    ("command", "text", "result"),
+    [
+        ("make tests >/dev/null", "", "unknown"),
+        ("make -s tests", "", "unknown"),
+        ("make -s tests", GREEN, "pass"),
+        ("make -B tests >/dev/null", "", "pass"),
+        ("mise run test 2>/dev/null", "", "unknown"),
+        ("mise run test 2>/dev/null", GREEN, "pass"),
+        ("mise run -q test", "", "unknown"),
+        ("mise run -f test >/dev/null 2>&1", "", "pass"),
+        ("nox -s tests >/dev/null 2>&1", "", "unknown"),
+        ("pnpm --filter typo test >/dev/null", "", "unknown"),
+        ("pnpm --filter a test >/dev/null", "", "pass"),
+        ("turbo run test >/dev/null", "", "unknown"),
+        ("set -o pipefail; turbo run test | grep passed", GREEN, "unknown"),
+        ("set -o pipefail; turbo run test | tail -3", "Cached:    0 cached, 1 total\n", "pass"),
+        ("turbo run test --force >/dev/null", "", "pass"),
+    ],
+)
+def test_a_task_that_may_be_skipped_must_be_seen_to_run(command, text, result):
+    assert report(command, 0, text, SKIPPABLE).findings[-1].reading.result == result

@@ -8,9 +8,10 @@ from closeout.domain.evidence import Kind
 
 _NAMES: dict[Kind, tuple[str, ...]] = {
     "test": ("test", "tests"),
-    "lint": ("lint",),
-    "typecheck": ("typecheck", "type-check", "check-types", "types"),
+    "lint": ("lint", "lint:check", "lint:ci"),
+    "typecheck": ("typecheck", "type-check", "check-types", "types", "test:types", "check:types"),
 }
+_REWRITES = ("--fix", "--write")
 _MANAGERS = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun"}
 _LAUNCHERS = {"uv.lock": "uv run ", "poetry.lock": "poetry run ", "pdm.lock": "pdm run "}
 _BY_FILE: tuple[tuple[str, Kind, str], ...] = (
@@ -42,9 +43,15 @@ def _tasks(files: Files, paths: tuple[str, ...], tool: str) -> Iterator[tuple[Ki
             continue
         defined = tasks.definitions(path, text)
         for kind, names in _NAMES.items():
-            name = next((name for name in names if name in defined), None)
+            named = (name for name in names if name in defined)
+            name = min(named, key=lambda name: _rewrites(defined[name]), default=None)
             if name and "no test specified" not in defined[name]:  # what `npm init` writes
                 yield kind, f"{tool} {name}"
+
+
+def _rewrites(script: str) -> bool:
+    """One that only checks is preferred, since `verify --run` will run it."""
+    return any(word.startswith(_REWRITES) for word in script.split())
 
 
 def _javascript(files: Files) -> Iterator[tuple[Kind, str]]:
