@@ -177,6 +177,17 @@ def test_a_result_that_a_later_check_outdates_is_run_again(desk):
     assert (results(desk, "verify --run")[0], times_run(desk)) == ("pass", 2)
 
 
+@pytest.mark.parametrize(
+    ("edit", "status"),
+    [("grep -q tidy calc.py || echo tidy >> calc.py", "pass"), ("echo more >> calc.py", "unknown")],
+)
+def test_a_check_that_edits_the_files_is_run_once_more(desk, edit, status):
+    desk.put("format.sh", f"echo >> ../runs; {edit}\n")
+    desk.task("add-command 'sh format.sh'")
+    assert results(desk, "verify --run")[0] == status
+    assert (desk.root.parent / "runs").read_text() == "\n\n"
+
+
 def test_in_a_host_it_takes_the_setting_and_the_tasks_own_consent(desk):
     desk.task(COUNTED)
     assert "auto_run is off" in answer(desk.ctx, "verify --run").text

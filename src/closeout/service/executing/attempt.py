@@ -49,7 +49,7 @@ class Attempt:
         self._facts, self._results = self._look()
 
     def settle(self) -> None:
-        """A second round is for the results that a later check's edits made stale."""
+        """A second round is for the results that a check's edits made stale, its own too."""
         settled = self._round({criterion.id for criterion in self._contract.criteria})
         if first := self.ran:
             self.ran = {}
@@ -57,7 +57,7 @@ class Attempt:
             self.ran |= first
 
     def _round(self, ids: set[str]) -> set[str]:
-        """Returns the criteria that were decided when their turn was over."""
+        """Returns the criteria that were decided, or only stale, when their turn was over."""
         settled = set()
         for index, criterion in enumerate(self._contract.criteria):
             if criterion.id in ids and _lacks_evidence(self._results[index]):
@@ -66,7 +66,9 @@ class Attempt:
                     self.troubles[criterion.id] = trouble
                 if len(self.ran) > count:
                     self._facts, self._results = self._look()
-            if self._results[index].status != "unknown":
+            result = self._results[index]
+            stale = result.stale and not isinstance(criterion.spec, c.Custom)
+            if result.status != "unknown" or (stale and criterion.id not in self.troubles):
                 settled.add(criterion.id)
         return settled
 
