@@ -160,6 +160,16 @@ def test_status_says_when_a_verification_no_longer_holds(desk, change, why):
     assert desk.closeout("status").text.startswith("outdated")
 
 
+def test_a_report_does_not_outdate_a_verdict_and_an_edit_does(desk):
+    desk.task("add-file README.md", "add-file missing")
+    desk.closeout("accept")
+    desk.closeout("report --out report.html")
+    assert desk.json("status")["outdated"] is None
+    desk.put("report.html", "")
+    assert desk.json("status")["outdated"] == "the workspace changed"
+    assert "criteria met" not in desk.closeout("status").text
+
+
 def test_execution_follows_the_latest_turn(desk):
     desk.task()
     seen = []

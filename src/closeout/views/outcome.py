@@ -64,7 +64,7 @@ def _heading(outcome: Outcome) -> Span:
 def _page(verdict: Span, outcome: Outcome, below: list[Cell], now: int, brief: bool) -> Page:
     contract = outcome.contract
     title = [] if brief else [Span(contract.title, "strong")]
-    count = [progress(outcome)] if contract.criteria else []
+    count = [progress(outcome)] if contract.criteria and not outcome.outdated else []
     rows = [row for entry in results_of(outcome) for row in _rows(*entry, now, brief)]
     if brief:
         id = short_id(contract)

@@ -20,6 +20,7 @@ from closeout.domain.verdict import aggregate, judge
 from closeout.domain.verification import Outcome, Verification
 from closeout.ledger import contracts as stored
 from closeout.service.context import Context
+from closeout.service.freshness import Artifacts
 from closeout.service.judging import closing
 from closeout.service.judging.gathering import gather
 from closeout.service.project import USER_SECONDS
@@ -73,7 +74,8 @@ def status(ctx: Context, id: str | None = None) -> Outcome:
     outdated, now = None, None
     if last and not (outdated := _superseded(contract, last)):
         facts, now = gather(ctx, contract, USER_SECONDS)
-        outdated = _outdated(last, _verification(contract, facts, now))
+        edited = _edited_since(ctx, contract, last, now)
+        outdated = _outdated(last, _verification(contract, facts, now), edited=edited)
     return replace(_outcome(ctx, contract, last, now), outdated=outdated)
 
 
@@ -155,12 +157,23 @@ def _superseded(contract: Contract, last: Verification) -> Text | None:
     return say("the contract changed") if last.revision != contract.revision else None
 
 
-def _outdated(last: Verification, now: Verification) -> Text | None:
+def _edited_since(
+    ctx: Context, contract: Contract, last: Verification, now: Snapshot | None
+) -> bool:
+    """A report that closeout wrote, or a check's own output, is no edit."""
+    since = ctx.project_at(contract.workspace).since(last.snapshot, now) if now else None
+    if since is None:
+        return bool(now or last.snapshot)
+    left = Artifacts(ctx, contract.workspace, last.at)
+    return not all(left.include(path, new) for path, (_, new) in since.items())
+
+
+def _outdated(last: Verification, now: Verification, *, edited: bool) -> Text | None:
     if last.shortfall != now.shortfall:
         return now.shortfall or say("the policy changed")
     pairs = zip(last.results, now.results, strict=True)
     if differing := [new for old, new in pairs if old.status != new.status]:
         return differing[0].reason
-    if last.snapshot != now.snapshot and now.status != "passed":
+    if edited and now.status != "passed":
         return say("the workspace changed")
     return None
