@@ -129,10 +129,16 @@ def _resting_on(runs: Sequence[Run], judgement: Judgement) -> Judgement:
 def _unproven(
     criterion: Criterion, facts: Facts, votes: Sequence[Vote], outlived: Sequence[Vote]
 ) -> Judgement:
-    """Explain by the run that came closest: the latest, and of one call's the most telling."""
+    """Explain by the run that came closest: the latest, and of one call's the most telling.
+
+    Of stale runs, one that would have decided says more than a later one that would not.
+    """
     if not votes:
         return Judgement("unknown", facts.blind or say("it has not been run"))
     last = max(votes, key=lambda vote: vote.run.started).run
+    if not last.running and last.snapshot and staleness(last, criterion, facts):
+        telling = (vote.run for vote in votes if vote.says != "nothing")
+        last = max(telling, key=lambda run: run.started, default=last)
     vote = max(
         (vote for vote in votes if vote.run.call == last.call),
         key=lambda vote: (vote.says != "nothing", vote.run.started),

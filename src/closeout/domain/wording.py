@@ -5,6 +5,7 @@ from closeout.domain.evidence import Check, Counts, Reading, Run
 from closeout.domain.text import Text, listing, say, verbatim
 
 WAIVED = say("a failure on the same content was waived")
+_LONGEST_NAMES = 100
 
 
 def conflicting(failure: Text) -> Text:
@@ -14,15 +15,13 @@ def conflicting(failure: Text) -> Text:
 def counted(counts: Counts) -> Text:
     if counts.failed and counts.partial and not counts.passed:  # the passes may be out of view
         if counts.failures:
-            return say(
-                "{failed} failed ({names})", failed=counts.failed, names=listing(counts.failures)
-            )
+            return say("{failed} failed ({names})", failed=counts.failed, names=_failures(counts))
         return say("{failed} failed", failed=counts.failed)
     if counts.failures:
         return say(
             "{failed} failed ({names}), {passed} passed",
             failed=counts.failed,
-            names=listing(counts.failures),
+            names=_failures(counts),
             passed=counts.passed,
         )
     if counts.failed:
@@ -33,7 +32,17 @@ def counted(counts: Counts) -> Text:
         )
     if counts.unit == "groups":
         return say("{passed} packages or files passed", passed=counts.passed)
+    if counts.partial and counts.passed:
+        return say("at least {passed} passed", passed=counts.passed)
     return say("{passed} passed", passed=counts.passed)
+
+
+def _failures(counts: Counts) -> str:
+    """The first few. How many more is not said: one name may stand for several tests."""
+    shown = list(counts.failures[:3])
+    while len(shown) > 1 and sum(map(len, shown)) > _LONGEST_NAMES:
+        shown.pop()
+    return ", ".join(shown if len(shown) == len(counts.failures) else [*shown, "…"])
 
 
 def diagnosed(errors: int, warnings: int) -> Text:

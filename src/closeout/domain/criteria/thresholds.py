@@ -44,6 +44,7 @@ def tally(runs: tuple[Run, ...], spec: TestReport) -> Proof | Text:
         skipped=sum(counts.skipped for counts in seen),
         failures=tuple(name for counts in seen for name in counts.failures),
         unit="groups" if any(counts.unit == "groups" for counts in seen) else "tests",
+        partial=not exact,
     )
     at_least = total.passed + len(runs) - len(seen)
     if total.failed > spec.max_failed:
@@ -59,4 +60,6 @@ def tally(runs: tuple[Run, ...], spec: TestReport) -> Proof | Text:
             "{result}; at least {least} must", result=counted(total), least=spec.min_passed
         )
         return Proof(runs, reason, "fail")
+    if any(run.check.language == "go" for run in runs) and total.unit == "groups":
+        return say("its output does not count single tests; add -v")
     return say("its output does not count single tests")
