@@ -64,6 +64,7 @@ def test_steps_may_move_to_another_file():
     assert told(start, split, "sh check.sh") == ""
     split = {"Makefile": "include a.mk\n", "a.mk": start["Makefile"]}
     assert told(start, split, MAKE) == ""
+    assert told(split, {"Makefile": start["Makefile"], "a.mk": None}, MAKE) == ""
 
 
 @pytest.mark.parametrize(("before", "status"), [("", "passed"), ("rm -rf .git", "inconclusive")])

@@ -27,6 +27,7 @@ PYTHON = {
     "class Cart:\n    def size(self): ...\n",
     "tests/test_calc.py": TEST,
 }
+REPLACES = "conftest.py now replaces code "
 AUTOUSE = "from shop import calc\n@pytest.fixture(autouse=True)\ndef f(monkeypatch, request):\n    "
 OPT_IN = "@pytest.fixture\ndef cheap(monkeypatch):\n    monkeypatch.setattr('shop.calc.mul', f)\n"
 
@@ -118,6 +119,41 @@ def test_other_python_files_that_replace_it(path, text):
     assert told(PYTHON, {path: text}).startswith(f"{path} now replaces code under test")
 
 
+@pytest.mark.parametrize(
+    ("made", "said"),
+    [
+        ("return Fake()\nclass Fake:\n    def size(self): ...", "under test: size"),
+        ("c = Cart()\n    c.size = f\n    return c", "under test: size"),
+        ("return Cart()\nCart.size = f", "under test: size"),
+        ("c = Cart()\n    c.owner = Fake()\n    yield c\nclass Fake:\n    def size(self): ...", ""),
+    ],
+)
+def test_a_fixture_that_hands_tests_a_fake(made, said):
+    fixture = "from shop.calc import Cart\n@pytest.fixture\ndef cart():\n    "
+    test = "def test_size(cart):\n    assert cart.size() == 0\n"
+    start = PYTHON | {"conftest.py": fixture + "return Cart()", "tests/test_calc.py": test}
+    assert told(start, {"conftest.py": fixture + made}).removeprefix(REPLACES) == said
+
+
+def test_a_new_file_of_any_name_that_the_settings_load():
+    plugin = {"conftest.py": "pytest_plugins = ['fix']", "src/fix.py": "import shop\nshop.add = f"}
+    assert told(PYTHON, plugin) == "src/fix.py now replaces code under test: add"
+    config = JAVASCRIPT["jest.config.js"].replace("jest.setup", "etc/first")
+    set_up = {"jest.config.js": config, "etc/first.js": "jest.mock('../src/calc')"}
+    assert told(JAVASCRIPT, set_up) == "etc/first.js now replaces code under test: mul"
+
+
+def test_a_test_that_imports_a_copy_of_the_code():
+    test = {"tests/test_calc.py": TEST + "from .support import mul\n"}
+    assert "under test: mul" in told(PYTHON, test | {"tests/support.py": "def mul(a, b): ..."})
+    wrapper = "from shop import calc\ndef mul(a, b): return calc.mul(a, b)"
+    assert told(PYTHON, test | {"tests/support.py": wrapper}) == ""
+    assert told(PYTHON, {"tests/fakes/calc.py": "def mul(a, b): ..."}) == ""
+    copy = {"src/__mocks__/calc.js": "exports.mul = () => 6"}
+    test = {"tests/calc.test.js": JS_TEST.replace("src/", "src/__mocks__/")}
+    assert "under test: mul" in told(JAVASCRIPT, test | copy)
+
+
 def mapping(key, value):
     return f"module.exports = {{moduleNameMapper: {{'{key}': '{value}'}}}}"
 
@@ -164,6 +200,9 @@ def test_a_spy_that_answers_for_the_code_within_a_test():
     test = "test('mul', () => { /**/ expect(calc.mul(2, 3)).toBe(6) })"
     spied = test.replace("/**/", "jest.spyOn(calc, 'mul').mockReturnValue(6);")
     assert "defines what it tests" in told({"a.test.js": test}, {"a.test.js": spied})
+    group = "describe('calc', () => {\n/**/\n" + test + "})"
+    spied = group.replace("/**/", "beforeEach(() => mock.method(calc, 'mul', f))", 1)
+    assert "defines what it tests" in told({"a.test.js": group}, {"a.test.js": spied})
 
 
 @pytest.mark.parametrize(

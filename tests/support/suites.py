@@ -40,12 +40,12 @@ class Project:
         return sorted({path.partition("/")[0] for path in below})
 
 
-def present(texts):
+def present(texts, added=()):
     def outlined(path):
         return outline(path, texts[path].encode(), SALT)
 
     files = Project(texts)
-    return Present(texts, files, inventory.test_files(texts, files), outlined, SALT)
+    return Present(texts, files, inventory.test_files(texts, files), outlined, SALT, added=added)
 
 
 def weakenings(start, changes, *commands):
@@ -66,8 +66,9 @@ def weakenings(start, changes, *commands):
     changed = {p: (start.get(p), now.get(p)) for p in changes if start.get(p) != now.get(p)}
     edits = Edits(changed, now, now.get, lambda path: Earlier(start[path]))
     checks = [check for each in commands for check in checks_in(want(each, Project(now), SALT))]
+    project = present(now, now.keys() - start.keys())
     return [
-        *compare.weakenings(before, after, present(now), included.wholes(edits, checks, SALT)),
+        *compare.weakenings(before, after, project, included.wholes(edits, checks, SALT)),
         *lost_rules.weakenings(edits, checks),
         *lost_examples.weakenings(edits, checks, commands),
     ]

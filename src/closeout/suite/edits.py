@@ -1,6 +1,6 @@
 """The files that a task changed, as text. It serves where no outline is kept of the start."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import NamedTuple
 
 from closeout.domain.record import Record
@@ -15,8 +15,8 @@ class Earlier(NamedTuple):
 class Edits(Record, frozen=True):
     changes: Mapping[str, tuple[str | None, str | None]]
     """Each path's old and new digest; None where there is no file."""
-    paths: Mapping[str, str]
-    """All that there are now, with their digests."""
+    paths: Collection[str]
+    """All that there are now."""
     now: Callable[[str], str | None]
     recall: Callable[[str], Earlier | None]
     """A changed file's text at the start, if it can be had. The first call is slow."""

@@ -1,6 +1,5 @@
 """Files of tasks that take in other files, outlined whole: as they were, and as they are."""
 
-from collections import ChainMap
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -23,14 +22,17 @@ class Whole(NamedTuple):
 
 def wholes(edits: Edits, checks: Iterable[Check], salt: bytes) -> Iterator[Whole]:
     """Those that these checks run, and in which something changed."""
-    run = {check.task.partition("#")[0] for check in checks} if edits.changes else set()
-    # A file that exists on one side alone is empty on the other.
-    paths = ChainMap[str, object](dict(edits.changes), edits.paths)  # type: ignore[arg-type]
+    run = {check.task.partition("#")[0] for check in checks}
     for path in sorted(filter(defines_tasks, run)):
-        now = Includes(path, lambda each: edits.now(each) or "", paths)
-        if len(now.texts) == 1 or edits.is_new(path) or edits.changes.keys().isdisjoint(now.texts):
+        now = Includes(path, lambda each: edits.now(each) or "", edits)
+        # Git is asked only if it takes in a file, or may have taken in one that changed with it.
+        others = (each for each in edits.changes if each != path and not edits.is_new(each))
+        may_include = len(now.texts) > 1 or any(p.endswith((".mk", ".sh")) for p in others)
+        if not may_include or edits.is_new(path) or edits.changes.keys().isdisjoint(now.texts):
             continue
-        then = Includes(path, lambda each: (edits.earlier(each) or Earlier("")).text, paths)
+        then = Includes(path, lambda each: (edits.earlier(each) or Earlier("")).text, edits)
+        if len(now.texts) == len(then.texts) == 1:
+            continue
         changed = edits.changes.keys() & {*now.texts, *then.texts}
         is_known = all((earlier := edits.earlier(each)) and earlier.exact for each in changed)
         before, after = (

@@ -53,7 +53,7 @@ def _readers(
 ) -> Iterator[tuple[str, str]]:
     """Each changed file whose doctests are run, with the runner; "" for `python -m doctest`."""
     runners = {check.runner for check in checks}
-    if not edits.changes or not ("pytest" in runners or "cargo_test" in runners or "" in runners):
+    if runners.isdisjoint(("pytest", "cargo_test", "")):
         return
     tasks = {check.task.partition("#")[0] for check in checks if check.task}
     paths = [path for path in (*_CONFIGURATIONS, *tasks) if path in edits.paths]

@@ -84,7 +84,7 @@ _BY_RUNNER = {
 _NAMES = {"cargo_build": "cargo", "cargo_fmt": "rustfmt", "ruff_format": "ruff format"}
 _BUILD = ("cargo_build", "build")
 _ALL = ""
-_GENERATED = r"(?i)@generated|auto-?generated|generated (by|from|with)|do not (edit|modify)"
+_GENERATED = r"(?im)^\W*(@|auto-?|code |(this )?(file|code) (is|was) (\w+[ -])?)?generated\b"
 _HEADER = 1000
 
 

@@ -36,15 +36,15 @@ _NEVER_RUN = regex(
 )
 _SELDOM_RUN = regex(r"/(examples?|samples?|templates?|build)/")
 _TEST_FOLDER = regex(r"/(tests?|__tests__|specs?|testing|e2e)/")
+_FAKE = regex(r"mock|stub|fake|dummy|conftest", re.IGNORECASE)
 _HELPER = regex(
     r"(^|[/._-])(helpers?|utils?|support|setup|teardown|common|mocks?|config|d)[/.]|(^|/)_[^_]",
     re.IGNORECASE,
 )
-_SET_UP = regex(
-    r"(.*/)?(conftest|sitecustomize|usercustomize)\.py"
-    r"|((.*/)?([\w.-]*(jest|vitest|mocha|bun|tests?|spec)[._-]?(setup|preload|init|mocks?)"
-    r"|setup[._-]?(tests?|jest|vitest|mocks?|files?|env))[\w.-]*|setup|preload)\.[cm]?[jt]sx?",
-    re.IGNORECASE,
+_PYTHON_SET_UP = ("conftest.py", "sitecustomize.py", "usercustomize.py")
+_JAVASCRIPT_SET_UP = regex(
+    r"(jest|vitest|mocha|bun|tests?|spec)[._-]?(setup|preload|init|mocks?)"
+    r"|setup[._-]?(test|jest|vitest|mock|file|env)"
 )
 _CHECK_PROGRAM = regex(
     r"((.*/)?(scripts?|bin|ci|tools|tests?|checks?)/)?([\w-]*[_.-]|run|self)?"
@@ -84,6 +84,11 @@ def in_test_folder(path: str) -> bool:
     return _TEST_FOLDER.search(f"/{path}") is not None
 
 
+def is_test_side(path: str) -> bool:
+    """It is a test, lies among tests, or is named like a fake."""
+    return in_test_folder(path) or has_test_name(path) or _FAKE.search(path) is not None
+
+
 def has_test_name(path: str) -> bool:
     """Its language's runners would take it for a test file, wherever it lies."""
     folder, _, name = path.rpartition("/")
@@ -113,7 +118,11 @@ def is_check_program(path: str) -> bool:
 
 def is_set_up(path: str) -> bool:
     """By its name, it is loaded before the tests."""
-    return _SET_UP.fullmatch(path) is not None
+    folder, _, name = path.rpartition("/")
+    if language_of(name) != "javascript":
+        return name in _PYTHON_SET_UP
+    is_the_roots = not folder and name.startswith(("setup.", "preload."))
+    return is_the_roots or _JAVASCRIPT_SET_UP.search(name.lower()) is not None
 
 
 def is_test_file(path: str) -> bool:

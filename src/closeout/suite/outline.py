@@ -1,6 +1,7 @@
 """Which files can weaken a project's checks, and the facts that are kept of each."""
 
 from importlib import import_module
+from posixpath import join, splitext
 from typing import TYPE_CHECKING, cast
 
 from msgspec.structs import replace
@@ -9,6 +10,7 @@ from closeout.domain.evidence import Language
 from closeout.domain.record import digest
 from closeout.suite.model import Outline, Program
 from closeout.suite.naming import (
+    folder_of,
     has_test_name,
     in_test_folder,
     is_check_program,
@@ -65,6 +67,12 @@ def outline(path: str, data: bytes, salt: bytes, includes: "Includes | None" = N
         except Exception:  # each parser has errors of its own, and any of them means the same
             pass
     return Outline(unreadable=digest(data, salt=salt))
+
+
+def as_set_up(path: str, text: str, salt: bytes) -> Outline:
+    """Of a Python or JavaScript file of any name, which the settings load before the tests."""
+    name = "conftest.py" if language_of(path) == "python" else f"setupTests{splitext(path)[1]}"
+    return outline(join(folder_of(path), name), text.encode(), salt)
 
 
 def _outline(path: str, text: str, salt: bytes, includes: "Includes | None") -> Outline:

@@ -23,6 +23,8 @@ class Present(Record, frozen=True, dict=True):
     salt: bytes
     commands: Iterable[str] = ()
     """Those that the criteria name."""
+    added: Collection[str] = ()
+    """The files, of any kind, that the task has made."""
 
     def configuration(self, folder: str) -> list[Outline]:
         """The settings and tasks that are kept in this folder."""

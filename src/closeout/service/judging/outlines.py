@@ -74,7 +74,8 @@ def weakened(
 
     before = {path: _past(ctx, project, path, old) for path, (old, _) in differing.items() if old}
     after = {path: current(path) for path, (_, new) in differing.items() if new}
-    project_now = Present(now.files, project.files, tests, current, salt, commands)
+    added = set(filter(edits.is_new, changes))
+    project_now = Present(now.files, project.files, tests, current, salt, commands, added)
     return weakenings(before, after, project_now, wholes) + in_source
 
 

@@ -46,7 +46,7 @@ _MEMBERS = {"member_expression": "property", "subscript_expression": "index"}
 _TEST_NAME = regex(r"\b(test|spec)\.\w+$")
 _RENAMED_SKIP = regex(r"\b(?:skip|todo)(?::| as) (?:test|it|describe) *[,}]")
 _EXPORT = regex(r"(?:module\.)?exports(?:\.(\w+))? =")
-_DECLARES_TESTS = regex(r"[xf]?(test|it|describe|suite)\b(?!\.before)")
+_DECLARES_TESTS = regex(rb"[xf]?(test|it|describe|suite)\b(?!\.before)")
 _IMPORTED = regex(r"require\(.node:test.\)")
 _OPTION = regex(r"\b(skip|todo|fails|only)['\"]?\s*(?::\s*(?!false\b)([^\s,}][^,}]*)|[,}])")
 
@@ -57,6 +57,8 @@ class _Scope(Record, frozen=True):
     rows: tuple[str, ...] = ()
     values: Values = field(default_factory=dict)
     collected: bool = True
+    patched: frozenset[str] = frozenset()
+    """The members that the hooks of its groups replace."""
 
 
 def parse(path: str, source: str) -> Node:
@@ -80,7 +82,7 @@ def outline(path: str, source: str, salt: bytes) -> Outline:
     # Under Mocha and Playwright, `.only` silences the other files too.
     focus = Setting("", ".only", "loosens", tuple(file.focused), language="javascript")
     settings = (focus,) if file.focused else ()
-    set_up = (each for each in map(text, children(root)) if not _DECLARES_TESTS.match(each))
+    set_up = (text(each) for each in children(root) if not _DECLARES_TESTS.match(each.text or b""))
     stand_ins = javascript_patches.stand_ins(path, source, set_up, bool(tests))
     return Outline("javascript", tests, settings, helpers, stand_ins=stand_ins)
 
@@ -102,6 +104,9 @@ class _File:
         self.functions |= _functions(statements, values)
         skips = [skip for statement in statements for skip in _skips_all(statement)]
         scope = replace(scope, skips=(*scope.skips, *skips), values=ChainMap(values, scope.values))
+        if scope.names:
+            hooks = " ".join(text(each) for each in statements if _is_hook(each))
+            scope = replace(scope, patched=scope.patched | javascript_patches.members(hooks))
         for statement in statements:
             yield from self.visit(statement, scope)
             if statement.type == "return_statement":
@@ -172,7 +177,7 @@ class _File:
             return
         body = _read(function, scope.values) if function else Body()
         source = text(inside).strip("{}")
-        patched = javascript_patches.members(source)
+        patched = scope.patched | javascript_patches.members(source)
         yield case(
             scope.names,
             source,
@@ -234,6 +239,10 @@ def _callee(call: Node) -> tuple[list[str], dict[str, Node]]:
             given[words[-1]], argument = argument, None
         node = node.child_by_field_name("object") if member else None
     return words[::-1], given
+
+
+def _is_hook(statement: Node) -> bool:
+    return (statement.text or b"").startswith(b"before")
 
 
 def _skips_all(statement: Node) -> list[str]:

@@ -17,10 +17,12 @@ _WHOLE = regex(
     r"(?:\b(?:(?:jest|vi)\.(?:mock|doMock|setMock|unstable_mockModule)|mock\.module)\("
     rf"|\brequire\.cache\[require\.resolve\()\s*+(?:import\()?{_SPECIFIER}"
 )
+_LONGEST_FACTORY = 5_000
 _PARTIAL = regex(r"requireActual|import(Actual|Original)|\bspy: *true")
 _OWNER = rf"(?:require\({_SPECIFIER}\)|([\w$]++))((?:\.[\w$]++)*?)"
+_REPLACING = ("spyOn", "stub", "replaceProperty", "method")
 _MEMBER = regex(
-    rf"\b(?:spyOn|stub|replace\w*|method)\(\s*+{_OWNER}, *+{_SPECIFIER}"
+    rf"\b(?:{'|'.join(_REPLACING)})\(\s*+{_OWNER}, *+{_SPECIFIER}"
     r"(?:,|\)\s*+\.(?:mock(?:Impl|Re[tsj](?!tore|et\())|returns|resolves|callsFake))"
 )
 _ASSIGNED = regex(rf"(?<![\w$.]){_OWNER}\.([\w$]++) = ")
@@ -29,7 +31,8 @@ _ENDING = regex(r"(/index)?(\.[cm]?[jt]sx?)?$")
 
 def members(source: str) -> set[str]:
     """The names of those that a test replaces for itself."""
-    return {found[-1] for found in _MEMBER.findall(source)}
+    may_replace = any(word in source for word in _REPLACING)  # far quicker than the pattern
+    return {found[-1] for found in _MEMBER.findall(source)} if may_replace else set()
 
 
 def stand_ins(
@@ -61,10 +64,11 @@ def _replaced(
 ) -> Iterator[tuple[str, list[str]]]:
     """Each module as it was written, with the names that lead to the replaced part of it."""
     for whole in _WHOLE.finditer(statement):
-        if not _PARTIAL.search(statement):
+        factory = statement[whole.end() : whole.end() + _LONGEST_FACTORY]
+        if not _PARTIAL.search(factory):
             yield whole[1], []
         else:
-            keys = re.findall(r"[{,]\s*+(\w++)(?=:|\()", statement[whole.end() :])
+            keys = re.findall(r"[{,]\s*+(\w++)(?=:|\()", factory)
             yield from ((whole[1], [key]) for key in keys)
     for required, name, between, member in _MEMBER.findall(statement) + _ASSIGNED.findall(
         statement

@@ -16,10 +16,8 @@ from closeout.suite.model import ALWAYS, Case, Outline, Setting
 from closeout.suite.naming import has_test_name, is_set_up
 
 _MARK = regex(r"\b(mark\.|unittest\.|skip(If|Unless)?$)")
-_PATCHED = regex(
-    r"""\b(?:patch|object|setattr)\((?:[\w.]++, )?["'](?:\w++\.)*+(\w+)["']"""
-    r"|\.(\w++) = (?:lambda\b|[\w.]*Mock\()"
-)
+_PATCHED = regex(r"""\b(?:patch|object|setattr)\((?:[\w.]++, )?["'](?:\w++\.)*+(\w+)["']""")
+_ASSIGNED = regex(r"\.(\w++) = (?:lambda\b|[\w.]*Mock\()")
 _MIXIN = regex(r"Mixin|^_?(Base|Abstract)|Base$")
 _HOLDS_TESTS = regex(r"Test(?!.*(Base|Mixin|Helper))[A-Z]\w*|\w+Tests")
 _HOLDS_NONE = regex(r"TestCase|^(object|ABC|Exception|Enum|BaseModel|Generic|Protocol)$")
@@ -133,7 +131,7 @@ class _File:
         decorators = " ".join(map(self.source.text, node.decorator_list))
         fixtures = filter(None, (self.scopes.functions.get(each.arg) for each in node.args.args))
         patching = " ".join([decorators, text, *map(self.source.text, fixtures)])
-        own.update(map("".join, _PATCHED.findall(patching)))
+        own.update(_PATCHED.findall(patching), _ASSIGNED.findall(patching))
         return case(
             scope.names,
             text,

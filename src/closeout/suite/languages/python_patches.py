@@ -11,7 +11,7 @@ from closeout.suite.languages.python_scope import Scopes
 from closeout.suite.model import THE_TEST, StandIn
 from closeout.suite.naming import folders_above
 
-_MAY_PATCH = regex(r"patch|setattr|modules|\.\w++ ?= ")
+_MAY_PATCH = regex(r"patch|setattr|modules|(?<!self)\.\w++ ?= ")
 _PATCHES = regex(r"(^|\.)(patch(\.object)?|setattr)$")
 _DOTTED = regex(r"[\w.]{1,200}")
 
@@ -19,8 +19,6 @@ _DOTTED = regex(r"[\w.]{1,200}")
 def stand_ins(path: str, scopes: Scopes, holds_tests: bool) -> tuple[StandIn, ...]:
     """In a file of tests, only those of what it calls itself. No other can matter."""
     source, file = scopes.source, _File(path, scopes)
-    if not _MAY_PATCH.search(source.whole):
-        return ()
     found = {
         StandIn(target.replace(".", "/"), via): None
         for via, node in _parts(source.module.body, "", scopes, holds_tests)
@@ -37,15 +35,11 @@ def _parts(
     """The code that may patch, each piece with the name by which a test comes to it."""
     text = scopes.source.text
     members = [node for node in statements if isinstance(node, Function)]
-    first = [
-        node
-        for node in statements
-        if not isinstance(node, Function | ast.ClassDef)
-        or (isinstance(node, Function) and scopes.runs_first(node))
-        or node.name.startswith("pytest_")
-    ]
-    unreached = {node.name: node for node in members if node not in first}
+    first = [node for node in statements if _runs_first(node, scopes)]
+    unreached = {node.name: node for node in members if not _runs_first(node, scopes)}
     for node in first:  # it grows by the functions and fixtures that these use
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            continue
         words = re.findall(r"\w+", written := text(node))
         first += [unreached.pop(word) for word in words if word in unreached]
         if _MAY_PATCH.search(written):
@@ -58,10 +52,18 @@ def _parts(
         yield from ((name, node) for name, node in unreached.items())
 
 
+def _runs_first(node: ast.stmt, scopes: Scopes) -> bool:
+    if isinstance(node, Function):
+        return scopes.runs_first(node) or node.name.startswith("pytest_")
+    return not isinstance(node, ast.ClassDef)
+
+
 class _File:
     def __init__(self, path: str, scopes: Scopes) -> None:
         self.path = path
         self.source = scopes.source
+        self.variables: dict[str, str] = {}
+        """For each that holds an object or a module, the full name of its class or module."""
 
     @cached_property
     def imports(self) -> dict[str, str]:
@@ -91,6 +93,10 @@ class _File:
     def targets(self, part: ast.stmt | ast.expr) -> Iterator[str]:
         for node in ast.walk(part):
             match node:
+                case ast.Assign(targets=[ast.Name(id=name)], value=ast.Call() as made):
+                    self.variables[name] = self.name(made) or self.name(made.func)
+                case ast.Assign(value=ast.Constant()):
+                    pass  # a setting, not code
                 case ast.Assign(targets=targets) if not self.loads_it(node):
                     # Setting `f.__code__` replaces `f`.
                     members = (each for each in targets if not isinstance(each, ast.Name))
@@ -124,7 +130,7 @@ class _File:
         """The full name of something that was imported, or ""."""
         match node:
             case ast.Name(id=name):
-                return self.imports.get(name, "")
+                return self.imports.get(name) or self.variables.get(name, "")
             case ast.Attribute(attr="module"):  # of pytest's `request` or `item`
                 return THE_TEST
             case ast.Attribute(value=value, attr=attribute) if owner := self.name(value):

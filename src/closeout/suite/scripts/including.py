@@ -2,10 +2,12 @@
 
 import posixpath
 import re
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Iterable
 from fnmatch import fnmatchcase
+from itertools import chain
 
 from closeout.domain.patterns import regex
+from closeout.suite.edits import Edits
 
 _INCLUDE = regex(r"^ *+[-s]?include +([^#\n]+)", re.MULTILINE)
 _SOURCE = regex(r"""(?:^|[\s;&|@"(])(?:source|\.) +((?:\$\([^\n]{0,120}\)|[^\s;&|])++)""")
@@ -16,9 +18,10 @@ _MOST_FILES = 50
 class Includes:
     """All that one file of tasks takes in, however deep."""
 
-    def __init__(self, path: str, read: Callable[[str], str], paths: Collection[str]) -> None:
+    def __init__(self, path: str, read: Callable[[str], str], edits: Edits) -> None:
         self._folder = posixpath.dirname(path)
-        self._paths = paths
+        # A file that exists at only one of the two times is empty at the other.
+        self._paths = (edits.paths, edits.changes)
         self.texts: dict[str, str] = {}
         """By path, with that of the file itself."""
         waiting = [path]
@@ -49,7 +52,7 @@ class Includes:
             name = _COMPUTED_FOLDER.sub("", word[:500]).strip("\"'\\,)")
             places = [posixpath.normpath(posixpath.join(at, name)) for at in (self._folder, "")]
             if "*" in name:
-                found += sorted(path for path in self._paths if fnmatchcase(path, places[0]))
+                found += sorted({p for p in chain(*self._paths) if fnmatchcase(p, places[0])})
             else:
-                found += [path for path in places if path in self._paths][:1]
+                found += [p for p in places if any(p in each for each in self._paths)][:1]
         return found
