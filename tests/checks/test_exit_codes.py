@@ -65,7 +65,14 @@ def proven(reading):
         (f"{QUIET} & wait", 0, "", None),
         (f"{QUIET} & job=$!; wait $job", 1, "", 1),
         (f"for f in $(ls); do {QUIET}; done", 0, "", None),
-        (f"until {QUIET}; do sleep 1; done", 0, "", None),
+        (f"while ls; do {QUIET}; done", 0, "", None),
+        (f"until {QUIET}; do exit 3; done", 3, "", "not 0"),
+        (f"{QUIET}; a=$?; grep -q x y; b=$?; exit $((a + b))", 0, "", 0),
+        (f"{QUIET}; a=$?; ./other; exit $((a | $?))", 0, "", 0),
+        (f"{QUIET}; a=$?; ./other; exit $((a | $?))", 1, "", None),
+        (f"{QUIET}; a=$?; ./other; exit $((a + $?))", 0, "", None),  # 1 + 255
+        (f"{QUIET}; exit $(($? + 255))", 0, "", None),
+        (f"{QUIET}; a=$?; exit $((a - a))", 0, "", None),
         (f"timeout 9 sh -c '{QUIET} || echo broken'; true", 0, "", None),
         ("sh -c 'pytest &>/dev/null'", 0, "", None),
         (f"ls | sort | head -3\ncp a /tmp/b && {QUIET} && ls 2>&1 | tail -1", 0, "", 0),
@@ -135,6 +142,8 @@ def test_zsh_has_no_pipestatus_in_capitals():
         "pytest || pytest || pytest",
         "for i in 1 2 3; do pytest && break; done",
         "for i in 1 2 3; do if pytest; then break; fi; sleep 1; done",
+        "until pytest; do sleep 1; done",
+        "while ! pytest; do sleep 1; done",
     ],
 )
 def test_summaries_tell_how_many_tries_it_took(command):
@@ -148,6 +157,7 @@ def test_summaries_tell_how_many_tries_it_took(command):
         "pytest tests/test_a.py || pytest tests/test_b.py",
         "pytest || { sed -i s/a/b/ calc.py; pytest; }",
         "pytest >/dev/null || pytest",
+        "until pytest >/dev/null; do sleep 1; done",
         "set -o pipefail; (pytest || pytest) | tail -2",
     ],
 )
@@ -173,6 +183,36 @@ def test_an_environment_that_tox_cannot_make_is_no_result(recording):
 def test_a_script_is_followed_after_chmod():
     files = {"run.sh": "#!/bin/sh\npytest\n"}
     assert readings("chmod +x run.sh && ./run.sh", 0, GREEN, files)[0].exit_code == 0
+
+
+@pytest.mark.parametrize(
+    ("command", "expected"),
+    [
+        ("cat >run.sh <<'E'\nset -e\npytest\nls\nE\nsh run.sh", [0]),
+        ("cat >/tmp/r.sh <<'E'\n#!/bin/sh\npytest\nE\nchmod +x /tmp/r.sh && /tmp/r.sh", [0]),
+        ("echo 'pytest \"$@\"' >/tmp/r.sh; bash /tmp/r.sh -q", [0]),
+        ("echo 'pytest || true' >run.sh; sh run.sh", [None]),
+        ("echo pytest >run.sh; sed -i s/pytest/true/ run.sh; sh run.sh", []),
+        ("echo pytest >>run.sh; sh run.sh", []),
+        ("echo pytest | sed s/pytest/true/ >run.sh; sh run.sh", []),
+        ("cat >run.sh <<E\n$first pytest\nE\nsh run.sh", []),
+    ],
+)
+def test_a_script_that_the_call_writes(command, expected):
+    assert [proven(reading) for reading in readings(command, 0, GREEN)] == expected
+
+
+def test_a_script_that_could_not_be_written_is_an_old_one():
+    refusal = "bash: line 1: /tmp/r.sh: Permission denied\n"
+    (reading,) = readings("echo pytest >/tmp/r.sh; sh /tmp/r.sh", 0, GREEN, stderr=refusal)
+    assert reading.result == "unknown"
+
+
+def test_a_script_that_cannot_be_followed_may_print_the_calls_own_words():
+    command = f"sh odd.sh; {QUIET} && echo 'all good'; true"
+    for words, code in (("all good", None), ("ready", 0)):
+        files = {"odd.sh": f"! {{ ls; }}; echo '{words}'\n"}
+        assert readings(command, 0, "all good\n", files)[0].exit_code == code
 
 
 def test_a_loop_over_a_pattern_is_followed():

@@ -29,6 +29,7 @@ COVERED = (RECORDED / "pytest-covered-tail.txt").read_text()
         'out=$(pytest 2>&1); echo "$out" | tail -1',
         "pytest > >(tee out.log); true",
         "cat >/tmp/try.py <<'E'\nimport calc\nE\npython /tmp/try.py; pytest | tail -1",
+        "pytest | tail -1; git log -3; git show HEAD~1 | head -40",
         "pytest | tail -1; git status -s; git diff --stat; cat calc.py",
     ],
 )
@@ -57,7 +58,10 @@ def test_a_summary_that_came_through_whole(command):
         f"pytest 2>/dev/null; echo '{LAST.strip()}'",
         f"pytest 2>/dev/null; printf '{LAST.strip()}'",
         f"pytest 2>/dev/null; python -c 'print(\"{LAST.strip()}\")'",
-        "pytest 2>/dev/null; git log -1",
+        "pytest 2>/dev/null; git log -1 --format=%B",
+        "pytest 2>/dev/null; git log -1 | tail -1",
+        "pytest 2>/dev/null; git show HEAD:old.log",
+        "pytest 2>/dev/null; cat missing.md",
         "pytest 2>/dev/null; grep -rh passed logs",
         "pytest | grep 'passed[' ",
     ],
@@ -65,6 +69,65 @@ def test_a_summary_that_came_through_whole(command):
 def test_a_summary_that_proves_nothing(command):
     (reading,) = readings(command, 0, LAST)
     assert (reading.result, reading.counts) == ("unknown", None)
+
+
+def test_a_document_beside_a_run_matters_only_if_it_holds_a_summary():
+    def result(command, readme):
+        return readings(command, 0, readme + LAST, {"README.md": readme})[0].result
+
+    assert result("cat README.md; pytest | tail -1", "# calc\n") == "pass"
+    assert result("cat README.md; pytest | tail -1", f"# calc\n{LAST}") == "unknown"
+    assert result("cat README.md; pytest | tail -1; : >README.md", "# calc\n") == "unknown"
+    assert result("cut -c3- README.md; pytest | tail -1", "# calc\n") == "unknown"
+
+
+def test_a_commit_message_can_imitate_only_an_indented_summary():
+    command = "mocha | tail -3; git log -1"
+    assert readings(command, 0, "  2 passing (4ms)\n")[0].result == "pass"
+    assert readings(command, 0, "      2 passing (4ms)\n")[0].result == "unknown"
+
+
+def test_a_summary_behind_a_label():
+    last_red = RED.splitlines(keepends=True)[-1]
+    command = 'for d in api tests; do echo "$d: $(pytest $d | tail -1)"; done'
+    text = f"api: {last_red}tests: {LAST}"
+    assert [reading.result for reading in readings(command, 0, text)] == ["fail", "pass"]
+    command = 'pytest | tail -1; echo "1 failed, $(pytest api | tail -1)"'
+    assert readings(command, 0, f"{last_red}1 failed, {LAST}")[0].result != "pass"
+
+
+ONE_TEST = "test('a', () => {\n  assert.ok(/a/.test('a'))\n})\n"
+SUITE = "describe('b', () => {\n  beforeEach(() => {})\n  it('c', () => {})\n})\n"
+
+
+@pytest.mark.parametrize(
+    ("more", "result"),
+    [
+        ({}, "pass"),
+        ({"lib/c.test.js": ONE_TEST}, "unknown"),
+        ({"test/b.js": "for (const n of [1, 2]) {\n  test('b', () => {})\n}\n"}, "unknown"),
+        ({"test/b.js": "const b = () => {\n  test('b', () => {})\n}\n"}, "unknown"),
+        ({"test/b.js": f"{SUITE}declareMore()\n"}, "unknown"),
+        ({"test/b.js": SUITE.replace("beforeEach", "after")}, "unknown"),
+        ({"test/b.js": "exports.helper = 1\n"}, "unknown"),
+    ],
+)
+def test_no_node_test_was_cancelled_if_all_that_the_files_hold_passed(more, result):
+    lines = (RECORDED.parent / "runners/node/tap20-pass.txt").read_text().splitlines(keepends=True)
+    text = "".join(line for line in lines if line.startswith(("# pass", "# fail")))
+    files = {"test/a.test.js": ONE_TEST, "test/b.js": SUITE, **more}
+    assert readings("node --test | grep -E '^# (pass|fail)'", 0, text, files)[0].result == result
+
+
+@pytest.mark.parametrize(
+    ("flag", "result"),
+    [("", "unknown"), ("--no-coverage", "pass"), ("--coverage.enabled=false", "pass")],
+)
+def test_a_threshold_cannot_be_missed_with_coverage_off(flag, result):
+    text = (RECORDED.parent / "runners/vitest/pass.txt").read_text(encoding="utf-8")
+    files = {"vitest.config.js": "coverage: { enabled: true, thresholds: { lines: 100 } }"}
+    command = f"vitest run {flag} 2>&1 | grep -E 'Test|Errors'"
+    assert readings(command, 0, text, files)[0].result == result
 
 
 def test_a_log_that_could_not_be_opened_is_an_old_one():
@@ -158,12 +221,26 @@ def test_a_task_whose_files_are_gone():
         ("pip install six 2>&1 | tail -1", "pip-installed", "pass"),
         ("pip install six 2>&1 | tail -1", "pip-refused", "fail"),
         ("npm install 2>&1 | tail", "npm-refused", "fail"),
+        ("yarn add x 2>&1 | tail -5; ./other", "yarn1-refused", "fail"),
+        ("yarn add x 2>&1 | tail -5; ./other", "yarn4-refused", "fail"),
+        ("bun add x 2>&1 | tail -5", "bun-refused", "fail"),
+        ("cargo install x 2>&1 | tail -5", "cargo-refused", "fail"),
+        ("go install x 2>&1 | tail -5", "go-refused", "fail"),
+        ("micromamba install x 2>&1 | tail -5", "micromamba-refused", "fail"),
+        ("dotnet restore 2>&1 | tail -5", "dotnet-refused", "fail"),
+        ("poetry install 2>&1 | tail -5; ./other", "poetry-missing", "fail"),
+        ("pnpm add x 2>&1 | tail -5", "pnpm-installed", "unknown"),
+        ("pip install -q six 2>&1 | tail -5; pytest | tail", "pytest-1-failed", "unknown"),
         ("pip install six 2>&1 | tail -1; cat old.log", "pip-installed", "unknown"),
     ],
 )
 def test_an_install_is_known_by_its_last_words(command, recording, expected):
     text = (RECORDED / f"{recording}.txt").read_text()
     assert report(command, 0, text).findings[0].reading.result == expected
+
+
+def test_an_install_that_could_not_be_started_has_failed():
+    assert report("poetry install >/dev/null 2>&1", 127).findings[0].reading.result == "fail"
 
 
 def test_silence_from_a_silent_tool():

@@ -290,7 +290,7 @@ def test_a_task_whose_runner_never_summed_up_has_no_result():
     assert [finding.reading.result for finding in findings] == ["unknown", "unknown"]
 
 
-MONOREPO = {
+LINTED_ROOT = {
     "package.json": package(workspaces=["packages/*"], lint="ruff check"),
     "pnpm-workspace.yaml": "packages:\n  - packages/*\n",
     "packages/a/package.json": package("a", lint="ruff check", test="pytest"),
@@ -312,11 +312,11 @@ MONOREPO = {
     ],
 )
 def test_whether_the_roots_script_runs_too(command, changed, folders):
-    checks = [each for each in plan(command, MONOREPO | changed).checks if each.runner]
+    checks = [each for each in plan(command, LINTED_ROOT | changed).checks if each.runner]
     assert [each.directory for each in checks] == folders
 
 
-SKIPPABLE = MONOREPO | {
+SKIPPABLE = LINTED_ROOT | {
     "Makefile": "tests: calc.py\n\tpytest\n",
     "mise.toml": '[tasks.test]\nrun = "pytest"\nsources = ["calc.py"]\n',
     "turbo.json": '{"tasks": {"test": {"inputs": ["src/**"]}}}',

@@ -81,3 +81,32 @@ def test_a_script_that_edits_around_its_check():
     files = {"check.sh": "git stash\npytest\ngit stash pop\n"}
     assert sides("sh check.sh", files) == (ANYWHERE, ANYWHERE)
     assert report("sh check.sh", files=files).findings[-1].edits
+
+
+EDIT = "sed -i 's/a - b/a * b/' calc.py"
+WRITER = "open('calc.py', 'w')\n"
+
+
+@pytest.mark.parametrize(
+    ("edit", "demo", "files", "may_write"),
+    [
+        (EDIT, "python demo.py", {}, False),
+        (EDIT, "python -c 'import json, calc as c'", {}, False),
+        (EDIT, "node -e \"require('./src/a')\"", {"src/a.js": "require('node:util')"}, False),
+        (f"{EDIT}; echo 'import calc' >/tmp/d.py", "python /tmp/d.py", {}, False),
+        (EDIT, "python demo.py", {"demo.py": WRITER}, True),
+        (EDIT, "python demo.py", {"calc.py": WRITER}, True),
+        (EDIT, "python demo.py", {"calc.py": "import numpy\n"}, True),
+        (EDIT, "python -c 'from a import b'", {"a/__init__.py": "", "a/b.py": WRITER}, True),
+        (EDIT, "python -c 'import a.b'", {"a/b.py": "from . import c", "a/c.py": WRITER}, True),
+        (EDIT, "node -e \"require('./src/a')\"", {"src/a.js": "require(name)"}, True),
+        (EDIT, "python -m demo", {}, True),
+        ("cp /tmp/other.py calc.py", "python demo.py", {}, True),
+        ("git stash pop", "python demo.py", {}, True),
+        ("sed -i '1i import undo' calc.py", "python demo.py", {}, True),
+    ],
+)
+def test_code_that_only_computes_writes_nothing(edit, demo, files, may_write):
+    files = {"demo.py": "from calc import mul\nprint(mul(2, 3))\n", **files}
+    _, after = sides(f"{edit} && pytest && {demo}", files)
+    assert bool(after) == may_write

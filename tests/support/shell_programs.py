@@ -53,6 +53,7 @@ PLAIN = [
     *('echo "3 passed in 0.02s"', "printf rc=0", "echo ok >&2", 'echo "$out"', "echo x >>src"),
     *("trap 'echo \"rc=$?\"' EXIT", "trap 'exit 0' EXIT", "wait", "wait $!", "echo rc=0"),
     *('echo "rc=$?" >&2', "echo $? >&2", "echo broken >&2", 'rc=("${PIPESTATUS[@]}")'),
+    *("exit $((rc + $?))", "rc=$((rc | $?))", "rc=255", 'echo "last: $out"', "cat notes.md"),
 ]
 
 
@@ -78,7 +79,7 @@ class Grammar:
 
     def compound(self, depth):
         body, name = self.block(depth), f"t{self.random.getrandbits(24)}"
-        match self.random.randrange(11):
+        match self.random.randrange(14):
             case 0:
                 return f"( {body} )"
             case 1:
@@ -103,6 +104,16 @@ class Grammar:
                 return f"make {name}"
             case 9:
                 return f"case $? in 0) {body};; *) {self.block(depth)};; esac"
+            case 10:
+                stop = f"[ ${name} = {self.random.choice((1, 2, 5))} ] && break"
+                loop = self.random.choice(("until", "while"))
+                rounds = f"{loop} {self.check()}; do {name}=$(({name}+1)); {stop}; {body}; done"
+                return f"{{ {name}=0; {rounds}; }}"
+            case 11:
+                path = self.random.choice(("", "../")) + f"{name}.sh"
+                return f"{{ printf %s {shlex.quote(body)} >{path}; bash {path}; }}"
+            case 12:
+                return f'{{ echo "{self.random.choice(("last:", "1 failed,"))} $( {body} )"; }}'
         return f"{{ {{ {body}; }} & {self.random.choice(('wait', 'wait $!'))}; }}"
 
     def pipeline(self, depth):
@@ -154,6 +165,7 @@ class Bench:
             program = grammar.block(2)
         stale = f"{(RECORDED / 'pytest-3-passed.txt').read_text()}rc=0\nok\n"
         files = {"src": "", "old.log": stale, "a.log": stale, **grammar.files}
+        files["notes.md"] = chance.choice((stale, "Nothing yet.\n"))
         files["Makefile"] = "SHELL := bash\n" + files["Makefile"]
         for name, text in files.items():
             (self.root / name).write_text(text)

@@ -1,7 +1,7 @@
 """From a shell call to check results: `plan` before it runs, `read` after it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
@@ -13,6 +13,7 @@ from closeout.checks.reading.executions import Execution, executions
 from closeout.checks.reading.transcript import Transcript
 from closeout.checks.shell.steps import CHECKING, Step
 from closeout.checks.shell.world import World
+from closeout.checks.tasks.scripts import SUFFIXES
 from closeout.checks.wanting import want
 from closeout.domain.events import ShellEnded
 from closeout.domain.evidence import Check, Reading
@@ -48,8 +49,8 @@ def read(plan: Plan, ended: ShellEnded) -> Report:
     if len(attributions) < len(worlds):
         every = executions([attribution.world for attribution in attributions], is_wanted)
     worlds = [attribution.world for attribution in attributions]
-    steps = (ran.step for world in worlds for ran in world.trace if ran.step.excuse)
-    skipped = [step for step in steps if _was_skipped(step, transcript)]
+    unwritten = _left_an_old_script(worlds, transcript)
+    idle = dict(_idle_tasks(attributions))
     found: Results = {}
     for each in sorted(
         every, key=lambda each: (-len(each.step.site), each.step.role == "statement")
@@ -68,16 +69,33 @@ def read(plan: Plan, ended: ShellEnded) -> Report:
                 check = replace(check, kind=kind)
         if plan.refusal and reading.exit_code is None:
             reading = Reading(doubt=plan.refusal)
-        excused = any(each.step.holds(task) or task.holds(each.step) for task in skipped)
-        if excused and reading.result == "pass":
-            reading = Reading(doubt=say("it was skipped, or replayed from a cache"))
+        if unwritten:
+            reading = Reading(doubt=say("it could not be started"))
+        excuses = (
+            why for task, why in idle.items() if each.step.holds(task) or task.holds(each.step)
+        )
+        if idle and reading.result == "pass" and (excuse := next(excuses, None)):
+            reading = Reading(doubt=excuse)
         found[each] = check, reading
     return _report(worlds, every, found)
 
 
-def _was_skipped(step: Step, transcript: Transcript) -> bool:
-    """A build that is up to date has passed."""
-    return bool(step.kind != "build" and re.search(step.excuse, transcript.both))
+def _left_an_old_script(worlds: Sequence[World], transcript: Transcript) -> bool:
+    """Whether a script that we took the call to write, and may have followed, was not written."""
+    steps = (ran.step for world in worlds for ran in world.trace)
+    return transcript.complains_of([s.names[0] for s in steps if s.sink.endswith(SUFFIXES)])
+
+
+def _idle_tasks(attributions: Sequence[Attribution]) -> Iterator[tuple[Step, Text]]:
+    """Those that may have exited 0 without running. A build that is up to date has passed."""
+    for attribution in attributions:
+        for step in (ran.step for ran in attribution.world.trace):
+            if not step.excuse or step.kind == "build":
+                continue
+            if re.search(step.excuse.notice, attribution.transcript.both):
+                yield step, say("it was skipped, or replayed from a cache")
+            elif not attribution.shows_that_it_ran(step, step.excuse):
+                yield step, say("its output was hidden, so it may have been skipped or replayed")
 
 
 def _unfinished(ended: ShellEnded) -> Text | None:

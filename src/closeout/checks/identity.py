@@ -203,4 +203,5 @@ class Namer:
             tuple(sorted(reach)),
             setting,
             variables=variables,
+            stricter=self.digests(request.stricter),
         )

@@ -48,6 +48,8 @@ class Check(Record, frozen=True):
     """Sorted digests of those variables, one each: a criterion that sets one asks for it."""
     task: str = ""
     """If the project defines it: `package.json#test`, `Makefile#lint`, `scripts/check.sh#`."""
+    stricter: tuple[str, ...] = ()
+    """Those of its `options` that can only turn a pass into a failure: `--strict-markers`."""
 
 
 class Counts(Record, frozen=True):

@@ -4,6 +4,8 @@ from collections.abc import Iterator, Mapping
 from posixpath import join
 from typing import Literal
 
+from msgspec.structs import replace
+
 from closeout.domain.evidence import Check, Language, Run, Want
 from closeout.domain.paths import all_within, within, within_any
 
@@ -25,6 +27,13 @@ def relation(ran: Check, asked: Check, tests: TestFiles) -> Relation | None:
     elif _takes_the_same_files(ran, asked, tests):
         return "same"
     return "narrower" if is_part_of(ran, asked) else None
+
+
+def as_passed(ran: Check, asked: Check) -> Check:
+    """The check that a pass also proves: without the strictness that was not asked for."""
+    if not (extra := set(ran.stricter) - set(asked.options)):
+        return ran
+    return replace(ran, options=tuple(option for option in ran.options if option not in extra))
 
 
 def is_part_of(part: Check, whole: Check) -> bool:

@@ -54,6 +54,10 @@ def question(command, **more):
         ("jest", "jest --run-in-band --ci --watchAll=false --bail 1 -c jest.config.js"),
         ("jest", "react-scripts test --passWithNoTests"),
         ("vitest", "vitest run --reporter verbose --watch=false"),
+        ("tap", "tap run -C --timeout 60 -R tap"),
+        ("gradle test", "gradle test -U --no-scan --priority low"),
+        ("cargo fmt --check", "cargo fmt --check --message-format short"),
+        ("pytest", "pytest --import-mode=prepend"),
         ("mocha", "mocha test/ -R dot --exit"),
         ("bun test", "bun test --bail=2 --timeout 100"),
         ("playwright test", "playwright test --reporter=list -j 1"),
@@ -304,6 +308,28 @@ def test_a_folder_of_many_tests_is_named_whole_unless_discovery_leaves_one_out()
     assert find("unittest discover -s tests", files=files).reach == ("tests/*",)
     beside = files | {"tests/e_test.py": ""}
     assert set(find("unittest discover -s tests", files=beside).reach) == set(files)
+
+
+@pytest.mark.parametrize(
+    "command", ["tap replay", "tap list", "gradle test --task-graph", "cargo fmt -- --emit stdout"]
+)
+def test_what_only_shows_something_neither_checks_nor_edits(command):
+    assert (find(command).inert, find(command).edits) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("command", "stricter"),
+    [
+        ("pytest --strict-markers -W error", ("--strict-markers", "-W=error")),
+        ("eslint --max-warnings 0", ("--max-warnings=0",)),
+        ("cargo clippy -- -D warnings", ("-D=warnings",)),
+        ("eslint --max-warnings 9", ()),  # it may override a lower number
+        ("pytest --import-mode=importlib", ()),  # it allows two test files of one name
+        ("mypy --strict", ()),  # an ignore that it needs is unused without it
+    ],
+)
+def test_options_that_can_only_fail_a_run(command, stricter):
+    assert find(command).options and find(command).stricter == stricter
 
 
 def test_testpaths_hold_only_beside_their_file():

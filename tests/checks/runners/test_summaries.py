@@ -205,6 +205,8 @@ SAYS = {
     "sympy/zero": "pass 0/0/0",
     "tap/bail": "fail 1/0/0 partial",
     "tap/bats-skip": "pass 1/0/1",
+    "tap/node-tap-pass": "pass 1/0/0",
+    "tap/node-tap-uncovered": "open 1/0/0",
     "tap/prove-fail": "fail",
     "tap/prove-pass": "pass 3/0/0",
     "tap/short": "open 1/0/0 partial",

@@ -4,6 +4,7 @@ import posixpath
 from collections.abc import Sequence
 
 from closeout.checks.programs.arguments import anywhere, leading, letters, names, values
+from closeout.checks.programs.code import may_imitate, may_write
 from closeout.checks.programs.wrappers import PYTHON
 from closeout.checks.runners.place import Place
 from closeout.domain.patterns import regex
@@ -32,16 +33,9 @@ _GIT_READS = names(
     diff-tree diff-index name-rev count-objects version help show-ref"""
 )
 _GIT_QUOTES = names("diff log show grep blame cat-file")
+_COMMIT = regex(r"HEAD[~^\d]*|[0-9a-f]{7,}")
 _INLINE = {"node": "-e --eval -p --print", "bun": "-e --eval", "ruby": "-e", "php": "-r"}
-_MAY_WRITE = regex(
-    r"open\(|write|unlink|remove|rename|replace|shutil|\bos\b|subprocess|\bfs\b|exec|spawn|dump\("
-    r"|save|Path|File|file_put"
-)
 _AWK_WRITES = regex(r"print[^;}]{0,200}>|system\(")
-_MAY_IMITATE = regex(
-    r"(print|log|puts|echo|stdout).{0,200}(pass|\bRan |read|open\()|subprocess|\.main\(|exec|spawn"
-    r"|system\(|TextTestRunner|node:test"
-)
 PROGRAMS = _READERS | _QUOTERS | _FORMATTERS | _UNPACKERS | set(_WRITES_IF) | set(_INLINE)
 
 
@@ -52,6 +46,10 @@ class Effect(Record, frozen=True):
     """It may print text that looks like a result."""
     plain: bool = True
     """It is a reader or an editor, and no check."""
+    code: str = ""
+    """What it was given to interpret."""
+    indents: bool = False
+    """It sets off what it quotes by four spaces, or by the signs of a diff."""
 
 
 def inline(words: Sequence[str], given: str) -> Effect | None:
@@ -65,12 +63,7 @@ def inline(words: Sequence[str], given: str) -> Effect | None:
     if not code and (rest[:1] not in ([], ["-"]) or (found and not given and not rest)):
         return None
     code = code or given
-    return Effect(["$"] if not code or _MAY_WRITE.search(code) else [], may_imitate(code), False)
-
-
-def may_imitate(code: str) -> bool:
-    """Whether some code might print what looks like a summary. Empty: the code is not known."""
-    return not code or bool(_MAY_IMITATE.search(code))
+    return Effect(["$"] if may_write(code) else [], may_imitate(code), False, code)
 
 
 def effect(words: Sequence[str], folder: Place) -> Effect | None:
@@ -148,7 +141,9 @@ def _git(args: Sequence[str], folder: Place) -> Effect:
     options, operands = anywhere(rest, names("-s --source -b -B -m"))
     if verb in _GIT_QUOTES:
         terse = values(options, "--stat", "--oneline", "--name-only", "--name-status", "--check")
-        return Effect(quotes=not terse and verb != "diff")
+        commits = verb == "log" or (verb == "show" and all(map(_COMMIT.fullmatch, operands)))
+        indents = commits and not values(options, "--format", "--pretty")
+        return Effect(quotes=not terse and verb != "diff", indents=indents)
     harmless = {
         "stash": operands[:1] in (["list"], ["show"], ["drop"], ["clear"]),
         "reset": not values(options, "--hard", "--merge", "--keep"),

@@ -21,9 +21,16 @@ _OUTCOME = regex(
     r"""^(?:(Successfully\ installed\ |(?:added|Installed)\ \d+\ packages?\b)
     | ERROR:\ (?:No\ matching|Could\ not|Invalid\ requirement|Cannot\ install|Failed\ )
     | npm\ (?:error|ERR!) | \W{0,3}ERR_PNPM_ | \ *×\ (?:No\ solution|Failed\ to)
-    | E:\ Unable\ to)""",
+    | E:\ Unable\ to | info\ Visit\ https://yarnpkg | ➤\ YN0000:\ \W*Failed\ with\ errors)""",
     re.VERBOSE | re.MULTILINE,
 )
+_TROUBLE = regex(
+    r"""^(?!\W*(?:npm\ )?warn|ERROR:\ pip's\ dependency).{0,200}?(?<![-\w/@.])
+    (?:error|fatal|failed|failure|not\ found|denied|unable\ to|could\ ?n[o']t|cannot
+    |no\ such|does\ not\ exist)(?![-\w/@])""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_LAST_LINES = 6
 
 
 def is_setup(words: Sequence[str]) -> bool:
@@ -32,7 +39,9 @@ def is_setup(words: Sequence[str]) -> bool:
     return bool(_SETUP.match(" ".join(word for word in words[:8] if not word.startswith("-"))))
 
 
-def outcome(text: str) -> Literal["pass", "fail"] | None:
-    """What an installer said last of how it went."""
-    said = _OUTCOME.findall(text)
-    return None if not said else "pass" if said[-1] else "fail"
+def outcome(text: str, *, alone: bool) -> Literal["pass", "fail"] | None:
+    """What an installer said last of how it went. If it spoke `alone`, any trouble counts."""
+    if said := _OUTCOME.findall(text):
+        return "pass" if said[-1] else "fail"
+    last = text.rstrip().rsplit("\n", _LAST_LINES)[-_LAST_LINES:]
+    return "fail" if alone and any(map(_TROUBLE.match, last)) else None

@@ -1,7 +1,9 @@
 """Whose summary is whose, in one world."""
 
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from typing import Literal
 
 from msgspec.structs import replace
@@ -11,9 +13,10 @@ from closeout.checks.programs import setup
 from closeout.checks.reading import fidelity, summing
 from closeout.checks.reading.markers import Fit, Landmark, literal
 from closeout.checks.reading.transcript import Transcript
-from closeout.checks.runners.base import Runner, Summary
+from closeout.checks.runners.base import Manner, Runner, Summary
+from closeout.checks.runners.output import clean
 from closeout.checks.shell.scope import Project
-from closeout.checks.shell.steps import Piece, Step
+from closeout.checks.shell.steps import WHOLE, Excuse, Piece, Step
 from closeout.checks.shell.world import STDERR, STDOUT, ZERO
 from closeout.domain.evidence import Counts, Diagnostics, Kind
 from closeout.domain.patterns import regex
@@ -77,7 +80,7 @@ class Attribution:
         telling = [p for p in own if carries_summary(p, step.runner)] if step.runner else own
         if not telling:
             return Shown(doubt=say("its result was not shown"))
-        stretch = self._stretch(telling)
+        stretch = self._unlabelled(self._stretch(telling))
         found: Found | None = []
         if step.runner:
             found = self._of_runner(step, step.runner, stretch)
@@ -99,12 +102,24 @@ class Attribution:
         ran = self.ran.get(step.site)
         return ran is not None and ran.status is not None and self.world.codes(ran.status) == ZERO
 
-    def imitates(self, piece: Piece, runner: Runner, found: Sequence[Summary]) -> bool:
+    def shows_that_it_ran(self, step: Step, excuse: Excuse) -> bool:
+        """For a task that may exit 0 unrun, and has not been seen to say so."""
+        own = [piece for piece in (*self.out, *self.err) if piece.step and step.holds(piece.step)]
+        shown = self.shown_of(step)
+        return (
+            (shown.whole is not None and not excuse.muted)
+            or (shown.kind is not None and not excuse.replays)
+            or bool(own and excuse.denial and re.search(excuse.denial, self._stretch(own).text))
+        )
+
+    def imitates(
+        self, piece: Piece, runner: Runner, found: Sequence[Summary] = (), text: str = ""
+    ) -> bool:
         """Whether something other than a run of this runner may have printed its summaries."""
         if piece.kind == "literal":
             return piece.view.mangled or bool(self.transcript.summaries(runner, literal(piece)))
         if piece.step is None:
-            return piece.kind == "arbitrary"
+            return self._may_quote(piece, found, text)
         if piece.step.runner and piece.step.runner is not runner:  # some formats are shared
             theirs = self.transcript.summaries(piece.step.runner, self.transcript.both)
             return piece.step.kind == runner.KIND and any(
@@ -113,6 +128,21 @@ class Attribution:
                 for other in theirs
             )
         return piece.step.opaque and (piece.step.kind == runner.KIND or _may_check(piece.step))
+
+    def _may_quote(self, piece: Piece, found: Iterable[Summary], text: str) -> bool:
+        """Whether text that comes from no step may hold one of the summaries found in `text`."""
+        view = piece.view
+        if piece.kind != "arbitrary" or view.mangled:
+            return piece.kind == "arbitrary"
+        if piece.indented:  # a host may trim the first line that a filter leaves
+            starts = (text.rfind("\n", 0, summary.start) + 1 for summary in found)
+            return not fidelity.keeps_start(view) or any(
+                text.startswith("    ", at) for at in starts
+            )
+        if not piece.document or self.project.outdated(self.world, piece.document):
+            return True
+        document = self.project.read(piece.document)
+        return document is None or bool(self.transcript.recognised(clean(document)))
 
     def _complained(self, step: Step, text: str) -> bool:
         if not step.complaint or not re.search(f"\n{step.complaint}", "\n" + text[-_LAST_WORDS:]):
@@ -146,6 +176,22 @@ class Attribution:
         ]
         return Stretch(transcript.stdout[start:end], (*pieces, *(self.err if merged else ())))
 
+    def _unlabelled(self, stretch: Stretch) -> Stretch:
+        """Without the `unit: ` that `echo "unit: $(pytest | tail -1)"` puts before a summary."""
+        labels = Counter(
+            "\n" + literal(label).rpartition("\n")[2]
+            for label, piece in pairwise(self.world.sinks.get(STDOUT, ()))
+            if label.kind == "literal" and label.view == WHOLE and piece.step
+        )
+        if not labels or "\0" in self.transcript.stdout:
+            return stretch
+        text, everything = "\n" + stretch.text, "\n" + self.transcript.stdout
+        for label, count in labels.items():
+            # Any more of them would be the start of some program's own line.
+            if label.endswith((" ", "=", ":")) and everything.count(label) == count:
+                text = text.replace(label, "\n")
+        return replace(stretch, text=text[1:])
+
     def _of_runner(self, step: Step, runner: Runner, stretch: Stretch) -> Found | None:
         """None if its summaries cannot be told from others."""
         found = self.transcript.summaries(runner, stretch.text)
@@ -166,11 +212,13 @@ class Attribution:
         surplus = len(found) > len(runs)
         if surplus and any(piece.step and piece.step.opaque for piece in stretch.pieces):
             return None
-        imitated = any(self.imitates(piece, runner, found) for piece in stretch.pieces)
+        imitated = any(
+            self.imitates(piece, runner, found, stretch.text) for piece in stretch.pieces
+        )
         if imitated and not (all(certain) and len(found) == len(runs)):
             return None
         if len(runs) == 1:
-            return [(runner, replace(s, closed=True) if step.manner.single else s) for s in found]
+            return [(runner, _completed(summary, step.manner)) for summary in found]
         repeated = len(pieces) != len(runs) * (1 + (runner.STREAM == "both"))
         if surplus or repeated or any(piece.view.mangled for piece in pieces):
             return None
@@ -181,7 +229,7 @@ class Attribution:
         if len(found) < len(runs) and not (found[0].closed and all(certain[: len(found)])):
             return None
         index = [run.site for run in runs].index(step.site)
-        return [(runner, summary) for summary in found[index : index + 1]]
+        return [(runner, _completed(each, step.manner)) for each in found[index : index + 1]]
 
     def _of_anything(self, step: Step, stretch: Stretch) -> Found | None:
         """For a step that may run any runner. A summary goes to the step whose name fits it."""
@@ -199,7 +247,8 @@ class Attribution:
                 return None
             found += [(runner, summary)] * (step in owners)
         quoted = found and any(
-            piece.kind == "arbitrary" or (piece.text and self.transcript.recognised(literal(piece)))
+            self._may_quote(piece, (summary for _, summary in found), stretch.text)
+            or (piece.text and self.transcript.recognised(literal(piece)))
             for piece in stretch.pieces
         )
         return None if quoted else found
@@ -211,7 +260,10 @@ class Attribution:
             or (piece.step and piece.step is not step and piece.step.kind == "setup")
             for piece in stretch.pieces
         )
-        return Shown(None if self.succeeded(step) or any(rivals) else setup.outcome(stretch.text))
+        if self.succeeded(step) or any(rivals):
+            return Shown()
+        alone = all(piece.step in (None, step) for piece in stretch.pieces)
+        return Shown(setup.outcome(stretch.text, alone=alone))
 
     def _weigh(self, step: Step, found: Found, own: Sequence[Piece], text: str) -> Shown:
         succeeded = self.succeeded(step)
@@ -241,6 +293,15 @@ class Attribution:
         green = verdicts == {"pass"} and not doubt and (step.runner or step.kind in (kind, "other"))
         last = not text[found[-1][1].end :].strip() and self.transcript.stderr is None
         return Shown("pass" if green else None, counts, noted, kind, doubt, last)
+
+
+def _completed(summary: Summary, manner: Manner) -> Summary:
+    """With what is known of the run besides its words."""
+    counts = summary.counts
+    if summary.short and counts and manner.census:
+        complete = manner.census() == counts.passed + counts.skipped
+        return replace(summary, verdict="pass") if complete else summary
+    return replace(summary, closed=True) if manner.single else summary
 
 
 def _least(found: Sequence[Summary]) -> Summary | None:

@@ -51,6 +51,10 @@ def may_lose(view: View, text: str) -> bool:
     return view.mangled or bool(view.sieves) or _is_cut(view, text)
 
 
+def keeps_start(view: View) -> bool:
+    return not (view.mangled or view.sieves or view.loses_start)
+
+
 def keeps_end(view: View) -> bool:
     return not (view.mangled or view.sieves or view.loses_end)
 

@@ -173,6 +173,8 @@ def _judge(
     anything = any(p.kind == "arbitrary" or (p.text and p.view.mangled) for p in others) or any(
         next(_occurrences(template, clean(noise)), None) for template in templates if noise
     )
+    bodies = [piece.step.unread for piece in others if piece.step and piece.step.unread]
+    anything |= any(each.split(_HOLE)[0] in body for body in bodies for each in templates)
 
     end = len(transcript.stdout.rstrip()) if sink == STDOUT else None
 

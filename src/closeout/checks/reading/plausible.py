@@ -68,8 +68,9 @@ def _without_unseen_retries(
 
 
 def _tries(attribution: Attribution, runner: Runner) -> int:
-    """How often it ran, if it was one check each time, and no summary of it can be missing."""
-    runs = {ran.step for ran in attribution.ran.values() if ran.step.runner is runner}
+    """How often it surely ran, if it was one check each time, and no summary can be missing."""
+    every = [ran for ran in attribution.ran.values() if ran.step.runner is runner]
+    runs = {ran.step for ran in every if ran.status is not None}
     text = attribution.transcript.both
     shown = {
         piece.step
@@ -77,7 +78,7 @@ def _tries(attribution: Attribution, runner: Runner) -> int:
         if carries_summary(piece, runner)
         and not (piece.view.unordered or may_lose(piece.view, text))
     }
-    alike = len(set(map(question, runs))) == 1
+    alike = len({question(ran.step) for ran in every}) == 1
     return len(runs) if alike and runs == shown and "\0" not in text else 0
 
 
@@ -109,7 +110,7 @@ def _can_explain(
     runs = [piece for piece in pieces if carries_summary(piece, runner)]
     for piece in pieces:
         step = piece.step
-        if piece.kind == "arbitrary" or (piece.text and attribution.imitates(piece, runner, ())):
+        if piece.kind == "arbitrary" or (piece.text and attribution.imitates(piece, runner)):
             return True
         if step and step.opaque and step.kind in (runner.KIND, "other"):
             return True

@@ -91,7 +91,8 @@ def _own(sightings: Sightings, shown: Shown, call_code: int | None, named: bool)
     reading = Reading(code, not codes & ZERO, shown.counts, shown.diagnostics, shown.verdict)
     if doubt := _no_result(step, codes, shown, sightings[0][0]):
         kept = Reading(None, False, shown.counts, shown.diagnostics, "fail", doubt)
-        return kept if shown.verdict == "fail" else Reading(doubt=doubt)
+        # An install that never ran to its end must not account for anything.
+        return kept if shown.verdict == "fail" or step.kind == "setup" else Reading(doubt=doubt)
     if code == 0 and _fell_silent(step, shown):
         return Reading(doubt=_ENDED_EARLY)
     if step.lenient and code == 0 and not (named and step.check and step.check.options):

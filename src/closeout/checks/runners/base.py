@@ -1,7 +1,7 @@
 """What every runner module provides."""
 
 import shlex
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Literal, Protocol
 
 from closeout.checks.runners.place import Place
@@ -55,6 +55,8 @@ class Manner(Record, frozen=True, kw_only=True):
     """It runs one project of a runner that sums up each apart, so its summary is `closed`."""
     threshold: Threshold | None = None
     """Set if this run measures coverage against one."""
+    census: Callable[[], int | None] | None = None
+    """Counts the tests that it must find, if its files tell that exactly."""
 
 
 class Request(Manner, frozen=True):
@@ -66,6 +68,8 @@ class Request(Manner, frozen=True):
     directory: str | None = None
     """Where it acts if not where it was started (`-C`, `--manifest-path`), as typed."""
     options: tuple[str, ...] = ()
+    stricter: tuple[str, ...] = ()
+    """Those of the options that can only turn a pass into a failure."""
     targets: tuple[str, ...] = ()
     """Relative to where it acts, or absolute; `pkg/*` is a folder without those below it."""
     filters: tuple[str, ...] = ()
@@ -90,6 +94,8 @@ class Summary(Record, frozen=True):
     holds only if none of its output is missing."""
     tail_tells: bool = False
     """Though not `closed`, a failure anywhere would show in its last lines, on either stream."""
+    short: bool = False
+    """It would be a `pass`, if only its counts were known to take in every test."""
     failure_lines: tuple[str, ...] = ()
     """In place of the runner's `FAILURE_LINES`, if it spoke another language."""
 

@@ -13,7 +13,8 @@ FAILURE_LINES = ("Found 2 errors.", "  × Some errors were emitted while running
 FLAGS = Flags(
     neutral="""--colors= --verbose --max-diagnostics= --reporter= --log-level= --unsafe
         --files-ignore-unknown=""",
-    option="--error-on-warnings --no-errors-on-unmatched",
+    option="--no-errors-on-unmatched",
+    stricter="--error-on-warnings",
     filter="""--only= --skip= --staged --changed --since= --diagnostic-level= --formatter-enabled=
         --linter-enabled= --assist-enabled=""",
     unknown="--config-path=",

@@ -22,7 +22,11 @@ FLAGS = Flags(
     inert="-h -V --explain=",
     edits="--fix",
 )
-LINT_FLAGS = Flags(option="-D|--deny= -W|--warn= -F|--forbid=", filter="-A|--allow= --cap-lints=")
+LINT_FLAGS = Flags(
+    option="-D|--deny= -W|--warn= -F|--forbid=",
+    stricter="-D=warnings",
+    filter="-A|--allow= --cap-lints=",
+)
 KINDS: Mapping[str, Kind] = {"build": "build", "check": "typecheck", "clippy": "lint"}
 
 _FINISHED = Lines(

@@ -12,10 +12,12 @@ STREAM = "stdout"
 FAILURE_LINES = ("Diff in /home/dev/app/src/lib.rs:1:",)
 
 FLAGS = Flags(
-    neutral="--check -q|--quiet -v|--verbose --color= --manifest-path=",
-    option="--workspace|--all --toolchain=",
+    neutral="""--check -q|--quiet -v|--verbose --color= --manifest-path= --message-format=
+        -l|--files-with-diff""",
+    option="--workspace|--all --toolchain= --edition= --style-edition=",
     filter="-p|--package=",
-    inert="-h",
+    unknown="--config= --config-path= --emit= --message-format=json",
+    inert="-h -V --print-config= --emit=stdout",
 )
 
 _ERROR = Lines(r"Diff in .*\.rs(?::| at line )\d+:", "Diff in ")

@@ -13,9 +13,9 @@ FAILURE_LINES = unittest.FAILURE_LINES
 FLAGS = Flags(
     neutral="""-v|--verbosity= --noinput|--no-input --failfast --keepdb --parallel -b|--buffer
         --no-color --force-color --traceback --timing --durations= --debug-sql|-d -r|--reverse
-        --shuffle --no-faulthandler""",
+        --shuffle --no-faulthandler --headless --screenshots""",
     option="--settings= --pythonpath= --debug-mode -t|--top-level-directory=",
-    filter="-k= -p|--pattern= --tag= --exclude-tag= --start-at= --start-after=",
+    filter="-k= -p|--pattern= --tag= --exclude-tag= --start-at= --start-after= --selenium=",
     unknown="--testrunner= --bisect= --pair=",
     inert="-h",
 )

@@ -18,6 +18,7 @@ FAILURE_LINES = (
 FLAGS = Flags(
     neutral="""-f|--format= -o|--output-file= --color --no-color --cache --no-cache --concurrency=
         --cache-location= --cache-strategy= --no-warn-ignored""",
+    stricter="--max-warnings=0",
     option="""--max-warnings= --report-unused-disable-directives --no-inline-config --no-ignore
         --no-error-on-unmatched-pattern""",
     filter="--quiet --ext= --ignore-pattern= --ignore-path=",

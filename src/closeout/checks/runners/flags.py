@@ -13,7 +13,7 @@ from closeout.checks.runners.base import Request, Threshold
 from closeout.checks.runners.place import Place
 from closeout.domain.evidence import Kind
 
-Role = Literal["neutral", "option", "filter", "unknown", "inert", "edits", "lenient"]
+Role = Literal["neutral", "option", "stricter", "filter", "unknown", "inert", "edits", "lenient"]
 Style = Literal["gnu", "go", "camel", "words"]
 """`gnu` has clusters (`-xvs`, `-n4`); `camel` also takes `--run-in-band` for `--runInBand`;
 `go` takes one dash or two; `words` has no clusters."""
@@ -29,6 +29,7 @@ class Arguments:
         self.values: dict[str, list[str]] = {}
         """By each known flag's first name; "" where it had no value."""
         self.options: list[str] = []
+        self.stricter: list[str] = []
         self.filters: list[str] = []
         self.shown: list[str] = []
         self.roles: set[Role] = set()
@@ -88,6 +89,7 @@ class Arguments:
             program,
             directory,
             options=tuple(sorted(set(self.options))),
+            stricter=tuple(sorted(set(self.stricter))),
             targets=tuple(sorted(set(targets))),
             filters=tuple(sorted(set(self.filters))),
             reach=() if self.filters else tuple(sorted(set(reach))),
@@ -102,8 +104,10 @@ class Arguments:
 
     def add(self, role: Role, meaning: str) -> None:
         self.roles.add(role)
-        if role in ("option", "unknown", "lenient"):
+        if role in ("option", "stricter", "unknown", "lenient"):
             self.options.append(meaning)
+        if role == "stricter":
+            self.stricter.append(meaning)
         if role in ("filter", "unknown"):
             self.filters.append(meaning)
 
@@ -112,7 +116,8 @@ class Flags:
     """`neutral` flags change only display, speed or how soon a failing run stops.
 
     An `option` asks another question of the same files, a `filter` may leave something out, and
-    a flag that is `unknown`, as every unlisted one is, may do both.
+    a flag that is `unknown`, as every unlisted one is, may do both. A `stricter` flag is an option
+    that can only turn a pass into a failure.
     """
 
     def __init__(
@@ -121,6 +126,7 @@ class Flags:
         *,
         neutral: str = "",
         option: str = "",
+        stricter: str = "",
         filter: str = "",
         unknown: str = "",
         inert: str = "",
@@ -133,6 +139,7 @@ class Flags:
         tables: dict[Role, str] = {
             "neutral": neutral,
             "option": option,
+            "stricter": stricter,
             "filter": filter,
             "unknown": unknown,
             "inert": f"--help --version {inert}",

@@ -10,7 +10,9 @@ LANGUAGE = None
 STREAM = "stdout"
 FAILURE_LINES = ("calc/add.go", "diff calc/add.go.orig calc/add.go")
 
-FLAGS = Flags("go", neutral="-e", option="-s -r=", inert="-h", edits="-w", lenient="-l -d")
+FLAGS = Flags(
+    "go", neutral="-e -cpuprofile=", option="-s -r=", inert="-h", edits="-w", lenient="-l -d"
+)
 
 _ERROR = Lines(r"(?:diff .* )?[^\s:]+\.go$|\S+\.go:\d+:\d+: ", ".go")
 

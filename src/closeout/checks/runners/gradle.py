@@ -19,9 +19,15 @@ FLAGS = Flags(
     neutral="""-q|--quiet -i|--info -d|--debug -w|--warn -s|--stacktrace -S|--full-stacktrace
         --console= --warning-mode= --daemon --no-daemon --offline --parallel --no-parallel
         --max-workers= --continue --fail-fast --rerun --rerun-tasks --build-cache --no-build-cache
-        --configuration-cache --no-configuration-cache --refresh-dependencies -p|--project-dir=""",
+        --configuration-cache --no-configuration-cache -U|--refresh-dependencies -p|--project-dir=
+        --no-continue --scan --no-scan --profile --watch-fs --no-watch-fs --priority=
+        --project-cache-dir= --problems-report --no-problems-report -V|--show-version
+        --configure-on-demand --no-configure-on-demand""",
+    option="-g|--gradle-user-home= --configuration-cache-problems= -F|--dependency-verification=",
+    stricter="--warning-mode=fail",
     filter="--tests= -x|--exclude-task=",
-    inert="-h -v -m|--dry-run -t|--continuous",
+    unknown="-P|--project-prop= -D|--system-prop= -I|--init-script= --include-build=",
+    inert="-h -? -v -m|--dry-run -t|--continuous --task-graph --status --stop --foreground",
 )
 
 _TESTING = regex(r"check|build|test|(?:test|(?!compile|clean|assemble)\w+Test)(?:\w*Test)?")

@@ -21,7 +21,8 @@ FLAGS = Flags(
         --forceExit --detectOpenHandles --logHeapUsage --no-cache --cache --testTimeout=
         --passWithNoTests --runTestsByPath --no-watchman --watchman --randomize --seed=
         --no-watch --watch=false --watchAll=false --no-watchAll --showSeed --cacheDirectory=""",
-    option="--env|--testEnvironment= --coverageThreshold= --errorOnDeprecated",
+    option="--env|--testEnvironment= --coverageThreshold=",
+    stricter="--errorOnDeprecated",
     filter="""-t|--testNamePattern= --testPathPatterns|--testPathPattern= --testPathIgnorePatterns=
         -o|--onlyChanged -f|--onlyFailures --changedSince= --lastCommit --findRelatedTests
         --shard= --selectProjects= --ignoreProjects= --testMatch= --testRegex= --roots=""",

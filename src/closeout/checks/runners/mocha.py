@@ -25,8 +25,8 @@ FLAGS = Flags(
     neutral="""-R|--reporter= -O|--reporter-option|--reporter-options= -c|--color|--colors
         -C|--no-color|--no-colors -b|--bail -t|--timeout= -s|--slow= --exit --full-trace --diff
         --inline-diffs -p|--parallel -j|--jobs= -S|--sort --forbid-only --fail-zero""",
-    option="""-r|--require= --import= --loader= --recursive -u|--ui= --check-leaks --retries=
-        --forbid-pending --file=""",
+    option="""-r|--require= --import= --loader= --recursive -u|--ui= --retries= --file=""",
+    stricter="--check-leaks --forbid-pending",
     filter="-g|--grep= -f|--fgrep= -i|--invert --ignore|--exclude= --extension= --spec=",
     unknown="--config= --package=",
     inert="-h -V -w|--watch --dry-run --list-reporters --list-interfaces",

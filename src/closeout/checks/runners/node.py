@@ -2,8 +2,12 @@
 
 import re
 from collections import Counter
+from functools import partial
 from itertools import takewhile
 
+from msgspec.structs import replace
+
+from closeout.checks.runners import node_census
 from closeout.checks.runners.base import Command, Request, Summary, zero_or_one
 from closeout.checks.runners.flags import Flags
 from closeout.checks.runners.lines import Lines, Match, executions, named, tested
@@ -79,7 +83,10 @@ def request(command: Command) -> Request | None:
     if not targets:
         reach = place.glob("*.test.js") + place.glob("test/*.test.js")
     sums_up = "--test" in own and not found.has("--test-reporter")
-    return found.request("test", "node --test", targets=targets, reach=reach, sums_up=sums_up)
+    asked = found.request("test", "node --test", targets=targets, reach=reach, sums_up=sums_up)
+    if found.has("--test-timeout"):  # a file may then be cancelled after its tests have passed
+        return asked
+    return replace(asked, census=partial(node_census.count, place, targets))
 
 
 def summaries(text: str) -> list[Summary]:
@@ -100,8 +107,9 @@ def _read(match: Match, since: int, signs: list[Match]) -> Summary:
     )
     accounted = "cancelled" in said or said.get("tests") == counts.passed + counts.skipped
     uncovered = _UNCOVERED.any(match.string, since, match.end() + 300)
-    whole = "fail" in said and accounted and not uncovered and not signs
-    return tested(match, counts, whole=whole)
+    green = "fail" in said and not (failed or uncovered or signs)
+    short = green and not accounted and "tests" not in said
+    return replace(tested(match, counts, whole=green and accounted), short=short)
 
 
 is_result = zero_or_one

@@ -16,7 +16,8 @@ FLAGS = Flags(
         --stop-on-error --log-junit= --coverage-text --coverage-html=
         --coverage-clover= --no-coverage --do-not-cache-result --order-by= --display-warnings
         --display-deprecations --display-skipped -c=phpunit.xml""",
-    option="--bootstrap= -d= --process-isolation --fail-on-warning --fail-on-risky",
+    option="--bootstrap= -d= --process-isolation",
+    stricter="--fail-on-warning --fail-on-risky",
     # `--stop-on-defect` also stops at a risky test, and then exits 0.
     filter="""--filter= --testsuite= --exclude-testsuite= --group= --exclude-group= --test-suffix=
         --stop-on-defect""",

@@ -27,7 +27,8 @@ FAILURE_LINES = ("  1 failed", "  1 interrupted", "  1 error was not a part of a
 FLAGS = Flags(
     neutral="""--reporter= --quiet -x --max-failures= -j|--workers= --fully-parallel --timeout=
         --global-timeout= --headed --trace= --output= --forbid-only --pass-with-no-tests""",
-    option="--browser= --retries= --repeat-each= --fail-on-flaky-tests --tsconfig=",
+    option="--browser= --retries= --repeat-each= --tsconfig=",
+    stricter="--fail-on-flaky-tests",
     filter="""-g|--grep= --grep-invert= --project= --shard= --last-failed --only-changed --no-deps
         --ignore-snapshots""",
     unknown="-c|--config=",

@@ -12,7 +12,8 @@ FAILURE_LINES = ("3 errors, 0 warnings, 0 informations",)
 
 FLAGS = Flags(
     neutral="--outputjson --verbose --stats --threads",
-    option="--warnings --pythonversion= --pythonplatform= --pythonpath= -v|--venvpath=",
+    stricter="--warnings",
+    option="--pythonversion= --pythonplatform= --pythonpath= -v|--venvpath=",
     filter="--level= --skipunannotated",
     unknown="-p|--project=",
     inert="-h -w|--watch --createstub=",

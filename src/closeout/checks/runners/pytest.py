@@ -35,10 +35,12 @@ FLAGS = Flags(
         -p=no:cacheprovider -p=no:warnings -p=no:randomly -p=no:sugar -p=no:xdist -o=log_cli=true
         -o=console_output_style=classic --randomly-seed= --hypothesis-show-statistics
         --no-cov-on-fail --cov-context= --log-cli-format= --log-file-level= --code-highlight=""",
-    option="""-W|--pythonwarnings= --strict-markers --strict-config --strict --runxfail
+    option="""-W|--pythonwarnings= --runxfail
         --import-mode= --assert= --doctest-modules --doctest-glob= --cov-fail-under= --reruns=
         --reruns-delay= --asyncio-mode= --hypothesis-seed= --hypothesis-profile= --ds=
         --reuse-db --create-db""",
+    stricter="""--strict-markers --strict-config --strict -W=error -W=error::DeprecationWarning
+        -o=xfail_strict=true""",
     filter="""-k= -m= --deselect= --ignore= --ignore-glob= --lf|--last-failed
         --lfnf|--last-failed-no-failures= --sw|--stepwise --sw-skip|--stepwise-skip --testmon""",
     unknown="-p= -o|--override-ini= -c|--config-file= --rootdir= --confcutdir=",
@@ -100,7 +102,7 @@ def request(command: Command) -> Request:
         threshold = None if found.has("--no-cov") else _THRESHOLD
     if "no:warnings" in found.values.get("-p", ()) and pytest_config.raises_warnings(place, paths):
         found.add("option", "-p=no:warnings")
-    for flag in ("-c", "--rootdir", "-o", "-W"):
+    for flag in ("-c", "--rootdir", "-o", "-W", "--import-mode"):
         given = found.values.get(flag, [])
         if given and all(pytest_config.is_idle(place, paths, flag, value) for value in given):
             found.forget(flag)

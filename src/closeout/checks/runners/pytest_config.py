@@ -1,5 +1,6 @@
 """What a project's pytest configuration says: which files are collected, and what else may fail."""
 
+import re
 from functools import lru_cache
 from typing import Any
 
@@ -34,13 +35,16 @@ def demands_coverage(place: Place, args: list[str]) -> bool:
 
 
 def is_idle(place: Place, targets: list[str], flag: str, value: str) -> bool:
-    """Whether `-c`, `--rootdir`, `-o` or `-W` leaves the result as it would be without it."""
+    """Whether a flag such as `-c`, `-o` or `-W` leaves the result as it would be without it."""
     home, name, settings = _find(place)
     if not place.names() or any(_find(place.at(path))[:2] != (home, name) for path in targets):
         return False
     if flag == "-o":
         cleared = value == "addopts=" and set(settings.get("addopts", ())) <= _DISPLAY
         return cleared or value.startswith(("cache_dir=", "log_cli", "junit_"))
+    if flag == "--import-mode":
+        modes = re.findall(r"--import-mode[= ](\w+)", " ".join(settings.get("addopts", ())))
+        return [value] == (modes[-1:] or ["prepend"])
     if flag != "-W":
         return bool(name) and place.inside(value) == home.inside(name if flag == "-c" else ".")
     lenient = value.startswith(("ignore", "default", "once", "always"))

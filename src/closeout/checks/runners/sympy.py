@@ -18,10 +18,11 @@ FAILURE_LINES = (
 
 FLAGS = Flags(
     neutral="""-v|--verbose --no-colors --force-colors --tb= --no-subprocess --seed= --random
-        -E|--enhance-asserts""",
-    option="-C|--no-cache -t|--types= --rerun=",
+        -E|--enhance-asserts --parallel""",
+    option="-C|--no-cache -t|--types= --rerun= -n|--normal -s|--use-sympy-runner",
     filter="-k= --split= --slow --timeout=",  # a test that times out is skipped
     inert="-h",
+    edits="--store-durations",
 )
 
 # The line is wrapped when it is long.

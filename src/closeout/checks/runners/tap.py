@@ -3,6 +3,7 @@
 import re
 
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from closeout.checks.runners.base import Command, Request, Summary, unless_signalled
 from closeout.checks.runners.flags import Flags
@@ -29,7 +30,18 @@ FLAGS = {
         option="-l|--lib -b|--blib -I= -r|--recurse -e|--exec=",
         inert="-h -V -D|--dry",
     ),
-    "tap": Flags(neutral="-R|--reporter= -b|--bail -j|--jobs=", filter="-g|--grep=", inert="-h -v"),
+    "tap": Flags(
+        neutral="""-R|--reporter= -b|--bail -B|--no-bail -j|--jobs= -t|--timeout= -c|--color
+            -C|--no-color --diag --no-diag --comments --passes --shuffle -o|--output-file=
+            -d|--output-dir= -f|--reporter-file= --show-full-coverage --no-browser""",
+        option="""--disable-coverage --allow-incomplete-coverage --allow-empty-coverage --lines=
+            --statements= --branches= --functions= --coverage-report= --tsconfig=
+            --before= --after=""",
+        stricter="--fail-todo --fail-skip --fail-only --typecheck",
+        filter="-g|--grep= -i|--invert -O|--only -n|--changed -s|--save= --include= --exclude=",
+        inert="-h -v -V|--versions",
+        edits="-S|--snapshot",
+    ),
     "tape": Flags(option="-r|--require="),
 }
 
@@ -43,10 +55,18 @@ _LINE = Lines(
 )
 _DIRECTIVE = regex(r"(?:^|\s)#\s*(?:skip|todo)", re.IGNORECASE)
 _HARNESS = Lines(r"Files=\d+, Tests=(\d+),.*\nResult: (PASS|FAIL|NOTESTS)$", "Files=")
+# Since version 18, node-tap exits 1 on any gap in coverage. Only this table, after the plan, tells.
+_UNCOVERED = Lines(r"All files +\|(?!(?: +100 \|){4})", "All files ")
 
 
 def request(command: Command) -> Request:
     found = FLAGS[command.program].read(command.args)
+    if command.program == "tap":
+        match found.words[:1]:
+            case ["run"]:
+                found.words.pop(0)
+            case ["replay" | "report" | "list" | "repl" | "build" | "plugin" | "config" | "help"]:
+                found.add("inert", found.words.pop(0))
     targets = command.place.targets(found.words + found.rest)
     return found.request("test", command.program, targets=targets)
 
@@ -128,7 +148,11 @@ def summaries(text: str) -> list[Summary]:
         if not streams or streams[-1].ends_before(line):
             streams.append(_Stream(line.start()))
         streams[-1].take(line)
-    return [summary for stream in streams for summary in stream.summary(text)]
+    found = [summary for stream in streams for summary in stream.summary(text)]
+    green = found and found[-1].verdict == "pass"
+    if green and "\n# { total: " in text and _UNCOVERED.any(text, found[-1].end):
+        found[-1] = replace(found[-1], verdict=None)
+    return found
 
 
 def _harness(match: Match) -> Summary:

@@ -5,8 +5,9 @@ import re
 from msgspec.structs import replace
 
 from closeout.checks.runners.base import Command, Request, Summary, Threshold, zero_or_one
-from closeout.checks.runners.flags import Flags
+from closeout.checks.runners.flags import Arguments, Flags
 from closeout.checks.runners.lines import Lines, Match, before_gap, executions, named, tally, tested
+from closeout.checks.runners.place import Place
 from closeout.domain.evidence import Counts
 
 NAME = "vitest"
@@ -64,14 +65,20 @@ def request(command: Command) -> Request:
         found.forget("-c")
     targets = found.paths(place)
     reach = () if targets and place.mentions(_SELECTIVE, *_SETTINGS) else targets
-    threshold = None
-    if place.mentions(["thresholds"], *_SETTINGS):
-        found.count_as_options("--coverage", "--no-coverage")
-        if found.has("--coverage") or place.mentions(["enabled: true"], *_SETTINGS):
-            threshold = _THRESHOLD
+    threshold = _threshold(found, place)
     return found.request(
         "test", NAME, targets=targets, reach=reach, directory=root, threshold=threshold
     )
+
+
+def _threshold(found: Arguments, place: Place) -> Threshold | None:
+    if not place.mentions(["thresholds"], *_SETTINGS):
+        return None
+    if found.has("--coverage") or place.mentions(["enabled", "mergeConfig"], *_SETTINGS):
+        found.count_as_options("--coverage", "--no-coverage")
+    measured = found.has("--coverage") or place.mentions(["enabled: true"], *_SETTINGS)
+    turned_off = found.has("--no-coverage") or found.last("--coverage") == "false"
+    return _THRESHOLD if measured and not turned_off else None
 
 
 def summaries(text: str) -> list[Summary]:

@@ -2,22 +2,27 @@
 
 import posixpath
 from collections.abc import Sequence
+from functools import partial
 
 from msgspec.structs import replace
 
 from closeout.checks.identity import Namer, environment, kind_of
-from closeout.checks.model import INCIDENTAL, NO_WRITES
-from closeout.checks.programs import effects, filters, setup
+from closeout.checks.model import INCIDENTAL, NO_WRITES, Writes
+from closeout.checks.programs import effects, filters, setup, wrappers
+from closeout.checks.programs.code import UNKNOWN_CODE, may_imitate, only_computes
 from closeout.checks.runners import registry
 from closeout.checks.runners.base import Manner
 from closeout.checks.runners.place import Place
 from closeout.checks.shell import redirection
-from closeout.checks.shell.scope import Scope
-from closeout.checks.shell.steps import ARBITRARY, HARMLESS, Code, Piece, Status, Step
-from closeout.checks.shell.values import Vague, spelt
+from closeout.checks.shell.scope import Project, Scope
+from closeout.checks.shell.steps import ARBITRARY, HARMLESS, INDENTED, Code, Piece, Status, Step
+from closeout.checks.shell.values import Vague
 from closeout.checks.shell.world import World
+from closeout.domain.paths import within_any
+from closeout.domain.patterns import regex
 
 _VERBS = (["build"], ["lint"], ["test"], ["typecheck"])
+_IMPORTING = regex(r"import|require|[$]")
 
 
 def runner(words: Sequence[str], world: World, scope: Scope) -> list[World]:
@@ -72,7 +77,9 @@ def everyday(words: Sequence[str], world: World, scope: Scope) -> list[World]:
     effect = effects.effect(words, folder) or effects.inline(words, given)
     if not effect:
         return []
-    writes = project.writes(cwd, effect.paths)
+    writes = edits = project.writes(cwd, effect.paths)
+    if not (effect.plain or effect.paths):
+        writes = _writes_of_code(words[0], world, scope, inline=effect.code)
     check = Namer(project, world).of_program(words, given=given, labelled=not effect.plain)
     step = Step(
         scope.site,
@@ -81,19 +88,25 @@ def everyday(words: Sequence[str], world: World, scope: Scope) -> list[World]:
         cwd=cwd,
         words=words,
         names=(words[0],),
-        writes=writes if effect.plain or effect.paths else INCIDENTAL,
-        manner=Manner(edits=bool(writes)),
+        writes=writes,
+        manner=Manner(edits=bool(edits)),
     )
-    touched = [project.absolute(cwd, path) or "" for path in effect.paths]
+    touched = [project.absolute(cwd, path) or "" for path in effect.paths if words[0] != "chmod"]
     for sink in [sink for sink in world.sinks if not sink.startswith("<")]:
         if any(f"{sink}/".startswith(f"{path}/") or "*" in path for path in touched):
             world = world.overwriting(sink, (ARBITRARY,))
-    world = world.printing(ARBITRARY if effect.quotes else HARMLESS)
-    return [world.exiting(step)]
+    printed = HARMLESS if not effect.quotes else INDENTED if effect.indents else ARBITRARY
+    return [world.printing(printed).exiting(step)]
 
 
 def unknown(
-    words: Sequence[str], world: World, scope: Scope, *, disguised: bool = False, task: str = ""
+    words: Sequence[str],
+    world: World,
+    scope: Scope,
+    *,
+    disguised: bool = False,
+    task: str = "",
+    interpreter: str = "",
 ) -> list[World]:
     """Any other program. A `disguised` one may not be what its name says."""
     name = posixpath.basename(words[0])
@@ -102,20 +115,53 @@ def unknown(
         kind = kind_of(words[1])
     given = "disguised" * disguised + redirection.here_text(world)
     check = replace(Namer(scope.project, world).of_program(words, kind, given), task=task)
-    step = Step(scope.site, "unknown", check, names=(name,), writes=INCIDENTAL, timed=scope.timed)
+    writes = INCIDENTAL
+    if interpreter:
+        writes = _writes_of_code(interpreter, world, scope, script=words[0])
+    elif words[1:] and words[1].startswith("/") and not disguised:  # one outside the workspace
+        writes = _writes_of_code(name, world, scope, script=words[1])
+    step = Step(scope.site, "unknown", check, names=(name,), writes=writes, timed=scope.timed)
     code = _code_just_written(words, world, scope)
     if code is None:
         world = world.with_output_of(step)
     else:
-        world = world.printing(ARBITRARY if effects.may_imitate(code) else HARMLESS)
+        world = world.printing(ARBITRARY if may_imitate(code) else HARMLESS)
     return [world.exiting(step)]
 
 
 def _code_just_written(words: Sequence[str], world: World, scope: Scope) -> str | None:
     """The code of a script that this very call wrote ("" if not known); else None."""
-    for word in words[:3]:
-        pieces = world.sinks.get(scope.project.absolute(world.shell.cwd, word) or "")
-        if pieces is not None:
-            known = all(piece.kind == "literal" for piece in pieces)
-            return "".join(spelt(piece.text) for piece in pieces) if known else ""
-    return None
+    texts = (world.written(scope.project.absolute(world.shell.cwd, word)) for word in words[:3])
+    return next((text for text in texts if text is not None), None)
+
+
+def _writes_of_code(
+    program: str, world: World, scope: Scope, *, inline: str = "", script: str = ""
+) -> Writes:
+    """In `edit && pytest && python demo.py`, the tests saw the final content if the demo cannot
+    write. Without an edit before it that does not matter, and its files are not read."""
+    python = bool(wrappers.PYTHON.fullmatch(program))
+    edited = any(ran.step.writes.paths or ran.step.writes.anywhere for ran in world.trace)
+    if not edited or not (python or program in ("node", "tsx", "bun")):
+        return INCIDENTAL
+    read = partial(_source, world=world, project=scope.project)
+    code = (read(script) or "") if script else inline
+    pure = only_computes(code, posixpath.dirname(script), read, python=python)
+    return NO_WRITES if pure else INCIDENTAL
+
+
+def _source(path: str, world: World, project: Project) -> str | None:
+    """All the code that a file may hold by now; None if there is no such file."""
+    inside = project.inside(world.shell.cwd, path)
+    written = world.written(project.absolute(world.shell.cwd, path))
+    if written is not None or not inside:
+        return written if written != "" else UNKNOWN_CODE
+    text = project.read(inside)
+    if not project.outdated(world, inside):
+        return UNKNOWN_CODE if text is None and project.files.exists(inside) else text
+    steps = (ran.step for ran in world.trace)
+    editors = [s for s in steps if s.writes.anywhere or within_any(inside, s.writes.paths)]
+    if text is None or any(step.names not in (("sed",), ("perl",)) for step in editors):
+        return UNKNOWN_CODE
+    added = " ".join(word for step in editors for word in step.words)
+    return UNKNOWN_CODE if _IMPORTING.search(added) else f"{text}\n{added}"

@@ -31,7 +31,8 @@ _STOPPED = sum(1 << code for code in (124, 130, 137, 143))
 def launch(words: Sequence[str], world: World, scope: Scope) -> list[World]:
     program = None if world.shell.lost else _locate(words[0], world, scope)
     if program is None:
-        return executing.unknown(words, world, scope, disguised=True)
+        ends = unfolding.outside_script(words, None, world, scope) if "/" in words[0] else []
+        return ends or executing.unknown(words, world, scope, disguised=True)
     if "/" in words[0] and (program == "pytest" or wrappers.PYTHON.fullmatch(program)):
         chosen = wrappers.Wrapped([program, *words[1:]], launcher=posixpath.dirname(words[0]))
         return _wrapped(words, chosen, world, scope)  # another environment has other packages
@@ -138,9 +139,9 @@ def _own_program(
     if not interpreter and (script := tasks.script(path, None, words[1:], scope.project, world)):
         return unfolding.task(script, world, scope)
     bare = not words[1:] and scope.project.files.exists(path)
-    return executing.unknown(
-        [f"./{typed}", *words[1:]], world, scope, task=f"{path}#" if bare else ""
-    )
+    task = f"{path}#" if bare else ""
+    words = [f"./{typed}", *words[1:]]
+    return executing.unknown(words, world, scope, task=task, interpreter=interpreter or "")
 
 
 def _interpreted(words: Sequence[str], world: World, scope: Scope) -> list[World]:

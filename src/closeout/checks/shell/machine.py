@@ -18,6 +18,8 @@ from closeout.checks.shell.world import NONZERO, ZERO, World, split
 _CROWD = 24
 """With more worlds than this, branches that run no check are no longer told apart."""
 _MOST_ROUNDS = 24
+_TRIES = 3
+"""How many rounds of `until pytest` are followed one by one."""
 
 
 def run(node: s.Node, world: World, scope: Scope) -> list[World]:
@@ -68,7 +70,7 @@ def _follow(node: s.Node, world: World, scope: Scope) -> list[World]:
             states, scope = expand(node.values, world, scope), _looping(scope)
             return [end for start, values in states for end in _for(node, values, start, scope)]
         case s.Loop():
-            return _repeat(s.If(node.condition, node.body, s.Block()), world, _looping(scope))
+            return _while(node, world, _looping(scope))
         case s.Case():
             return _case(node, world, scope)
         case s.Background():
@@ -191,6 +193,26 @@ def _items(value: Value, world: World, scope: Scope) -> list[str] | None:
 
 def _resume(worlds: Iterable[World], flow: str) -> list[World]:
     return [replace(world, flow="on") if world.flow == flow else world for world in worlds]
+
+
+def _while(node: s.Loop, world: World, scope: Scope) -> list[World]:
+    """A loop on a check's result mostly ends soon, and that check runs at least once."""
+    one_round = s.If(node.condition, node.body, s.Block())
+    tested = run(node.condition, world, scope.at(0, guarded=True))
+    if not any(ran.step.runner for end in tested for ran in end.trace[len(world.trace) :]):
+        return _repeat(one_round, world, scope)
+    going, ends = [world], []
+    for index in range(_TRIES):
+        starts, going = going, []
+        for start in starts:
+            true, false, gone = split(run(node.condition, start, scope.at(2 * index, guarded=True)))
+            if any(end.flow == "continue" for end in gone):
+                raise limits.invalid()
+            ends += [replace(end, status=start.status if index else 0) for end in false] + gone
+            for end in _resume(_each(node.body, true, scope.at(2 * index + 1)), "continue"):
+                (going if end.flow == "on" else ends).append(end)
+    later = [end for start in going for end in _repeat(one_round, start, scope.at(2 * _TRIES))]
+    return _resume(ends, "break") + later
 
 
 def _repeat(body: s.Node, world: World, scope: Scope) -> list[World]:

@@ -43,6 +43,7 @@ def child(
         descriptors=parent.descriptors,
         options=frozenset(options),
         launchers=parent.launchers,
+        task=parent.task,
         lost=parent.lost,
     )
 

@@ -19,6 +19,7 @@ _SOURCE_FILES = (
     *(".html", ".vue", ".svelte", ".sql", ".ini", ".cfg", ".lock", "Makefile", ".gitignore"),
     *(".sh", ".mk"),
 )
+_DOCUMENTS = (".md", ".mdx", ".rst", ".adoc", "README", "LICENSE", "requirements.txt")
 
 
 def run(node: s.Redirected, world: World, scope: Scope) -> list[World]:
@@ -110,6 +111,8 @@ def contents(path: str, world: World, scope: Scope) -> tuple[Piece, ...]:
     if path == NOWHERE:
         return ()
     sink = scope.project.absolute(world.shell.cwd, path) or path
+    if sink not in world.sinks and path.endswith(_DOCUMENTS):
+        return (Piece("arbitrary", document=scope.project.inside(world.shell.cwd, path) or ""),)
     return world.sinks.get(sink, (HARMLESS if path.endswith(_SOURCE_FILES) else ARBITRARY,))
 
 

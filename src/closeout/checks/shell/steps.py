@@ -25,6 +25,19 @@ class Code(Record, frozen=True):
 Status = int | Code
 
 
+class Excuse(Record, frozen=True):
+    """How a tool may exit 0 without having run its task."""
+
+    notice: str
+    """A pattern for the words with which it says so."""
+    denial: str = ""
+    """One for words that it prints only if the task ran."""
+    muted: bool = False
+    """A flag keeps the notice back."""
+    replays: bool = False
+    """It prints the output of an earlier run."""
+
+
 class Step(Record, frozen=True, eq=False):
     """One execution of a program, a task, the whole call, or a statement that a criterion names."""
 
@@ -45,12 +58,13 @@ class Step(Record, frozen=True, eq=False):
     manner: Manner = Manner()
     followed: bool = False
     """A task whose body is known."""
+    unread: str = ""
+    """A task's body, if we have its text but could not follow it."""
     timed: bool = False
     """`timeout` may have stopped it, without a word."""
     complaint: str = ""
     """A pattern for the line with which a task's tool reports a failure."""
-    excuse: str = ""
-    """A pattern for its words when it exits 0 without having run the task."""
+    excuse: Excuse | None = None
 
     @property
     def opaque(self) -> bool:
@@ -118,6 +132,11 @@ class Piece(Record, frozen=True):
     step: Step | None = None
     stream: Literal["stdout", "stderr"] = "stdout"
     view: View = WHOLE
+    document: str = ""
+    """The file of the workspace that `arbitrary` text is from, if it can be looked at."""
+    indented: bool = False
+    """`arbitrary` text whose lines are set off by four spaces, as commit messages are."""
 
 
 ARBITRARY, HARMLESS = Piece("arbitrary"), Piece("harmless")
+INDENTED = Piece("arbitrary", indented=True)

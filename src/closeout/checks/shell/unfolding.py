@@ -18,6 +18,7 @@ from closeout.checks.shell.scope import Scope
 from closeout.checks.shell.steps import ARBITRARY, HARMLESS, Code, Piece, Step
 from closeout.checks.shell.values import Vague, value_of
 from closeout.checks.shell.world import NONZERO, World, split
+from closeout.checks.tasks import scripts
 from closeout.checks.tasks.task import Line, Task
 from closeout.domain.evidence import CHECK_KINDS, Check
 from closeout.domain.patterns import regex
@@ -44,13 +45,30 @@ def shell(words: Sequence[str], world: World, scope: Scope) -> list[World]:
         if not text or isinstance(text, Vague) or (not args and text.startswith("$")):
             return []
         line = Line(text, options=options - {"c"}, script=name, arguments=tuple(rest[:-1]))
-        try:
-            return _line(line, world, scope.at(0))
-        except Unfollowable:
-            return []
-    path = scope.project.inside(world.shell.cwd, args[0])
-    found = tasks.script(path, options, args[1:], scope.project, world) if path else None
-    return task(found, world, scope) if found else []
+        return _attempt(line, world, scope)
+    if path := scope.project.inside(world.shell.cwd, args[0]):
+        found = tasks.script(path, options, args[1:], scope.project, world)
+        return task(found, world, scope) if found else []
+    return outside_script(args, options, world, scope)
+
+
+def outside_script(
+    words: Sequence[str], given: frozenset[str] | None, world: World, scope: Scope
+) -> list[World]:
+    """One that is not the project's, and so is known only if this very call wrote it."""
+    text = scripts.just_written(scope.project.absolute(world.shell.cwd, words[0]), world)
+    options = scripts.options(words[0], text) if text and given is None else given
+    if not text or options is None or world.shell.lost:
+        return []
+    line = Line(text, options=options, script=words[0], arguments=tuple(words[1:]))
+    return _attempt(line, world, scope)
+
+
+def _attempt(line: Line, world: World, scope: Scope) -> list[World]:
+    try:
+        return _line(line, world, scope.at(0))
+    except Unfollowable:
+        return []
 
 
 def task(found: Task, world: World, scope: Scope) -> list[World]:
@@ -80,6 +98,7 @@ def task(found: Task, world: World, scope: Scope) -> list[World]:
         writes=Writes() if ends or found.inert else Writes(anywhere=editing, incidental=True),
         manner=manner,
         followed=bool(ends),
+        unread="" if ends else "\n".join(line.text for line in found.lines or ()),
         timed=scope.timed,
         complaint=found.complaint,
         excuse=found.excuse,
@@ -106,7 +125,8 @@ def _body(found: Task, world: World, scope: Scope) -> list[World]:
     start = world.printing(HARMLESS) if found.name else world
     for name, value in found.environment:
         start = start.exporting(name, value)
-    start = start.with_shell(cwd=found.directory).ending(0)
+    within = found.id if found.family == "npm" else start.shell.task
+    start = start.with_shell(cwd=found.directory, task=within).ending(0)
     work = scope.project.work
     try:
         ends = (_together if found.together else _in_turn)(found, start, scope)
@@ -196,9 +216,11 @@ def _narrow(
     plain = _steps(bare, _body(found.bare or found, bare, scope))
     given, usual = ([s.check for s in steps if s.check] for steps in (inside or (), plain))
     options, targets, filters = set(check.options), set[str](), set(check.filters)
+    stricter: set[str] = set()
     if inside is not None and [c.key for c in given] == [c.key for c in usual]:
         for now, then in zip(given, usual, strict=True):
             options |= set(now.options) ^ set(then.options)
+            stricter |= set(now.stricter) - set(then.options)
             filters |= set(now.filters) - set(then.filters)
             targets |= set(now.targets) if now.targets != then.targets else set()
             if now.directory != then.directory or not set(then.targets) <= set(now.targets):
@@ -214,4 +236,5 @@ def _narrow(
         options=tuple(sorted(options)),
         targets=tuple(sorted(targets)),
         filters=tuple(sorted(filters)),
+        stricter=tuple(sorted(stricter)),
     )

@@ -108,7 +108,9 @@ def _part(part: s.Part, world: World, scope: Scope) -> list[tuple[World, Value]]
         case s.Substitution():
             return _substitute(part, world, scope)
         case s.Arithmetic():
-            return [arithmetic.evaluate(part.expression, _after(part.expression, world, scope))]
+            return arithmetic.evaluate(
+                part.expression, _after(part.expression, world, scope), scope.site
+            )
         case s.Array():
             return [(after, _array(values)) for after, values in expand(part.words, world, scope)]
         case s.Pattern():

@@ -11,9 +11,9 @@ from typing import Any, Literal
 from msgspec.structs import replace
 
 from closeout.checks.shell import limits
-from closeout.checks.shell.steps import ARBITRARY, Code, Piece, Ran, Site, Status, Step
+from closeout.checks.shell.steps import ARBITRARY, WHOLE, Code, Piece, Ran, Site, Status, Step
 from closeout.checks.shell.syntax import Node
-from closeout.checks.shell.values import Value, value_of
+from closeout.checks.shell.values import Value, known, value_of
 from closeout.domain.record import Record
 
 Codes = int
@@ -44,6 +44,8 @@ class Shell(Record, frozen=True):
     """Of `set -o`; `posix` is a shell that may not be bash, and `zsh` is that one."""
     on_exit: Node | None = None
     launchers: tuple[str, ...] = ()
+    task: str = ""
+    """The script of a package.json that it runs within, which package managers hand down."""
     lost: bool = False
     """Something that we could not read may have redefined anything."""
 
@@ -112,6 +114,14 @@ class World(Record, frozen=True):
     def overwriting(self, sink: str, pieces: tuple[Piece, ...]) -> "World":
         """Replace a file's content. What it held is kept aside, to tell whose log it was."""
         return replace(self, sinks={**self.sinks, sink: pieces, f"<was>{sink}": self.held(sink)})
+
+    def written(self, sink: str | None) -> str | None:
+        """The text that this call put in a file: "" if it is not known, None if it put none."""
+        if sink is None or (pieces := self.sinks.get(sink)) is None:
+            return None
+        if any(piece.kind != "literal" or piece.view != WHOLE for piece in pieces):
+            return ""
+        return known(tuple(part for piece in pieces for part in piece.text)) or ""
 
     def held(self, sink: str) -> tuple[Piece, ...]:
         return (*self.sinks.get(f"<was>{sink}", ()), *self.sinks.get(sink, ()))

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from closeout.checks.identity import environment
 from closeout.checks.programs.arguments import anywhere, letters, names, values
 from closeout.checks.shell.scope import Project
+from closeout.checks.shell.steps import Excuse
 from closeout.checks.shell.world import World
 from closeout.checks.tasks import makefile
 from closeout.checks.tasks.makefile import Makefile
@@ -93,8 +94,10 @@ def find(words: Sequence[str], project: Project, world: World) -> Task:
     if name not in phony and "B" not in short and path and project.files.exists(path):
         # Make may find it up to date. With no prerequisites it always does, whatever it prints.
         if not made.rules[name].prerequisites:
-            return replace(task, inert=True, excuse="^")
-        return replace(task, excuse=_UP_TO_DATE if project.files.is_dir(path) else "")
+            return replace(task, inert=True, excuse=Excuse("^"))
+        muted = "s" in short or ".SILENT" in made.rules or values(flags, "--silent", "--quiet")
+        excuse = Excuse(_UP_TO_DATE, muted=bool(muted))
+        return replace(task, excuse=excuse if project.files.is_dir(path) else None)
     inherited = {
         k: v for k, v in environment(world).items() if "$" not in v and _overridable(text, k)
     }

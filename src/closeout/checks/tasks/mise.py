@@ -11,6 +11,7 @@ from closeout.checks.identity import kind_of
 from closeout.checks.programs.arguments import leading, names, values
 from closeout.checks.programs.wrappers import Wrapped
 from closeout.checks.shell.scope import Project
+from closeout.checks.shell.steps import Excuse
 from closeout.checks.shell.world import World
 from closeout.checks.tasks import scripts
 from closeout.checks.tasks.tables import strings, table, toml, variables
@@ -75,13 +76,15 @@ def find(words: Sequence[str], project: Project, world: World) -> Task | Wrapped
     aliased = (own for own, keys in entries.items() if name in (strings(keys.get("alias")) or ()))
     name = name if name in entries else next(aliased, name)
     entry = entries.get(name)
+    quiet = values(flags, "-q", "--quiet", "-o", "--output") or "quiet" in (source.text or "")
+    excuse = None if values(flags, "-f", "--force") else Excuse(_SKIPPED, muted=bool(quiet))
     task = replace(
         source.task("mise", ("mise", "run"), name, undashed(args)),
         unknown=unknown(flags, _UNDERSTOOD, world, _STEERING),
         defined=entry is not None,
         inert=bool(values(flags, "-n", "--dry-run", "-h", "--help")),
         complaint=r"(\[.*\] |mise )?ERROR (task failed|.* exited with non-zero status)",
-        excuse=_SKIPPED if entry and "sources" in entry else "",
+        excuse=excuse if entry and "sources" in entry else None,
     )
     settings = toml(source.text)
     local = locate(_OVERRIDES, source.directory, project, world, upwards=False).text
@@ -89,7 +92,7 @@ def find(words: Sequence[str], project: Project, world: World) -> Task | Wrapped
     if task.unknown or hidden or name in _entries(local) or "dir" in table(settings, "task_config"):
         return task
     task = replace(task, environment=variables(settings, "env") + variables(toml(local), "env"))
-    return _file_task(task, project) if entry is None else _with_body(task, entry)
+    return _file_task(task, excuse, project) if entry is None else _with_body(task, entry)
 
 
 def _with_body(task: Task, entry: dict[str, object]) -> Task:
@@ -111,14 +114,14 @@ def _with_body(task: Task, entry: dict[str, object]) -> Task:
     return replace(task, together=len(needs) > 1, environment=environment).running(lines)
 
 
-def _file_task(task: Task, project: Project) -> Task:
+def _file_task(task: Task, excuse: Excuse | None, project: Project) -> Task:
     base, name = posixpath.dirname(task.file), task.name.replace(":", "/")
     paths = (posixpath.join(base, folder, name) for folder in _FOLDERS)
     path = next(filter(project.read, paths), None)
     text = (path and project.read(path)) or ""
     keys = set(re.findall(r"(?m)^# ?(?:\[?MISE\]?|mise) +(\w+)", text))
     if "sources" in keys:
-        return replace(task, excuse=_SKIPPED)
+        return replace(task, excuse=excuse)
     if not path or scripts.options(path, text) is None or keys & {"dir", "depends", "env"}:
         return task
     command = f"{project.root}/{path}"

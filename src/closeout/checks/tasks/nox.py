@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from closeout.checks.programs.arguments import anywhere, names, values
 from closeout.checks.shell.scope import Project
+from closeout.checks.shell.steps import Excuse
 from closeout.checks.shell.world import World
 from closeout.checks.tasks.task import (
     FILES,
@@ -20,7 +21,9 @@ from closeout.checks.tasks.task import (
 
 _VALUED = names("-s --session --sessions -e")
 _UNDERSTOOD = _VALUED | names("-r -R --reuse-existing-virtualenvs --no-install -v")
-_ALL_SKIPPED = r"\A(?![\s\S]*was successful)[\s\S]*nox > Session \S+ skipped"
+_ALL_SKIPPED = Excuse(
+    r"\A(?![\s\S]*was successful)[\s\S]*nox > Session \S+ skipped", denial="was successful"
+)
 
 
 def definitions(text: str) -> dict[str, str]:
@@ -68,6 +71,6 @@ def find(words: Sequence[str], project: Project, world: World) -> Task:
         inert=bool(values(flags, "-l", "--list", "--version", "--help", "--install-only")),
         failure=1,
         complaint=r"nox > .* failed",
-        excuse=_ALL_SKIPPED,
+        excuse=_ALL_SKIPPED if body is None or "nox.options" in (source.text or "") else None,
     )
     return task if body is None else task.running(lambda given: lines_of(body.splitlines(), given))

@@ -9,9 +9,11 @@ from closeout.checks.identity import kind_of
 from closeout.checks.programs.arguments import Flags, anywhere, leading, names, values
 from closeout.checks.programs.wrappers import Wrapped
 from closeout.checks.shell.scope import Project
+from closeout.checks.shell.steps import Excuse
 from closeout.checks.shell.world import World
 from closeout.checks.tasks import workspaces
 from closeout.checks.tasks.task import FILES, Line, Source, Task, locate, quoted, undashed, unknown
+from closeout.domain.patterns import regex
 
 _MOVES = ("--prefix", "-C", "--dir", "--cwd")
 _SELECTS = ("--workspace", "--filter", "-F")
@@ -27,6 +29,8 @@ _BUILT_IN = names(
     list ls outdated info config cache store dlx x pm rebuild prune version help global set
     env deploy setup import licenses"""
 )
+_WITH_ROOT = regex(r"(?im)^include-?workspace-?root *[=:] *true")
+_UNMATCHED = Excuse("No projects matched the filters")
 _COMPLAINTS = {
     "pnpm": r"\W{0,3}(ELIFECYCLE|ERR_PNPM_RECURSIVE_)",
     "bun": r'error: script ".*" (exited with code|was terminated)',
@@ -53,7 +57,8 @@ def find(words: Sequence[str], project: Project, world: World) -> Task | Wrapped
         if tool == "yarn" and name == "check" and not _is_new_yarn(cwd, project, world):
             return None
     root = locate(FILES["packages"], project.root if tool == "pnpm" else cwd, project, world)
-    chosen = workspaces.select(tool, selectors, root, project) if selectors else None
+    itself = _takes_the_root(tool, flags, project) and world.shell.task != f"{root.path}#{name}"
+    chosen = workspaces.select(tool, selectors, root, project, itself) if selectors else None
     if chosen and len(chosen) == 1:
         cwd, selectors, every = f"{project.root}/{chosen[0]}", [], False
     source = locate(FILES["packages"], cwd, project, world)
@@ -70,10 +75,11 @@ def find(words: Sequence[str], project: Project, world: World) -> Task | Wrapped
         defined=name in scripts,
         inert=bool(values(flags, "--help", "-h", "--version", "-v")),
         complaint=_complaint(tool, flags),
-        excuse="No projects matched the filters" if tool == "pnpm" and selectors else "",
+        excuse=_UNMATCHED if tool == "pnpm" and selectors and not chosen else None,
     )
     if many:
-        return workspaces.across(replace(task, keeps_going=tool == "npm"), selectors, root, project)
+        task = replace(task, keeps_going=tool == "npm")
+        return workspaces.across(task, selectors, root, project, itself)
     if name not in scripts:  # pnpm passes over a selected package that lacks it
         return replace(
             task, lenient=bool(optional or (tool == "pnpm" and chosen)), options=optional
@@ -86,6 +92,18 @@ def find(words: Sequence[str], project: Project, world: World) -> Task | Wrapped
     elif tool == "yarn" and _is_new_yarn(cwd, project, world):
         scripts = {name: scripts[name]}
     return task.running(lambda given: _lines(name, given, scripts))
+
+
+def _takes_the_root(tool: str, flags: Flags, project: Project) -> bool:
+    """Whether the root counts among the packages. A script of its own is never run from itself."""
+    if not values(flags, *_SELECTS, *_EVERY) or tool == "bun":
+        return False
+    if tool == "yarn":
+        return "foreach" in values(flags, "--workspaces")
+    settings = (project.read(name) or "" for name in (".npmrc", "pnpm-workspace.yaml"))
+    return bool(tool == "pnpm" and values(flags, *_SELECTS)) or any(
+        map(_WITH_ROOT.search, settings)
+    )
 
 
 def _complaint(tool: str, flags: Flags) -> str:
@@ -121,10 +139,10 @@ def _parse(tool: str, words: Sequence[str]) -> tuple[Flags, str, list[str]]:
     match tool, rest:
         case "yarn", ["workspace", package, *rest]:
             flags.append(("--workspace", package))
-        case "yarn", ["workspaces", "foreach" | "run", *rest]:
+        case "yarn", ["workspaces", "foreach" | "run" as how, *rest]:
             more, rest = leading(rest)
             plain = r"-[Aptvi]+|--(all|parallel|topological|verbose|interlaced)"
-            flags += [("--workspaces", ""), *(f for f in more if not re.fullmatch(plain, f[0]))]
+            flags += [("--workspaces", how), *(f for f in more if not re.fullmatch(plain, f[0]))]
         case "pnpm", ["t" | "tst", *rest]:
             rest = ["test", *rest]
     if rest[:1] not in (["run"], ["run-script"], ["exec"]):

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from closeout.checks.programs.arguments import Flags
 from closeout.checks.shell.scope import Project
+from closeout.checks.shell.steps import Excuse
 from closeout.checks.shell.values import Vague
 from closeout.checks.shell.world import World
 from closeout.domain.record import Record
@@ -71,7 +72,7 @@ class Task(Record, frozen=True):
     lenient: bool = False
     """These two are as in a `Manner`."""
     complaint: str = ""
-    excuse: str = ""
+    excuse: Excuse | None = None
     """These two are as in a `Step`."""
 
     @property

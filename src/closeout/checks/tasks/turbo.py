@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from closeout.checks.programs.arguments import anywhere, names, values
 from closeout.checks.shell.scope import Project
+from closeout.checks.shell.steps import Excuse
 from closeout.checks.shell.world import World
 from closeout.checks.tasks import workspaces
 from closeout.checks.tasks.tables import strings, table
@@ -13,7 +14,7 @@ from closeout.checks.tasks.task import FILES, Source, Task, at_dashes, locate, s
 
 _VALUED = names("-F --filter --concurrency --output-logs --log-order --log-prefix --ui")
 _UNDERSTOOD = _VALUED | names("--force --no-cache --continue --no-daemon --no-color")
-_REPLAYED = r"Cached: +[1-9]|cache hit, "
+_REPLAYED = Excuse(r"Cached: +[1-9]|cache hit, ", denial=r"Cached: +0 ", replays=True)
 
 
 def find(words: Sequence[str], project: Project, world: World) -> Task | None:
@@ -39,7 +40,7 @@ def find(words: Sequence[str], project: Project, world: World) -> Task | None:
         unknown=unknown(flags, _UNDERSTOOD, world),
         inert=bool(values(flags, "--dry", "--dry-run", "--graph", "--help")),
         complaint=r" ?ERROR +run failed",
-        excuse="" if trusted else _REPLAYED,
+        excuse=None if trusted or values(flags, "--force") == [""] else _REPLAYED,
     )
     task = workspaces.across(task, selectors, root, project)
     logs = [keys.get("outputLogs", "full"), *values(flags, "--output-logs")][-1]

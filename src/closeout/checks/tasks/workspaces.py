@@ -29,19 +29,31 @@ def scripts(text: str | None) -> dict[str, str]:
     return {name: body for name, body in found.items() if isinstance(body, str)}
 
 
-def select(tool: str, selectors: Sequence[str], root: Source, project: Project) -> list[str] | None:
-    """The folders of the packages that are named, or of all. None if that cannot be told."""
+def select(
+    tool: str, selectors: Sequence[str], root: Source, project: Project, itself: bool = False
+) -> list[str] | None:
+    """The folders of the packages that are named, or of all, with the root `itself` as one of them.
+
+    None if that cannot be told.
+    """
     folders = packages(root, project)
     if not folders or any(re.search(r"\.\.\.|[\[{!^$]", selector) for selector in selectors):
         return None
     base = posixpath.dirname(root.path)
 
     def matches(folder: str, selector: str) -> bool:
-        name = str(manifest(project.read(f"{folder}/package.json")).get("name"))
+        if folder == base and (tool == "npm" or selector in (".", "./**")):
+            return True
+        name = str(manifest(_text_in(folder, project)).get("name"))
         path = posixpath.normpath(posixpath.join(base, selector))
         unscoped = tool == "pnpm" and fnmatchcase(name.rpartition("/")[2], selector)
-        return fnmatchcase(name, selector) or unscoped or fnmatchcase(folder, path)
+        return (
+            fnmatchcase(name, selector)
+            or unscoped
+            or (folder != base and fnmatchcase(folder, path))
+        )
 
+    folders = [base, *folders] if itself else folders
     return [f for f in folders if not selectors or any(matches(f, s) for s in selectors)] or None
 
 
@@ -62,13 +74,19 @@ def packages(root: Source, project: Project) -> list[str] | None:
         folders += [posixpath.join(parent, name) for name in sorted(entries)]
     if len(folders) > _MOST_PACKAGES:
         return None
-    return [folder for folder in folders if project.read(f"{folder}/package.json") is not None]
+    return [folder for folder in folders if _text_in(folder, project) is not None]
 
 
-def across(task: Task, selectors: Sequence[str], root: Source, project: Project) -> Task:
+def _text_in(folder: str, project: Project) -> str | None:
+    return project.read(posixpath.join(folder, "package.json"))
+
+
+def across(
+    task: Task, selectors: Sequence[str], root: Source, project: Project, itself: bool = False
+) -> Task:
     """The task that runs a script in each selected package that has it."""
-    folders = select(task.label[0], selectors, root, project) or []
-    having = [f for f in folders if task.name in scripts(project.read(f"{f}/package.json"))]
+    folders = select(task.label[0], selectors, root, project, itself) or []
+    having = [f for f in folders if task.name in scripts(_text_in(f, project))]
     task = replace(task, options=(*task.options, "workspaces"), together=True)
     if not having or task.unknown:
         return replace(task, unknown=(*task.unknown, *selectors), inert=task.inert or bool(folders))

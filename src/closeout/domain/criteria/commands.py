@@ -1,6 +1,7 @@
 """Criteria that name a command: by its exit code, or by the diagnostics that it counts."""
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
 
 from msgspec.structs import replace
 
@@ -8,7 +9,7 @@ from closeout.domain.contract import CommandExit, Criterion, DiagnosticCount
 from closeout.domain.evidence import Run, Want
 from closeout.domain.facts import Facts
 from closeout.domain.paths import within_any
-from closeout.domain.scope import Relation, failed_tests, places, relation
+from closeout.domain.scope import Relation, as_passed, failed_tests, places, relation
 from closeout.domain.text import say
 from closeout.domain.verification import Judgement
 from closeout.domain.weighing import Proof, Vote, current, weigh
@@ -83,12 +84,12 @@ def judge_want(criterion: Criterion, facts: Facts, want: Want, voter: Voter) -> 
         return Proof(tuple(run for proof in proofs for run in proof.runs), reason)
 
     proof = prove(want)
+    aside = current(_lone_parts(criterion, facts, nodes, voter, proof), criterion, facts)
 
     def answers(failure: Run) -> Sequence[Run]:
         repeats = [
             vote.run
-            for node in nodes
-            for vote in fresh[node]
+            for vote in chain(aside, *fresh.values())
             if vote.run.reading.result == "pass"
             and vote.says not in ("fail", "spoilt")
             and relation(failure.check, vote.run.check, facts.suite.files) in ("same", "narrower")
@@ -102,7 +103,29 @@ def judge_want(criterion: Criterion, facts: Facts, want: Want, voter: Voter) -> 
             for node in nodes
             for vote in votes[node]
         ]
-    return weigh(criterion, facts, every or _near_misses(nodes, facts), proof, answers)
+        seen = {vote.run.id for vote in every}
+        misses = [vote for vote in _near_misses(nodes, facts) if vote.run.id not in seen]
+        every += current(misses, criterion, facts) if every else misses
+    return weigh(criterion, facts, every + aside, proof, answers)
+
+
+def _lone_parts(
+    criterion: Criterion, facts: Facts, nodes: Sequence[Want], voter: Voter, proof: Proof | None
+) -> list[Vote]:
+    """`jest` cannot stand in for a task of `tsc && jest`, but it can fail it.
+
+    Not before the task itself passed, though: it may have lacked an earlier step.
+    """
+    task = nodes[0].check
+    since = max(run.ended for run in proof.runs) if proof else 0
+    known = {node.check for node in nodes}
+    parts = [part for part in _stand_ins(facts.wants[criterion.id]) if part.check not in known]
+    return [
+        voter(run, "narrower")
+        for run in facts.runs
+        if run.started > since and run.check.kind == task.kind and not run.within
+        if any(_relation(run, part, facts) in ("same", "narrower") for part in parts)
+    ]
 
 
 def _votes(criterion: Criterion, facts: Facts, want: Want, voter: Voter) -> list[Vote]:
@@ -125,10 +148,11 @@ def _votes(criterion: Criterion, facts: Facts, want: Want, voter: Voter) -> list
 
 
 def _relation(run: Run, want: Want, facts: Facts) -> Relation | None:
-    how = relation(run.check, want.check, facts.suite.files)
+    check = as_passed(run.check, want.check) if run.reading.result == "pass" else run.check
+    how = relation(check, want.check, facts.suite.files)
     if how or not want.unfiltered or not (run.reading.all_passed or run.reading.result == "fail"):
         return how
-    wider = relation(run.check, want.unfiltered, facts.suite.files) in ("same", "wider")
+    wider = relation(check, want.unfiltered, facts.suite.files) in ("same", "wider")
     return "wider" if wider else None
 
 
