@@ -5,6 +5,7 @@ import pytest
 from closeout.checks.calls import NoFiles
 from closeout.domain.events import GAP
 from closeout.domain.evidence import Diagnostics
+from support.runner_output import recorded
 from support.shell_calls import GREEN, GREEN_TOO, RECORDED, RED, ROOT, check, readings, report
 
 LAST = GREEN.splitlines(keepends=True)[-1]
@@ -265,3 +266,35 @@ def test_diagnostics_of_a_named_unknown_tool():
 def test_a_task_that_is_not_followed_may_have_printed_the_summary(task, result):
     (reading,) = readings(f"mise run {task}; pytest 2>&1 | tail -20", 0, GREEN)
     assert reading.result == result
+
+
+@pytest.mark.parametrize(
+    ("command", "name", "on_stderr"),
+    [
+        ("cargo test", "cargo_test/fail", ("Compiling", "Finished", "Running", "error")),
+        ("vitest run", "vitest/fail", ("FAIL ",)),
+    ],
+)
+def test_a_failure_is_read_alike_if_the_host_keeps_the_streams_apart(command, name, on_stderr):
+    lines = recorded(name).text.splitlines(keepends=True)
+    err = [line for line in lines if line.lstrip().startswith(on_stderr)]
+    out, err = "".join(line for line in lines if line not in err), "".join(err)
+    code = recorded(name).exit_code
+    (together,) = readings(command, code, "".join(lines))
+    assert together.counts.passed and together.counts.failures
+    assert (
+        readings(command, code, out, stderr=err) == readings(command, code, out + err) == [together]
+    )
+
+
+def test_packages_side_by_side_are_told_apart_by_their_prefixes():
+    script = '{"scripts": {"test": "pytest"}}'
+    files = {"pnpm-workspace.yaml": "packages:\n  - '*'\n", "package.json": "{}"}
+    files |= {"api/package.json": script, "web/package.json": script}
+
+    def passed(web, api):
+        tasks = (("web", web), ("api", api))
+        text = "".join(f"{at} test: {line}\n" for at, said in tasks for line in said.splitlines())
+        return [each.counts.passed for each in readings("pnpm -r test", 0, text, files)]
+
+    assert (passed(GREEN, GREEN_TOO), passed(GREEN_TOO, GREEN)) == ([2, 3], [3, 2])

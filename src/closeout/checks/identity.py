@@ -36,7 +36,7 @@ _IMPORT_PATHS = ("PYTHONPATH", "NODE_PATH")
 _INHERITED = regex(r"\$\$\{\w+PATH:\+[^}]*\}+|\$(PYTHON|NODE_)PATH\b")
 _KINDS: dict[Kind, re.Pattern[str]] = {
     "typecheck": regex(r"type-?checks?|check-?types?|types|typing|tsc|mypy|pyright"),
-    "lint": regex(r"(es|style)?lint|clippy|ruff|vet|flake8|pylint|shellcheck"),
+    "lint": regex(r"(es|ox|style)?lint|clippy|ruff|vet|flake8|pylint|shellcheck"),
     "build": regex(r"build|compile|bundle"),
     "test": regex(r"(run[-_]?|unit|py)?tests?|specs?|e2e|jest|vitest|py\d+"),
 }

@@ -18,6 +18,7 @@ from closeout.checks.runners.output import clean
 from closeout.checks.shell.scope import Project
 from closeout.checks.shell.steps import WHOLE, Excuse, Piece, Step
 from closeout.checks.shell.world import STDERR, STDOUT, ZERO
+from closeout.checks.tasks.workspaces import manifest
 from closeout.domain.evidence import Counts, Diagnostics, Kind
 from closeout.domain.patterns import regex
 from closeout.domain.record import Record
@@ -84,6 +85,7 @@ class Attribution:
         found: Found | None = []
         if step.runner:
             found = self._of_runner(step, step.runner, stretch)
+            found = found and found + self._failures_on_stderr(step.runner, found[-1][1])
         elif summaries:
             found = self._of_anything(step, stretch)
         text = stretch.text if len(own) == len(telling) else self._stretch(own).text
@@ -224,12 +226,42 @@ class Attribution:
             return None
         on_stderr = {piece in self.err for piece in pieces if piece.stream == pieces[0].stream}
         if len(on_stderr) > 1 or any(piece.view.unordered for piece in pieces):
-            least = _least(found) if len(found) == len(runs) else None
-            return [(runner, least)] if least else None
+            if len(found) != len(runs):
+                return None
+            own = self._of_package(step, runner, found) or _least(found)
+            return [(runner, own)] if own else None
         if len(found) < len(runs) and not (found[0].closed and all(certain[: len(found)])):
             return None
         index = [run.site for run in runs].index(step.site)
         return [(runner, _completed(each, step.manner)) for each in found[index : index + 1]]
+
+    def _failures_on_stderr(self, runner: Runner, last: Summary) -> Found:
+        """Vitest sums up on one stream, and names the failed tests on the other."""
+        counts, stderr = last.counts, self.transcript.stderr
+        if (
+            not (stderr and counts and counts.failed)
+            or counts.failures
+            or runner.STREAM != "stdout"
+        ):
+            return []
+        if len({piece.step for piece in self.err if piece.step and not piece.step.followed}) > 1:
+            return []
+        said = self.transcript.summaries(runner, stderr)
+        return [(runner, each) for each in said if summing.is_remnant(each)]
+
+    def _of_package(self, step: Step, runner: Runner, found: Sequence[Summary]) -> Summary | None:
+        """pnpm, Bun and turbo put a package's folder or name before each of its lines."""
+        if not (folder := step.check and step.check.directory):
+            return None
+        name = manifest(self.project.read(f"{folder}/package.json")).get("name", folder)
+        starts = (f"{folder} ", f"{name} ", f"{name}:")
+        texts = (text for key, text in self.transcript.by_prefix.items() if key.startswith(starts))
+        said = [summary for text in texts for summary in self.transcript.summaries(runner, text)]
+        runs = (ran.step.check for ran in self.ran.values() if ran.step.runner is runner)
+        if len(said) != 1 or sum(bool(run and run.directory == folder) for run in runs) > 1:
+            return None
+        alike = (s for s in found if (s.verdict, s.counts) == (said[0].verdict, said[0].counts))
+        return next(alike, None)
 
     def _of_anything(self, step: Step, stretch: Stretch) -> Found | None:
         """For a step that may run any runner. A summary goes to the step whose name fits it."""
@@ -268,9 +300,11 @@ class Attribution:
     def _weigh(self, step: Step, found: Found, own: Sequence[Piece], text: str) -> Shown:
         succeeded = self.succeeded(step)
         if step.runner and len(found) > 1 and (found[-1][1].closed or len(own) > 2):
-            failed = [pair for pair in found if pair[1].verdict == "fail"]
+            failed = [summary for _, summary in found if summary.verdict == "fail"]
             # One execution: the others are repeats, or were printed by its tests.
-            found = found[-1:] if succeeded or not failed else failed[-1:]
+            found = (
+                found[-1:] if succeeded or not failed else [(step.runner, summing.failure(failed))]
+            )
         kinds = {runner.KIND for runner, _ in found}
         kind = step.kind if step.kind in kinds else main_kind(kinds)
         verdicts = {summary.verdict for _, summary in found}

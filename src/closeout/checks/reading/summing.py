@@ -1,8 +1,11 @@
 """Adding up what several executions said."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
+from msgspec.structs import replace
+
+from closeout.checks.runners.base import Summary
 from closeout.checks.runners.lines import MOST_NAMES
 from closeout.domain.evidence import Counts, Diagnostics
 from closeout.domain.patterns import regex
@@ -26,6 +29,23 @@ def counts(parts: Iterable[Counts | None], *, partial: bool = False) -> Counts |
         "groups" if any(part.unit == "groups" for part in some) else "tests",
         partial or len(some) < len(every) or any(part.partial for part in some),
     )
+
+
+def is_remnant(summary: Summary) -> bool:
+    """Whether it is only failure lines, with no total."""
+    found = summary.counts
+    return bool(found and found.failed and found.partial and not found.passed)
+
+
+def failure(failed: Sequence[Summary]) -> Summary:
+    """One execution's last failing summary. A host may put its standard error after that."""
+    *earlier, last = failed
+    if not (earlier and is_remnant(last) and last.counts and (total := earlier[-1].counts)):
+        return last
+    if last.counts.failed > total.failed:
+        return last
+    names = total.failures or last.counts.failures
+    return replace(earlier[-1], counts=replace(total, failures=names))
 
 
 def diagnostics(

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from closeout.checks.runners import registry
 from closeout.checks.runners.base import Runner, Summary
-from closeout.checks.runners.output import clean
+from closeout.checks.runners.output import by_prefix, clean
 from closeout.domain.events import Output
 from closeout.domain.patterns import regex
 
@@ -28,6 +28,7 @@ _MOST_COMPLAINTS = 20
 
 class Transcript:
     def __init__(self, output: Output) -> None:
+        self._output = output
         self.stdout = clean(output.text)
         self.stderr = clean(output.stderr) if output.stderr else None
         """None if it may be among `stdout`."""
@@ -44,6 +45,10 @@ class Transcript:
         if text not in self._recognised:
             self._recognised[text] = registry.recognise(text) if text.strip() else []
         return self._recognised[text]
+
+    @cached_property
+    def by_prefix(self) -> dict[str, str]:
+        return by_prefix(f"{self._output.text}\n{self._output.stderr or ''}")
 
     @cached_property
     def complaints(self) -> list[str]:

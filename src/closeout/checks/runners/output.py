@@ -27,6 +27,19 @@ _PREFIXED = regex(
 
 def clean(text: str) -> str:
     """Drop colour, CRLF, redrawn lines and task prefixes. A `GAP` stays where it is."""
+    return _untangle(_plain(text))[1:]
+
+
+def by_prefix(text: str) -> dict[str, str]:
+    """The cleaned lines of each task that ran beside others, by a prefix such as `web test:`."""
+    _, *rest = _PREFIXED.split(_plain(text))
+    tasks: dict[str, str] = {}
+    for prefix, lines in zip(rest[::3], rest[1::3], strict=True):
+        tasks[prefix] = tasks.get(prefix, "") + lines.replace(f"\n{prefix} ", "\n") + "\n"
+    return tasks
+
+
+def _plain(text: str) -> str:
     text = "\n" + _shorten(text)
     if "\x1b" in text:
         text = re.sub(_ESCAPE, "", text)
@@ -34,7 +47,7 @@ def clean(text: str) -> str:
         text = "\n".join(line.rstrip("\r").rpartition("\r")[2] for line in text.split("\n"))
     if "Z" in text:
         text = re.sub(_TIMESTAMP, "\n", text)
-    return _untangle(text)[1:]
+    return text
 
 
 def _shorten(text: str) -> str:
