@@ -255,6 +255,15 @@ def test_definitions(path, name, text):
     [
         ({}, ["pytest"]),
         (FILES, ["make test", "make lint"]),
+        ({"app/tests/test_b.py": "", "web/package.json": package()}, ["pytest"]),
+        (
+            {"web/package.json": package(test="jest"), "yarn.lock": "", "api/go.mod": ""},
+            ["cd web && yarn test", "pytest", "cd api && go test ./...", "cd api && go vet ./..."],
+        ),
+        (
+            {"package.json": package(test="turbo test"), "web/package.json": package(test="jest")},
+            ["npm test", "pytest"],
+        ),
         (
             {"package.json": package(lint="eslint --fix", **{"lint:ci": "eslint"})},
             ["pytest", "npm run lint:ci"],

@@ -56,6 +56,21 @@ def test_a_test_criterion_runs_the_projects_own_command(desk, capsys):
     assert "closeout runs: make test" in (shown := capsys.readouterr().err) and "failed" in shown
 
 
+def test_the_parts_of_a_project_are_each_run_in_their_own_folder(desk):
+    desk.person("mkdir api && git mv calc.py tests pyproject.toml api && rm Makefile")
+    desk.person("cp -r api server")
+    desk.task("add-test")
+    (criterion,) = desk.json("verify")["criteria"]
+    assert criterion["next"] == "run: (cd api && pytest) && (cd server && pytest)"
+    assert desk.closeout("verify --run").code == 0
+
+
+def test_a_checks_last_line_is_ended(desk, capsys):
+    desk.task("add-command 'printf unended'")
+    desk.closeout("verify --run")
+    assert capsys.readouterr().err.endswith("\nunended\n")
+
+
 def test_without_a_test_command_it_says_so(desk):
     desk.person("rm -r Makefile pyproject.toml tests")
     desk.task("add-test")

@@ -1,10 +1,12 @@
 """The commands with which a project checks itself."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 from closeout.checks import tasks
-from closeout.checks.model import Files
+from closeout.checks.model import Files, NoFiles
 from closeout.domain.evidence import Kind
+
+_Finder = Callable[[Files], Iterator[tuple[Kind, str]]]
 
 _NAMES: dict[Kind, tuple[str, ...]] = {
     "test": ("test", "tests"),
@@ -12,6 +14,7 @@ _NAMES: dict[Kind, tuple[str, ...]] = {
     "typecheck": ("typecheck", "type-check", "check-types", "types", "test:types", "check:types"),
 }
 _REWRITES = ("--fix", "--write")
+_PARTS = ("api", "app", "backend", "client", "frontend", "server", "ui", "web")
 _MANAGERS = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun"}
 _LAUNCHERS = {"uv.lock": "uv run ", "poetry.lock": "poetry run ", "pdm.lock": "pdm run "}
 _BY_FILE: tuple[tuple[str, Kind, str], ...] = (
@@ -30,11 +33,44 @@ def project_checks(files: Files) -> list[tuple[Kind, str]]:
     spanning = [*_tasks(files, tasks.FILES["make"], "make")]
     spanning += _tasks(files, tasks.FILES["just"], "just")
     spanning += _tasks(files, tasks.FILES["mise"], "mise run")
-    tools = [*_javascript(files), *_python(files), *_others(files)]
+    parts = [_Part(files, name) for name in files.names("") if name in _PARTS]
+    tools = [pair for find in _MANIFESTS for pair in _here_or_below(find, files, parts)]
     for kind in _NAMES:
         chosen = [pair for pair in spanning if pair[0] == kind][:1]
         found += chosen or [pair for pair in tools if pair[0] == kind]
     return list(dict.fromkeys(found))
+
+
+class _Part(NoFiles):
+    """A folder such as `backend`, seen as a project. Its lock file may be the root's."""
+
+    def __init__(self, files: Files, name: str) -> None:
+        super().__init__(f"{files.root}/{name}")
+        self.name = name
+        self._files = files
+
+    def read(self, path: str) -> str | None:
+        return self._files.read(f"{self.name}/{path}")
+
+    def exists(self, path: str) -> bool:
+        shared = path in _MANAGERS or path in _LAUNCHERS
+        return self._files.exists(f"{self.name}/{path}") or (shared and self._files.exists(path))
+
+    def names(self, folder: str) -> list[str]:
+        return self._files.names(f"{self.name}/{folder}".rstrip("/"))
+
+
+def _here_or_below(
+    find: _Finder, files: Files, parts: Sequence[_Part]
+) -> Iterator[tuple[Kind, str]]:
+    """A part's command counts where the root has none of that kind for its language."""
+    here = list(find(files))
+    yield from here
+    kinds = {kind for kind, _ in here}
+    for part in parts:
+        if any(map(part.exists, _MANIFESTS[find])):
+            own = ((kind, command) for kind, command in find(part) if kind not in kinds)
+            yield from ((kind, f"cd {part.name} && {command}") for kind, command in own)
 
 
 def _tasks(files: Files, paths: tuple[str, ...], tool: str) -> Iterator[tuple[Kind, str]]:
@@ -103,3 +139,11 @@ def _others(files: Files) -> Iterator[tuple[Kind, str]]:
         yield "test", "./gradlew test" if files.exists("gradlew") else "gradle test"
     if any(name.endswith((".sln", ".slnx")) for name in files.names("")):
         yield "test", "dotnet test"
+
+
+_MANIFESTS: dict[_Finder, tuple[str, ...]] = {
+    _javascript: ("package.json",),
+    _python: ("pyproject.toml", "requirements.txt", "setup.py", "manage.py"),
+    _others: ("go.mod", "Cargo.toml", "pom.xml"),
+}
+"""What makes a folder a project of its own."""

@@ -71,5 +71,12 @@ def _judge_one(criterion: c.Criterion, number: int, facts: Facts) -> Judgement:
         return replace(judgement, user_step=say("closeout verify --run"))
     if not by_command or judgement.status == "pass" or judgement.running:
         return judgement
-    command = c.command_of(spec) or " && ".join(text for text, _ in facts.suite.commands)
+    command = c.command_of(spec) or _in_turn([text for text, _ in facts.suite.commands])
     return replace(judgement, command=command or None)
+
+
+def _in_turn(commands: Sequence[str]) -> str:
+    """One line that runs each from the root."""
+    if len(commands) > 1:
+        commands = [f"({text})" if text.startswith("cd ") else text for text in commands]
+    return " && ".join(commands)

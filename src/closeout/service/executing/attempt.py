@@ -127,6 +127,9 @@ class Attempt:
             if error.code != "invalid-input":
                 raise
             return error.text
+        streams = filter(None, (ended.output.text, ended.output.stderr))
+        if sink and not all(text.endswith("\n") for text in streams):
+            sink(b"\n")  # or our next line would be glued to its last
         if ended.interrupted:
             raise KeyboardInterrupt
         if ended.ending == "timed-out":
