@@ -82,3 +82,13 @@ def test_one_command_of_a_test_task_can_fail_it_but_not_pass_it(desk):
 )
 def test_counts_say_no_more_than_is_known(counts, words):
     assert str(counted(counts)) == words
+
+
+def test_another_runners_whole_run_is_not_called_a_part(desk):
+    desk.person("git rm -qr tests")
+    desk.put(
+        "tests/test_a.py", "import unittest\nclass A(unittest.TestCase):\n    def test(self): ...\n"
+    )
+    desk.task("add-test")
+    desk.agent("python -m unittest discover -s tests")
+    assert judged(desk)[1].endswith("is not known to run the whole suite")

@@ -130,7 +130,7 @@ def _judge_suite(criterion: Criterion, spec: TestReport, facts: Facts) -> Judgem
         if vote.run in chosen and missing:
             return Vote(vote.run, "nothing", say("{files} did not run", files=listing(missing)))
         if vote.run.id not in whole:
-            return Vote(vote.run, "nothing", _not_whole(vote.run))
+            return Vote(vote.run, "nothing", _not_whole(vote.run, suite))
         return vote
 
     def answers(failure: Run) -> Sequence[Run]:
@@ -230,8 +230,9 @@ def _is_the_right_runner(run: Run, files: frozenset[str], suite: Suite) -> bool:
     return counts.passed + counts.failed + counts.skipped >= len(files)
 
 
-def _not_whole(run: Run) -> Text:
+def _not_whole(run: Run, suite: Suite) -> Text:
     check = run.check
-    if check.targets or check.filters or check.directory:
+    takes_all = suite.files and len(files_run(check, suite.files)) == len(suite.files)
+    if check.filters or ((check.targets or check.directory) and not takes_all):
         return only_a_part(run)
     return say("{command} is not known to run the whole suite", command=check.label)
