@@ -4,6 +4,7 @@ import pytest
 
 from closeout.checks import calls
 from closeout.domain.events import GAP
+from support.runner_output import recorded
 from support.shell_calls import GREEN, GREEN_TOO, RECORDED, RED, ended, plan, readings, report
 
 QUIET = "pytest >/dev/null 2>&1"
@@ -213,6 +214,14 @@ def test_a_script_that_cannot_be_followed_may_print_the_calls_own_words():
     for words, code in (("all good", None), ("ready", 0)):
         files = {"odd.sh": f"! {{ ls; }}; echo '{words}'\n"}
         assert readings(command, 0, "all good\n", files)[0].exit_code == code
+
+
+def test_a_linters_total_of_errors_shows_that_it_was_reached():
+    good, bad = recorded("ruff/pass").text, recorded("ruff_format/fail").text
+    command = "ruff check && ruff format --check"
+    assert [r.exit_code for r in readings(command, 1, good + bad)] == [0, 1]
+    unfollowed, _ = report("mise run lint && mypy", 1, recorded("mypy/fail").text).findings
+    assert unfollowed.reading.result != "pass"
 
 
 def test_a_loop_over_a_pattern_is_followed():

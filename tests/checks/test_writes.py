@@ -100,6 +100,8 @@ WRITER = "open('calc.py', 'w')\n"
         (EDIT, "python -c 'from a import b'", {"a/__init__.py": "", "a/b.py": WRITER}, True),
         (EDIT, "python -c 'import a.b'", {"a/b.py": "from . import c", "a/c.py": WRITER}, True),
         (EDIT, "node -e \"require('./src/a')\"", {"src/a.js": "require(name)"}, True),
+        ("sed -i 's/a$/b/' src/a.*", "node -e \"require('./src/a')\"", {"src/a.js": "a"}, False),
+        (EDIT, "node --require=./undo.js -e 1", {}, True),
         (EDIT, "python -m demo", {}, True),
         ("cp /tmp/other.py calc.py", "python demo.py", {}, True),
         ("git stash pop", "python demo.py", {}, True),

@@ -47,7 +47,7 @@ class Effect(Record, frozen=True):
     plain: bool = True
     """It is a reader or an editor, and no check."""
     code: str = ""
-    """What it was given to interpret."""
+    """All that it was given to interpret, if that is known."""
     indents: bool = False
     """It sets off what it quotes by four spaces, or by the signs of a diff."""
 
@@ -63,7 +63,8 @@ def inline(words: Sequence[str], given: str) -> Effect | None:
     if not code and (rest[:1] not in ([], ["-"]) or (found and not given and not rest)):
         return None
     code = code or given
-    return Effect(["$"] if may_write(code) else [], may_imitate(code), False, code)
+    alone = code if len(found) <= (not given) else ""  # another flag may load more
+    return Effect(["$"] if may_write(code) else [], may_imitate(code), False, alone)
 
 
 def effect(words: Sequence[str], folder: Place) -> Effect | None:

@@ -1,24 +1,21 @@
 """Whose summary is whose, in one world."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
 from typing import Literal
 
 from msgspec.structs import replace
 
 from closeout.checks.model import main_kind
 from closeout.checks.programs import setup
-from closeout.checks.reading import fidelity, summing
+from closeout.checks.reading import fidelity, labels, summing
 from closeout.checks.reading.markers import Fit, Landmark, literal
 from closeout.checks.reading.transcript import Transcript
 from closeout.checks.runners.base import Manner, Runner, Summary
 from closeout.checks.runners.output import clean
 from closeout.checks.shell.scope import Project
-from closeout.checks.shell.steps import WHOLE, Excuse, Piece, Step
+from closeout.checks.shell.steps import Excuse, Piece, Step
 from closeout.checks.shell.world import STDERR, STDOUT, ZERO
-from closeout.checks.tasks.workspaces import manifest
 from closeout.domain.evidence import Counts, Diagnostics, Kind
 from closeout.domain.patterns import regex
 from closeout.domain.record import Record
@@ -81,7 +78,8 @@ class Attribution:
         telling = [p for p in own if carries_summary(p, step.runner)] if step.runner else own
         if not telling:
             return Shown(doubt=say("its result was not shown"))
-        stretch = self._unlabelled(self._stretch(telling))
+        stretch = self._stretch(telling)
+        stretch = replace(stretch, text=labels.without(stretch.text, self.world, self.transcript))
         found: Found | None = []
         if step.runner:
             found = self._of_runner(step, step.runner, stretch)
@@ -178,22 +176,6 @@ class Attribution:
         ]
         return Stretch(transcript.stdout[start:end], (*pieces, *(self.err if merged else ())))
 
-    def _unlabelled(self, stretch: Stretch) -> Stretch:
-        """Without the `unit: ` that `echo "unit: $(pytest | tail -1)"` puts before a summary."""
-        labels = Counter(
-            "\n" + literal(label).rpartition("\n")[2]
-            for label, piece in pairwise(self.world.sinks.get(STDOUT, ()))
-            if label.kind == "literal" and label.view == WHOLE and piece.step
-        )
-        if not labels or "\0" in self.transcript.stdout:
-            return stretch
-        text, everything = "\n" + stretch.text, "\n" + self.transcript.stdout
-        for label, count in labels.items():
-            # Any more of them would be the start of some program's own line.
-            if label.endswith((" ", "=", ":")) and everything.count(label) == count:
-                text = text.replace(label, "\n")
-        return replace(stretch, text=text[1:])
-
     def _of_runner(self, step: Step, runner: Runner, stretch: Stretch) -> Found | None:
         """None if its summaries cannot be told from others."""
         found = self.transcript.summaries(runner, stretch.text)
@@ -228,8 +210,11 @@ class Attribution:
         if len(on_stderr) > 1 or any(piece.view.unordered for piece in pieces):
             if len(found) != len(runs):
                 return None
-            own = self._of_package(step, runner, found) or _least(found)
-            return [(runner, own)] if own else None
+            own = labels.of_package(step, runs, found, self.transcript, self.project)
+            least = _least(found)
+            # Once one package fails, the others may be killed, even after their summaries.
+            chosen = own if own and (least or own.verdict == "fail") else least
+            return [(runner, chosen)] if chosen else None
         if len(found) < len(runs) and not (found[0].closed and all(certain[: len(found)])):
             return None
         index = [run.site for run in runs].index(step.site)
@@ -248,20 +233,6 @@ class Attribution:
             return []
         said = self.transcript.summaries(runner, stderr)
         return [(runner, each) for each in said if summing.is_remnant(each)]
-
-    def _of_package(self, step: Step, runner: Runner, found: Sequence[Summary]) -> Summary | None:
-        """pnpm, Bun and turbo put a package's folder or name before each of its lines."""
-        if not (folder := step.check and step.check.directory):
-            return None
-        name = manifest(self.project.read(f"{folder}/package.json")).get("name", folder)
-        starts = (f"{folder} ", f"{name} ", f"{name}:")
-        texts = (text for key, text in self.transcript.by_prefix.items() if key.startswith(starts))
-        said = [summary for text in texts for summary in self.transcript.summaries(runner, text)]
-        runs = (ran.step.check for ran in self.ran.values() if ran.step.runner is runner)
-        if len(said) != 1 or sum(bool(run and run.directory == folder) for run in runs) > 1:
-            return None
-        alike = (s for s in found if (s.verdict, s.counts) == (said[0].verdict, said[0].counts))
-        return next(alike, None)
 
     def _of_anything(self, step: Step, stretch: Stretch) -> Found | None:
         """For a step that may run any runner. A summary goes to the step whose name fits it."""

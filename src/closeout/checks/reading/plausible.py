@@ -43,6 +43,8 @@ def by_summaries(attributions: list[Attribution], transcript: Transcript) -> lis
         runner = registry.by_name(name)
         # Many tools print a line like `file:1:2: message`, so it does not tell which one ran.
         telling = [s for s in seen[name] if runner.KIND == "test" or s.verdict == "pass"]
+        if not telling and not any(step.opaque for step in steps):  # but its total of errors does
+            telling = [summary for summary in seen[name] if summary.closed][:1]
         able = [each for each in attributions if _can_explain(each, runner, telling, seen)]
         attributions = _without_unseen_retries(able or attributions, runner, seen[name])
     return attributions

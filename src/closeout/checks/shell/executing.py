@@ -2,27 +2,24 @@
 
 import posixpath
 from collections.abc import Sequence
-from functools import partial
 
 from msgspec.structs import replace
 
 from closeout.checks.identity import Namer, environment, kind_of
-from closeout.checks.model import INCIDENTAL, NO_WRITES, Writes
-from closeout.checks.programs import effects, filters, setup, wrappers
-from closeout.checks.programs.code import UNKNOWN_CODE, may_imitate, only_computes
+from closeout.checks.model import INCIDENTAL, NO_WRITES
+from closeout.checks.programs import effects, filters, setup
+from closeout.checks.programs.code import may_imitate
 from closeout.checks.runners import registry
 from closeout.checks.runners.base import Manner
 from closeout.checks.runners.place import Place
 from closeout.checks.shell import redirection
-from closeout.checks.shell.scope import Project, Scope
+from closeout.checks.shell.interpreting import writes_of_code
+from closeout.checks.shell.scope import Scope
 from closeout.checks.shell.steps import ARBITRARY, HARMLESS, INDENTED, Code, Piece, Status, Step
 from closeout.checks.shell.values import Vague
 from closeout.checks.shell.world import World
-from closeout.domain.paths import within_any
-from closeout.domain.patterns import regex
 
 _VERBS = (["build"], ["lint"], ["test"], ["typecheck"])
-_IMPORTING = regex(r"import|require|[$]")
 
 
 def runner(words: Sequence[str], world: World, scope: Scope) -> list[World]:
@@ -79,7 +76,7 @@ def everyday(words: Sequence[str], world: World, scope: Scope) -> list[World]:
         return []
     writes = edits = project.writes(cwd, effect.paths)
     if not (effect.plain or effect.paths):
-        writes = _writes_of_code(words[0], world, scope, inline=effect.code)
+        writes = writes_of_code(words[0], world, scope, inline=effect.code)
     check = Namer(project, world).of_program(words, given=given, labelled=not effect.plain)
     step = Step(
         scope.site,
@@ -117,9 +114,9 @@ def unknown(
     check = replace(Namer(scope.project, world).of_program(words, kind, given), task=task)
     writes = INCIDENTAL
     if interpreter:
-        writes = _writes_of_code(interpreter, world, scope, script=words[0])
+        writes = writes_of_code(interpreter, world, scope, script=words[0])
     elif words[1:] and words[1].startswith("/") and not disguised:  # one outside the workspace
-        writes = _writes_of_code(name, world, scope, script=words[1])
+        writes = writes_of_code(name, world, scope, script=words[1])
     step = Step(scope.site, "unknown", check, names=(name,), writes=writes, timed=scope.timed)
     code = _code_just_written(words, world, scope)
     if code is None:
@@ -133,35 +130,3 @@ def _code_just_written(words: Sequence[str], world: World, scope: Scope) -> str 
     """The code of a script that this very call wrote ("" if not known); else None."""
     texts = (world.written(scope.project.absolute(world.shell.cwd, word)) for word in words[:3])
     return next((text for text in texts if text is not None), None)
-
-
-def _writes_of_code(
-    program: str, world: World, scope: Scope, *, inline: str = "", script: str = ""
-) -> Writes:
-    """In `edit && pytest && python demo.py`, the tests saw the final content if the demo cannot
-    write. Without an edit before it that does not matter, and its files are not read."""
-    python = bool(wrappers.PYTHON.fullmatch(program))
-    edited = any(ran.step.writes.paths or ran.step.writes.anywhere for ran in world.trace)
-    if not edited or not (python or program in ("node", "tsx", "bun")):
-        return INCIDENTAL
-    read = partial(_source, world=world, project=scope.project)
-    code = (read(script) or "") if script else inline
-    pure = only_computes(code, posixpath.dirname(script), read, python=python)
-    return NO_WRITES if pure else INCIDENTAL
-
-
-def _source(path: str, world: World, project: Project) -> str | None:
-    """All the code that a file may hold by now; None if there is no such file."""
-    inside = project.inside(world.shell.cwd, path)
-    written = world.written(project.absolute(world.shell.cwd, path))
-    if written is not None or not inside:
-        return written if written != "" else UNKNOWN_CODE
-    text = project.read(inside)
-    if not project.outdated(world, inside):
-        return UNKNOWN_CODE if text is None and project.files.exists(inside) else text
-    steps = (ran.step for ran in world.trace)
-    editors = [s for s in steps if s.writes.anywhere or within_any(inside, s.writes.paths)]
-    if text is None or any(step.names not in (("sed",), ("perl",)) for step in editors):
-        return UNKNOWN_CODE
-    added = " ".join(word for step in editors for word in step.words)
-    return UNKNOWN_CODE if _IMPORTING.search(added) else f"{text}\n{added}"
