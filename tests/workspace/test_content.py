@@ -198,6 +198,18 @@ def test_a_linked_worktree(root, tmp_path):
     assert Scanner(str(other), None).snapshot().id == Scanner(str(root), None).snapshot().id
 
 
+def test_a_worktree_in_a_hidden_folder_is_no_content_of_the_outer_one(root):
+    commit(write(root, PROJECT))
+    scanner = Scanner(str(root), None)
+    start = scanner.snapshot()
+    git(root, "worktree", "add", ".claude/worktrees/fix")
+    assert scanner.snapshot().id == start.id
+    assert files(root / ".claude/worktrees/fix") == set(start.files)
+    git(root, "worktree", "add", "beside")
+    git(root, "clone", "-q", ".", ".clone")
+    assert {"beside/run.sh", ".clone/run.sh"} <= files(root)
+
+
 def test_caches_are_known_by_name_or_marker_and_look_alikes_are_not(root):
     tag = "Signature: 8a477f597d28d172789f06886806bc55\n"
     sources = ["build/a.py", "venv/a.py", "env/app.py", ".coveragerc", "a.pyc", "not/CACHEDIR.TAG"]

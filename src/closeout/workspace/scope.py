@@ -69,6 +69,8 @@ class Scope(Record, frozen=True):
         """With the rules that the folder brings itself. Of its `names`, only `MARKERS` matter."""
         scope = self
         if ".git" in names and (repository := open_repository(folder)):
+            if self._is_side_checkout(repository):
+                return replace(self, key=digest(self.key, "dismissed"), dismissed=True)
             # The ignore files of an outer repository do not reach into an inner one.
             scope = replace(
                 self,
@@ -83,6 +85,13 @@ class Scope(Record, frozen=True):
             own = read_regular(os.path.join(folder, ".gitignore"), MAX_SETTINGS_BYTES)
             scope = scope.with_rules(own or b"")
         return scope.with_rules(caches.by_marker(folder, names)) if self.prefix else scope
+
+    def _is_side_checkout(self, inner: Repository) -> bool:
+        """A worktree of the same repository, in a hidden folder, as agents make for subtasks."""
+        return "/." in f"/{self.prefix}" and any(
+            os.path.realpath(outer.objects) == os.path.realpath(inner.objects)
+            for _, outer in self.repositories
+        )
 
     def with_rules(self, source: bytes) -> "Scope":
         if not source:
