@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Sequence
+from itertools import accumulate
 from pathlib import Path
 
 from closeout.domain.errors import CloseoutError
@@ -75,6 +76,15 @@ class Scanner:
             return all(self._leaves_out(each, is_folder) for each in reached)
         except CloseoutError:  # with a damaged index, it may be tracked
             return False
+
+    def in_another_checkout(self, path: str) -> bool:
+        """Whether it lies in a worktree or a clone that snapshots leave out."""
+        folders = accumulate(f"{name}/" for name in on_disk(path).split("/") if name)
+        return any(
+            os.path.exists(os.path.join(self.root, mark))
+            and _Scopes(self.root).locate(mark)[0].dismissed
+            for mark in (f"{folder}.git" for folder in folders)
+        )
 
     def _remember(self, folders: dict[str, Folder], walk: Walk) -> None:
         self._known = folders

@@ -16,7 +16,7 @@ from closeout.domain.paths import within_any
 from closeout.domain.placement import Side, place
 from closeout.domain.record import digest
 from closeout.domain.scope import names
-from closeout.domain.text import Text
+from closeout.domain.text import Text, say
 from closeout.ledger import content, runs, unstored
 from closeout.service.context import Context
 from closeout.service.freshness import is_spare_script, note_tracked_scripts
@@ -64,6 +64,9 @@ def record(
     logs = {path for path in written if path not in start.files and path not in end.files}
 
     def where(finding: Finding) -> str | Text:
+        checks = (each.check for each in report.findings)
+        if elsewhere := out_of_sight(project, finding.check, checks):
+            return elsewhere
         spared = own | (logs - finding.before.paths)
         # One that was removed before the check is an edit like any other.
         spared |= {path for path in scratch & finding.after.paths if not names(finding.check, path)}
@@ -76,6 +79,18 @@ def record(
     made = runs_of(call, report, [where(finding) for finding in report.findings])
     runs.put(ctx.ledger, project.root, made)
     return made
+
+
+def out_of_sight(project: Project, check: Check, call: Iterable[Check]) -> Text | None:
+    """Why no snapshot of this workspace holds the content that the check ran on, if so.
+
+    One that is neither a runner nor a task may be a compound command, made of others in its `call`.
+    """
+    checks = (check, *(() if check.runner or check.task else call))
+    paths = (path for each in checks for path in (each.directory or "", *each.targets))
+    if any(map(project.scanner.in_another_checkout, paths)):
+        return say("it ran in another checkout, which is a workspace of its own")
+    return None
 
 
 def note_unstored(

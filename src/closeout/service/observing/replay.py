@@ -17,6 +17,7 @@ from closeout.service.audit.places import Places
 from closeout.service.context import Context
 from closeout.service.observing import sessions
 from closeout.service.observing.in_force import named_keys
+from closeout.service.observing.recording import out_of_sight
 from closeout.service.project import HOOK_SECONDS, USER_SECONDS
 from closeout.workspace.snapshot import Snapshot
 
@@ -81,7 +82,14 @@ def _store(ctx: Context, root: str, logged: Sequence[Logged], freshness: Freshne
         now = project.snapshot(HOOK_SECONDS if ctx.in_host else USER_SECONDS)
     except CloseoutError as error:
         now = error.text
-    places = [now if isinstance(now, Text) else _doubt(each, freshness) or now for each in logged]
+
+    def place(each: Logged) -> Snapshot | Text:
+        if isinstance(now, Text):
+            return now
+        call = (other.run.check for other in logged if other.run.call == each.run.call)
+        return out_of_sight(project, each.run.check, call) or _doubt(each, freshness) or now
+
+    places = list(map(place, logged))
     with ctx.ledger.transaction():
         made = [
             replace(each.run, unplaced=where)
