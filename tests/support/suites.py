@@ -5,7 +5,7 @@ from textwrap import dedent
 
 from closeout.checks.wanting import want
 from closeout.domain.scope import checks_in
-from closeout.suite import compare, included, inventory, lost_examples, lost_rules
+from closeout.suite import compare, included, inventory, lost_data, lost_examples, lost_rules
 from closeout.suite.edits import Earlier, Edits
 from closeout.suite.outline import outline, watched
 from closeout.suite.present import Present
@@ -71,6 +71,7 @@ def weakenings(start, changes, *commands):
         *compare.weakenings(before, after, project, included.wholes(edits, checks, SALT)),
         *lost_rules.weakenings(edits, checks),
         *lost_examples.weakenings(edits, checks, commands),
+        *lost_data.weakenings(edits),
     ]
 
 

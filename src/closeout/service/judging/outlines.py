@@ -52,13 +52,14 @@ def weakened(
     if not changes:
         return []
     from closeout.service.judging import editing
-    from closeout.suite import included, lost_examples, lost_rules
+    from closeout.suite import included, lost_data, lost_examples, lost_rules
 
     salt, commands = ctx.ledger.salt, contract.commands.values()
     edits = editing.edits(project, now, changes, contract.start)
     in_source = [
         *lost_rules.weakenings(edits, checks),
         *lost_examples.weakenings(edits, checks, commands),
+        *lost_data.weakenings(edits),
     ]
     wholes = list(included.wholes(edits, checks, salt))
     differing = {path: digests for path, digests in changes.items() if watched(path)}
