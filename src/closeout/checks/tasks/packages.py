@@ -30,7 +30,7 @@ _BUILT_IN = names(
     env deploy setup import licenses"""
 )
 _WITH_ROOT = regex(r"(?im)^include-?workspace-?root *[=:] *true")
-_UNMATCHED = Excuse("No projects matched the filters")
+_UNMATCHED = Excuse("No projects matched the filters", denial=r"(?m)^(> \S+@\S* |(\S+ \S+)?\$ )")
 _COMPLAINTS = {
     "pnpm": r"\W{0,3}(ELIFECYCLE|ERR_PNPM_RECURSIVE_)",
     "bun": r'error: script ".*" (exited with code|was terminated)',
