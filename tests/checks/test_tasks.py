@@ -346,6 +346,7 @@ SKIPPABLE = LINTED_ROOT | {
         ("mise run -f test >/dev/null 2>&1", "", "pass"),
         ("nox -s tests >/dev/null 2>&1", "", "unknown"),
         ("pnpm --filter typo test >/dev/null", "", "unknown"),
+        ("pnpm --filter '...[main]' lint 2>/dev/null", "packages/a lint$ ruff check\n", "pass"),
         ("pnpm --filter a test >/dev/null", "", "pass"),
         ("turbo run test >/dev/null", "", "unknown"),
         ("set -o pipefail; turbo run test | grep passed", GREEN, "unknown"),

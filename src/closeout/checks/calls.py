@@ -71,11 +71,9 @@ def read(plan: Plan, ended: ShellEnded) -> Report:
             reading = Reading(doubt=plan.refusal)
         if unwritten:
             reading = Reading(doubt=say("it could not be started"))
-        excuses = (
-            why for task, why in idle.items() if each.step.holds(task) or task.holds(each.step)
-        )
-        if idle and reading.result == "pass" and (excuse := next(excuses, None)):
-            reading = Reading(doubt=excuse)
+        for task, excuse in idle.items():
+            if reading.result == "pass" and (each.step.holds(task) or task.holds(each.step)):
+                reading = Reading(doubt=excuse)
         found[each] = check, reading
     return _report(worlds, every, found)
 
@@ -83,7 +81,8 @@ def read(plan: Plan, ended: ShellEnded) -> Report:
 def _left_an_old_script(worlds: Sequence[World], transcript: Transcript) -> bool:
     """Whether a script that we took the call to write, and may have followed, was not written."""
     steps = (ran.step for world in worlds for ran in world.trace)
-    return transcript.complains_of([s.names[0] for s in steps if s.sink.endswith(SUFFIXES)])
+    scripts = [step.names[0] for step in steps if step.sink and step.sink.endswith(SUFFIXES)]
+    return bool(scripts) and transcript.complains_of(scripts)
 
 
 def _idle_tasks(attributions: Sequence[Attribution]) -> Iterator[tuple[Step, Text]]:

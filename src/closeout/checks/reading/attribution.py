@@ -79,7 +79,9 @@ class Attribution:
         if not telling:
             return Shown(doubt=say("its result was not shown"))
         stretch = self._stretch(telling)
-        stretch = replace(stretch, text=labels.without(stretch.text, self.world, self.transcript))
+        if len(self.out) > 1:
+            text = labels.without(stretch.text, self.world, self.transcript)
+            stretch = replace(stretch, text=text)
         found: Found | None = []
         if step.runner:
             found = self._of_runner(step, step.runner, stretch)
