@@ -3,12 +3,14 @@
 import json
 import os
 import signal
+import subprocess
 import sys
 
 import pytest
 
-from closeout.hosts.dsh import patch
+from closeout.hosts.dsh import layout, patch
 from support.dsh import TESTS, bash
+from support.programs import need
 
 pytestmark = pytest.mark.host
 
@@ -101,3 +103,15 @@ def test_a_broken_ledger_costs_only_the_evidence(bare):
     assert bare.results()[0] == "one\n"
     (told,) = done.stderr.splitlines()
     assert "ledger.sqlite3" in told
+
+
+def test_doctors_probe_ends_a_process_that_a_watcher_would_keep_alive():
+    need("node")
+    code = f"""
+    import {{ apply }} from "{(layout.BRIDGE / "probe.js").as_uri()}"
+    globalThis[Symbol.for("closeout.loaded")] = {{ hook: () => true, close() {{}} }}
+    setInterval(() => {{}}, 1000)
+    apply({{ get: () => ({{ await() {{}} }}) }})
+    """
+    printed = subprocess.check_output(["node", "--input-type=module", "-e", code], timeout=60)
+    assert printed == b"closeout answered\n"

@@ -5,9 +5,14 @@ export const name = 'closeout-probe'
 export function apply(ctx) {
   async function probe() {
     await ctx.get('loader').await()
-    const answer = await globalThis[Symbol.for('closeout.loaded')]?.hook('ping', {})
-    if (answer) process.stdout.write('closeout answered\n')
+    const resident = globalThis[Symbol.for('closeout.loaded')]
+    const answer = await resident?.hook('ping', {})
+    await resident?.close()
+    if (answer) await new Promise(done => process.stdout.write('closeout answered\n', done))
   }
 
-  probe().finally(() => ctx.get('appExit')(0))
+  // Not by `appExit`: DSH may still be starting its file watchers, which would then keep it alive.
+  probe()
+    .catch(error => console.error(error))
+    .finally(() => process.exit(0))
 }
