@@ -38,7 +38,7 @@ _CLOSING = Lines(
     " passing (",
 )
 _FAILURE = Lines(r"  \d+ failing$| Exception during run: ", " failing", " Exception during run: ")
-_NO_FILES = Lines(r"Error: No test files found\b", "No test files found")
+_NO_FILES = Lines(r"Error: No test files found(?::|$)", "No test files found")
 _TEST = Lines(r"(?:  )+\d+\) (.*[^:\n])$", ") ")
 
 
