@@ -26,9 +26,11 @@ def weakenings(edits: Edits) -> Iterator[Weakening]:
     for path, (_, now) in sorted(edits.changes.items()):
         if now is None and (root := _data_root(path)):
             removed.setdefault(root, []).append(path)
+    if not removed:
+        return
+    added = [path for path in edits.changes if edits.is_new(path) and _data_root(path)]
+    moved = {edits.changes[path][1] for path in added}
     for root, paths in removed.items():
-        added = [path for path in edits.changes if edits.is_new(path) and _data_root(path)]
-        moved = {edits.changes[path][1] for path in added}
         lost = [path for path in paths if edits.changes[path][0] not in moved]
         # As many new files beside them are taken for the same cases, renamed and edited.
         if not lost or len(paths) <= sum(path.startswith(root) for path in added):

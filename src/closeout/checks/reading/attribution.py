@@ -74,7 +74,7 @@ class Attribution:
         self.ran = {ran.step.site: ran for ran in fit.world.trace if ran.step.check}
 
     def shown_of(self, step: Step, *, summaries: bool = True) -> Shown:
-        own = [piece for piece in (*self.out, *self.err) if piece.step and step.holds(piece.step)]
+        own = self._printed_by(step)
         telling = [p for p in own if carries_summary(p, step.runner)] if step.runner else own
         if not telling:
             return Shown(doubt=say("its result was not shown"))
@@ -106,7 +106,7 @@ class Attribution:
 
     def shows_that_it_ran(self, step: Step, excuse: Excuse) -> bool:
         """For a task that may exit 0 unrun, and has not been seen to say so."""
-        own = [piece for piece in (*self.out, *self.err) if piece.step and step.holds(piece.step)]
+        own = self._printed_by(step)
         shown = self.shown_of(step)
         return (
             (shown.whole is not None and not excuse.muted)
@@ -130,6 +130,9 @@ class Attribution:
                 for other in theirs
             )
         return piece.step.opaque and (piece.step.kind == runner.KIND or _may_check(piece.step))
+
+    def _printed_by(self, step: Step) -> list[Piece]:
+        return [piece for piece in (*self.out, *self.err) if piece.step and step.holds(piece.step)]
 
     def _may_quote(self, piece: Piece, found: Iterable[Summary], text: str) -> bool:
         """Whether text that comes from no step may hold one of the summaries found in `text`."""

@@ -48,7 +48,7 @@ class Transcript:
 
     @cached_property
     def by_prefix(self) -> dict[str, str]:
-        return by_prefix(f"{self._output.text}\n{self._output.stderr or ''}")
+        return by_prefix(self._output.both)
 
     @cached_property
     def complaints(self) -> list[str]:

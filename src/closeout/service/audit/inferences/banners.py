@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 from closeout.checks.identity import kind_of
 from closeout.checks.model import Finding
+from closeout.checks.reading.fidelity import keeps_end
 from closeout.checks.shell.steps import CHECKING
 from closeout.domain.evidence import CHECK_KINDS
 from closeout.domain.patterns import regex
@@ -42,6 +43,6 @@ def _shows_all_to_the_end(call: Finished) -> bool:
     if len(steps) != 1 or call.end.output.stderr:
         return False
     return all(
-        shown and not any(v.sieves or v.mangled or v.unordered or v.loses_end for v in shown)
+        shown and all(keeps_end(view) and not view.unordered for view in shown)
         for shown in (views(steps[0], world) for world in call.courses)
     )
