@@ -83,6 +83,11 @@ def test_doctests_may_move_and_be_turned_on_by_a_setting():
     assert told(start, {"a.md": ""}, "pytest") == "doctests were removed or skipped in a.md"
 
 
+def test_doctests_may_be_turned_on_in_a_hidden_settings_file():
+    start = DOCTESTED | {".pytest.ini": "[pytest]\naddopts = --doctest-modules"}
+    assert told(start, {"calc.py": ""}, "pytest") == LOST
+
+
 def test_a_rust_example_that_is_no_longer_run():
     start = {"src/lib.rs": "/// ```\n/// assert!(f());\n/// ```\npub fn f() {}"}
     assert "skipped in src/lib.rs" in edited(start, "src/lib.rs", "```", "```no_run", "cargo test")

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
+from closeout.checks.runners.pytest_config import FILES, SHARED_FILES
 from closeout.domain.evidence import Check, Weakening
 from closeout.domain.patterns import regex
 from closeout.domain.record import digest
@@ -12,7 +13,6 @@ from closeout.domain.text import say
 from closeout.suite.edits import Edits
 from closeout.suite.naming import is_never_run
 
-_CONFIGURATIONS = ("pyproject.toml", "pytest.ini", "pytest.toml", "setup.cfg", "tox.ini")
 _PROMPTED = regex(
     r"^[ \t]*+>>> (.*+(?:\n[ \t]*+\.\.\..*+)*+)((?:\n[ \t]*+(?!>>>|\"\"\"|'''|```)\S.*+)*+)",
     re.MULTILINE,
@@ -56,7 +56,7 @@ def _readers(
     if runners.isdisjoint(("pytest", "cargo_test", "")):
         return
     tasks = {check.task.partition("#")[0] for check in checks if check.task}
-    paths = [path for path in (*_CONFIGURATIONS, *tasks) if path in edits.paths]
+    paths = [path for path in (*FILES, *SHARED_FILES, *tasks) if path in edits.paths]
     told = " ".join([*commands, *filter(None, map(edits.now, paths))])
     endings = [".py"] * ("--doctest-modules" in told)
     endings += re.findall(r"--doctest-glob[\s=\"',]+[\w.-]*\*([\w.-]+)", told)
