@@ -77,6 +77,10 @@ export function apply(ctx, { out, tests, root }) {
       'old revision': await api.reviseContract({ contractId, expectedRevision: 1 }, {}),
       'old disposition': await api.setDisposition(accept),
       'unknown criterion': await api.recordEvidence({ ...evidence, criterionId: 'olcr-0' }),
+      'prefix of a criterion': await api.recordEvidence({
+        ...evidence,
+        criterionId: seen.revised.value.criteria[0].id.slice(0, -1),
+      }),
       'wrong digest': await api.exportJsonl({ contractId, previewDigest: '0'.repeat(64) }),
       'not exportable': await api.previewExport({ contractId: closedId }),
     }
@@ -235,6 +239,7 @@ def test_refusals_carry_the_originals_codes(seen):
         "old revision": "contract-revision-conflict",
         "old disposition": "contract-revision-conflict",
         "unknown criterion": "criterion-not-found",
+        "prefix of a criterion": "criterion-not-found",
         "wrong digest": "export-approval-invalid",
         "not exportable": "policy-denied",
     }

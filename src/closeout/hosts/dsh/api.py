@@ -19,7 +19,7 @@ from closeout.service.context import Context
 from closeout.service.exchange import exporting
 from closeout.service.executing import active
 from closeout.service.judging import verifying
-from closeout.service.tasks import contracts, notes
+from closeout.service.tasks import contracts, criteria, notes
 from closeout.sharing.original import outgoing
 from closeout.sharing.original.incoming import Camel, Position, parse
 from closeout.sharing.original.outgoing import Shape
@@ -61,11 +61,12 @@ def call(ctx: Context, name: str, arguments: Sequence[object]) -> object:
 
 
 def _record_evidence(ctx: Context, given: Evidence) -> Shape:
+    contract, which = exactly(ctx, given.contract_id), given.criterion_id
     note = notes.record_evidence(
         ctx,
         given.fact,
-        given.criterion_id,
-        exactly(ctx, given.contract_id).id,
+        None if which is None else criteria.pick(contract, which, whole=True).id,
+        contract.id,
         source=given.source,
         strength=given.strength,
         sensitivity=given.sensitivity,

@@ -68,11 +68,13 @@ def waive(
     return revised, result.reason
 
 
-def pick(contract: Contract, which: str | int) -> Criterion:
-    """A criterion by its number, from 1, or by its id or a unique prefix of that."""
+def pick(contract: Contract, which: str | int, *, whole: bool = False) -> Criterion:
+    """A criterion by its number, from 1, or by its id: `whole`, or else any unique prefix."""
     typed = str(which).strip()
     if typed.isdecimal() and len(typed) < 6:
         found = list(contract.criteria[int(typed) - 1 : int(typed)]) if int(typed) else []
+    elif whole:
+        found = [criterion for criterion in contract.criteria if criterion.id == typed]
     else:
         prefixes = (typed, f"olcr-{typed}")
         found = [criterion for criterion in contract.criteria if criterion.id.startswith(prefixes)]
